@@ -1,0 +1,1 @@
+"""Plans, modes, models, evidence and storage. Knows nothing of the page."""

@@ -1,0 +1,1 @@
+"""What a step can do: search, read, calculate, work on files, plan trips."""

@@ -1,0 +1,164 @@
+"""What a tool is: one typed function with a docstring, and the things it can hand back."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, create_model
+
+from tools.phrase import Language, Phrase, PlainError
+
+YES, NO = "yes", "no"
+
+DocumentKind = Literal["page", "snippet", "file", "service"]
+
+
+class Document(BaseModel, frozen=True):
+    """Text that a tool read. Documents with one `url` are one source in a run."""
+
+    url: str  # http(s), or file:NAME with #page=3 or #sheet=Prices where the file has parts
+    title: str
+    text: str
+    kind: DocumentKind = "page"
+    published: date | None = None
+
+
+class WrittenFile(BaseModel, frozen=True):
+    name: str
+    path: str
+    backup: str | None = None  # names the version that this write replaced
+
+
+class Attachment(BaseModel, frozen=True):
+    """A structured result. The page picks a view by `kind`; everything else prints `markdown`."""
+
+    kind: str
+    data: dict[str, JsonValue]
+    markdown: Phrase | None = None  # None keeps it out of the answer: it is only for other tools
+
+
+class Observation(BaseModel, frozen=True):
+    """What a tool found or did."""
+
+    text: str = ""  # the tool's own words to the model: a sum, a listing, a confirmation
+    documents: Sequence[Document] = ()
+    files: Sequence[WrittenFile] = ()
+    attachment: Attachment | None = None
+    trace: Sequence[Phrase] = ()  # for the step's details: which service served, what was skipped
+    caveat: Phrase | None = None  # shown under the answer, whatever the model says
+
+
+class Question(BaseModel, frozen=True):
+    """Returned in place of an observation. The tool is called again once the user has replied."""
+
+    text: Phrase
+    kind: Literal["fact", "permission"] = "permission"
+    choices: tuple[str, ...] = ()
+    detail: str = ""  # shown as preformatted text: a diff, an address, arguments
+
+
+class ToolError(PlainError):
+    """The step failed. The reason goes to the user and, in English, to the model."""
+
+    def __init__(self, phrase: Phrase, attachment: Attachment | None = None) -> None:
+        super().__init__(phrase)
+        self.attachment = attachment  # the rejected draft, shown if nothing better follows
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """What a tool may know of the run that calls it."""
+
+    today: date
+    language: Language = "en"
+    timezone: str = "UTC"
+    user_text: str = ""  # everything that the user typed in this conversation
+    sources: Mapping[int, Document] = field(default_factory=dict)
+    attachments: Sequence[Attachment] = ()  # of the conversation, oldest first
+    replies: Mapping[Question, str] = field(default_factory=dict)
+    has_read_files: bool = False
+
+    def allows(self, question: Question) -> bool:
+        """Whether the user has agreed. If not yet, return the question; a refusal raises."""
+        reply = self.replies.get(question)
+        if reply is not None and reply != YES:
+            raise ToolError(Phrase(en="You did not allow this.", zh="你没有同意这项操作。"))
+        return reply == YES
+
+
+Outcome = Observation | Question
+ToolFunction = Callable[..., Awaitable[Outcome]]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON schema without $ref, which some providers refuse
+    label: Phrase  # plain words for the page, with {argument} gaps
+    faults: Callable[[Mapping[str, Any]], list[str]]  # what is wrong with these arguments
+    run: Callable[[Mapping[str, Any], ToolContext], Awaitable[Outcome]]
+
+    def describe(self, arguments: Mapping[str, Any]) -> Phrase:
+        given = defaultdict(str, arguments)
+        return Phrase(en=self.label.en.format_map(given), zh=self.label.zh.format_map(given))
+
+
+def tool(*, en: str, zh: str) -> Callable[[ToolFunction], Tool]:
+    """Make a tool of a typed async function. A parameter named `context` gets the ToolContext."""
+
+    def build(function: ToolFunction) -> Tool:
+        hints = get_type_hints(function, include_extras=True)
+        signature = inspect.signature(function).parameters
+        fields: dict[str, Any] = {
+            name: (hints[name], ... if p.default is p.empty else p.default)
+            for name, p in signature.items()
+            if name != "context"
+        }
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+        shape = create_model(function.__name__, __config__=config, **fields)
+
+        def faults(arguments: Mapping[str, Any]) -> list[str]:
+            try:
+                shape.model_validate(arguments)
+            except ValidationError as error:
+                return [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+            return []
+
+        async def run(arguments: Mapping[str, Any], context: ToolContext) -> Outcome:
+            values = dict(shape.model_validate(arguments))
+            if "context" in signature:
+                values["context"] = context
+            return await function(**values)
+
+        description = " ".join((inspect.getdoc(function) or "").split())
+        schema = inline_schema(shape.model_json_schema())
+        return Tool(function.__name__, description, schema, Phrase(en=en, zh=zh), faults, run)
+
+    return build
+
+
+def inline_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema with references written out and titles left off, to keep prompts short."""
+    definitions = {**schema.get("definitions", {}), **schema.get("$defs", {})}
+
+    def expand(node: Any, within: tuple[str, ...]) -> Any:
+        if isinstance(node, list):
+            return [expand(item, within) for item in node]
+        if not isinstance(node, Mapping):
+            return node
+        if isinstance(reference := node.get("$ref"), str):
+            name = reference.rpartition("/")[2]
+            if name in within or name not in definitions:
+                return {}
+            return expand(definitions[name], (*within, name))
+        return {
+            key: expand(value, within)
+            for key, value in node.items()
+            if key not in ("$defs", "definitions") and not (key == "title" and type(value) is str)
+        }
+
+    return dict(expand(schema, ()))

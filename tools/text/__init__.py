@@ -1,0 +1,1 @@
+"""Reading text in English and Chinese: search terms, passages, ranking, numbers and dates."""

@@ -1,0 +1,44 @@
+"""Cutting a text into passages at its most natural breaks, without losing a character."""
+
+import re
+
+# Best first. A passage ends where the match ends.
+_BREAKS = [
+    re.compile(pattern)
+    for pattern in (
+        r"\n(?=#{1,6} )",
+        r"\n(?:[ \t\r]*\n)+",
+        r"\n",
+        r"[。！？][”’」』）]*|(?<!\b[A-Z])(?<!\b[DMS][rt])[.!?][\"”’)]* +(?![a-z ])",
+        r"[；，、]|[;,] ",
+        r"\s+",
+    )
+]
+_HEADING = re.compile(r"#{1,6} ")
+
+
+def cut(text: str, size: int = 500) -> list[str]:
+    """Passages of at most `size` characters, which join up to exactly `text`."""
+    if size < 1:
+        raise ValueError("size must be at least 1")
+    passages = []
+    start = 0
+    while len(text) - start > size:
+        length = _best_break(text[start : start + size + 8], size)
+        passages.append(text[start : start + length])
+        start += length
+    return [*passages, text[start:]] if text else []
+
+
+def _best_break(window: str, size: int) -> int:
+    """The last break of the best kind. The window runs past `size` to show what follows one."""
+    for pattern in _BREAKS:
+        ends = [match.end() for match in pattern.finditer(window, size // 4)]
+        for end in reversed(ends):
+            if end <= size and not _ends_in_heading(window[:end]):
+                return end
+    return size
+
+
+def _ends_in_heading(passage: str) -> bool:
+    return bool(_HEADING.match(passage.rstrip().rpartition("\n")[2]))

@@ -1,0 +1,1 @@
+"""Web search: several services behind one protocol, tried in order."""

@@ -1,0 +1,97 @@
+"""One loopback server that plays both Nominatim and Open-Meteo."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from tests.support.loopback import Loopback, json_response
+
+CLEAR, RAIN = 1, 63  # WMO weather codes
+
+
+class Place(NamedTuple):
+    lat: float
+    lon: float
+    within: str = ""  # the rest of its address
+    country: str = "cn"
+    zone: str = "Asia/Shanghai"
+    span: float = 0.002  # degrees from its centre to its edge
+
+
+# Real places, with approximate coordinates. A list is several places of one name, best known first.
+SHAOYANG = {
+    "广州": Place(23.130, 113.259, "广东省, 中国", span=0.55),
+    "广州南站": Place(22.990, 113.264, "番禺区, 广州市, 广东省, 中国"),
+    "邵阳": Place(27.242, 111.463, "湖南省, 中国", span=0.9),
+    "邵阳站": Place(27.212, 111.462, "大祥区, 邵阳市, 湖南省, 中国"),
+    "新宁县": Place(26.436, 110.851, "邵阳市, 湖南省, 中国", span=0.3),
+    "崀山": Place(26.345, 110.775, "新宁县, 邵阳市, 湖南省, 中国"),
+    "南山牧场": Place(26.170, 110.130, "城步苗族自治县, 邵阳市, 湖南省, 中国"),
+    "魏源故居": Place(27.545, 110.935, "隆回县, 邵阳市, 湖南省, 中国"),
+    "双清公园": Place(27.258, 111.485, "双清区, 邵阳市, 湖南省, 中国"),
+    "水府庙": Place(27.249, 111.470, "双清区, 邵阳市, 湖南省, 中国"),
+    "北塔": [
+        Place(41.837, 123.424, "皇姑区, 沈阳市, 辽宁省, 中国"),
+        Place(27.262, 111.474, "北塔区, 邵阳市, 湖南省, 中国"),
+    ],
+}
+
+
+class PlacesServer(Loopback):
+    """Knows `places` by name. Every day is fine, but for the dates in `rainy`."""
+
+    def __init__(self, places, rainy=(), today=None):
+        super().__init__()
+        self.places = {name: p if isinstance(p, list) else [p] for name, p in places.items()}
+        self.rainy = {str(day) for day in rainy}
+        self.today = today or date.today()
+
+    def asked(self, path):
+        """The queries that "/search" or "/v1/forecast" has had."""
+        return [request.query for request in self.received if request.path == path]
+
+    def respond(self, request):
+        if request.path == "/search":
+            return self.search(request.query)
+        if request.path == "/v1/forecast":
+            return self.forecast(request.query)
+        return json_response({"error": True, "reason": "Not Found"}, 404)
+
+    def search(self, query):
+        name = query["q"].partition(",")[0].strip()
+        return json_response(
+            [
+                {
+                    "lat": str(p.lat),
+                    "lon": str(p.lon),
+                    "name": name,
+                    "display_name": ", ".join(filter(None, [name, p.within])),
+                    "address": {"country_code": p.country},
+                    "boundingbox": [
+                        str(centre + side * p.span) for centre in p[:2] for side in (-1, 1)
+                    ],
+                }
+                for p in self.places.get(name, [])
+            ]
+        )
+
+    def forecast(self, query):
+        first = date.fromisoformat(query.get("start_date", str(self.today)))
+        last = date.fromisoformat(query.get("end_date", str(self.today)))
+        if last > self.today + timedelta(days=15):
+            reason = "Parameter 'end_date' is out of allowed range"
+            return json_response({"error": True, "reason": reason}, 400)
+        lat, lon = float(query["latitude"]), float(query["longitude"])
+        known = [place for namesakes in self.places.values() for place in namesakes]
+        nearest = min(known, key=lambda p: abs(p.lat - lat) + abs(p.lon - lon))
+        days = [str(first + timedelta(days=n)) for n in range((last - first).days + 1)]
+        wet = [day in self.rainy for day in days]
+        daily = {
+            "weather_code": [RAIN if rain else CLEAR for rain in wet],
+            "temperature_2m_min": [8.6] * len(days),
+            "temperature_2m_max": [12.3 if rain else 17.4 for rain in wet],
+            "precipitation_probability_max": [85 if rain else 10 for rain in wet],
+        }
+        reply = {"timezone": nearest.zone if query.get("timezone") == "auto" else "GMT"}
+        if "daily" in query:
+            reply["daily"] = {"time": days} | {k: daily[k] for k in query["daily"].split(",")}
+        return json_response(reply)

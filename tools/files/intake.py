@@ -1,0 +1,81 @@
+"""How files get into a workspace, and out of it as one zip."""
+
+import io
+import os
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from tools.files.folder import FolderWorkspace, explained
+from tools.files.workspace import Workspace, safe_name, too_large
+from tools.phrase import Phrase, PlainError
+
+_NOT_FOUND = Phrase(
+    en="There is no file or folder at {path}. Check the path.",
+    zh="{path} 处没有文件或文件夹。请检查路径。",
+)
+_EMPTY_FOLDER = Phrase(
+    en="The folder {path} holds no files, apart from hidden ones. Choose another.",
+    zh="文件夹 {path} 中除隐藏文件外没有任何文件。请另选一个。",
+)
+
+
+def add_upload(workspace: Workspace, name: str, data: bytes, max_bytes: int) -> str:
+    """Store an upload and give its name, which is "name (2).ext" if another file has its own."""
+    name = safe_name(name)
+    if len(data) > max_bytes:
+        raise too_large(name, max_bytes)
+    return _add(workspace, name, data, _names_in(workspace))
+
+
+def add_path(workspace: Workspace, path: Path, max_bytes: int) -> list[str]:
+    """Copy a file or folder in under its own name. A folder's files share one limit."""
+    with explained(str(path)):
+        if not (path.is_file() or path.is_dir()):
+            raise PlainError(_NOT_FOUND.fill(path=path))
+        # Unlike resolve(), abspath names "." without renaming a link after its target.
+        name = safe_name(Path(os.path.abspath(path)).name)  # noqa: PTH100
+        if path.is_dir():
+            files = _folder_files(path, name, max_bytes)
+        else:
+            with path.open("rb") as file:
+                files = {name: file.read(max_bytes + 1)}
+            if len(files[name]) > max_bytes:
+                raise too_large(name, max_bytes)
+    taken = _names_in(workspace)
+    return [_add(workspace, name, data, taken) for name, data in files.items()]
+
+
+def zip_of(workspace: Workspace, names: Iterable[str]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in dict.fromkeys(map(safe_name, names)):
+            archive.writestr(name, workspace.read(name))
+    return packed.getvalue()
+
+
+def _folder_files(path: Path, name: str, max_bytes: int) -> dict[str, bytes]:
+    folder = FolderWorkspace(path)
+    entries = folder.entries()
+    if not entries:
+        raise PlainError(_EMPTY_FOLDER.fill(path=path))
+    if sum(entry.size for entry in entries) > max_bytes:
+        raise too_large(name, max_bytes)
+    return {safe_name(f"{name}/{entry.name}"): folder.read(entry.name) for entry in entries}
+
+
+def _names_in(workspace: Workspace) -> dict[str, str]:
+    """By folded name, because most people's disks ignore case."""
+    return {entry.name.casefold(): entry.name for entry in workspace.entries()}
+
+
+def _add(workspace: Workspace, name: str, data: bytes, taken: dict[str, str]) -> str:
+    wanted, copy = PurePosixPath(name), 1
+    while holder := taken.get(name.casefold()):
+        if workspace.read(holder) == data:
+            return holder
+        copy += 1
+        name = safe_name(str(wanted.with_stem(f"{wanted.stem} ({copy})")))
+    workspace.write(name, data)
+    taken[name.casefold()] = name
+    return name

@@ -1,0 +1,1 @@
+"""The owner's own tools, reached through the Model Context Protocol."""

@@ -1,0 +1,162 @@
+"""The built-in model: llama.cpp on loopback, spoken to like any other provider.
+
+llama.cpp runs in a child process. It holds the GIL while it loads a model, which would freeze the
+page and every run, and it aborts on some damaged files and when memory runs out.
+"""
+
+import asyncio
+import atexit
+import json
+import secrets
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import httpx2
+
+from agent.models.chat import ChatModel, Patience
+from agent.models.contract import Listener, ModelError, Reply, Request
+from agent.models.endpoint import Endpoint
+from agent.models.lessons import lessons_about
+from agent.models.providers import Quirk
+from tools.phrase import Phrase
+from tools.web.http import ssl_context
+
+NOT_INSTALLED = Phrase(
+    en="The built-in model is not installed. Install Plainplan with its “local” extra, "
+    "or use an API key.",
+    zh="尚未安装内置模型。请在安装 Plainplan 时加上“local”选项，或改用 API 密钥。",
+)
+MISSING = Phrase(
+    en="The model file {name} is not there. Download it again, or correct PLAINPLAN_MODEL_FILE.",
+    zh="找不到模型文件 {name}。请重新下载，或更正 PLAINPLAN_MODEL_FILE。",
+)
+UNUSABLE = Phrase(
+    en="The model file {name} could not be loaded: it is damaged, or too big for this computer's "
+    "memory. Download it again, or choose another GGUF file.",
+    zh="无法加载模型文件 {name}：文件已损坏，或这台电脑的内存不够。"
+    "请重新下载，或换一个 GGUF 文件。",
+)
+STOPPED = Phrase(
+    en="The built-in model stopped, perhaps for lack of memory. Close some programs and try again.",
+    zh="内置模型意外停止，可能是内存不足。请关闭其他程序后重试。",
+)
+
+CONTEXT_TOKENS = 8192
+# Reading a full context can take many minutes; the run's own time limit is the one that counts.
+_PATIENCE = Patience(attempts=2, first_token=600, stall=60)
+
+
+def builtin_available() -> bool:
+    return find_spec("xllamacpp") is not None
+
+
+class BuiltinModel:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._server: _Server | None = None
+        self._chat: ChatModel | None = None
+
+    @property
+    def name(self) -> str:
+        return self._file.stem
+
+    @property
+    def context_tokens(self) -> int | None:
+        return (self._chat and self._chat.context_tokens) or CONTEXT_TOKENS
+
+    async def aclose(self) -> None:
+        """Close this run's connection. The model stays loaded for the next run."""
+        if self._chat:
+            await self._chat.aclose()
+
+    async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
+        async with _queue(asyncio.get_running_loop()):
+            server = await asyncio.to_thread(_server_for, self._file)
+            if self._chat is None or server is not self._server:
+                await self.aclose()
+                self._server, self._chat = server, ChatModel(server.endpoint, patience=_PATIENCE)
+            try:
+                return await self._chat.complete(request, listener)
+            except ModelError:
+                if server.is_running:
+                    raise
+                raise ModelError("service", STOPPED) from None
+
+
+class _Server:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("llama_process.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # Ctrl+C is for the parent, which stops its run in good order
+        )
+        atexit.register(self.stop)
+        key = secrets.token_urlsafe()
+        try:
+            address = self._load(key)
+            has_tools = _template_has_tools(address, key)
+        except (OSError, EOFError, httpx2.HTTPError):
+            self.stop()
+            raise ModelError("setting", UNUSABLE.fill(name=file.name)) from None
+        self.endpoint = Endpoint(f"{address}/v1", key, file.stem, "llamacpp")
+        if not has_tools:  # such a model is not refused native tools: it just never sees them
+            lessons_about(self.endpoint.base_url, file.stem).quirks.add(Quirk.NO_TOOLS)
+
+    @property
+    def is_running(self) -> bool:
+        return self.process.poll() is None
+
+    def stop(self) -> None:
+        atexit.unregister(self.stop)
+        with suppress(BrokenPipeError), self.process:  # leaving closes the pipes and waits
+            self.process.kill()
+
+    def _load(self, key: str) -> str:
+        assert self.process.stdin and self.process.stdout
+        settings = {"file": str(self.file), "context_tokens": CONTEXT_TOKENS, "key": key}
+        self.process.stdin.write(f"{json.dumps(settings)}\n".encode())
+        self.process.stdin.flush()
+        for line in self.process.stdout:
+            if line.startswith(b'{"address"'):
+                return str(json.loads(line)["address"])
+        raise EOFError
+
+
+_loaded: list[_Server] = []  # one at most: two models would not fit in memory
+_loading = threading.Lock()
+
+
+def _server_for(file: Path) -> _Server:
+    file = file.expanduser().absolute()
+    with _loading:
+        if _loaded and _loaded[0].file == file and _loaded[0].is_running:
+            return _loaded[0]
+        if not builtin_available():
+            raise ModelError("setting", NOT_INSTALLED)
+        if not file.is_file():
+            raise ModelError("setting", MISSING.fill(name=file.name))
+        if _loaded:
+            _loaded.pop().stop()
+        _loaded.append(_Server(file))
+        return _loaded[0]
+
+
+def _template_has_tools(address: str, key: str) -> bool:
+    headers = {"Authorization": f"Bearer {key}"}
+    with httpx2.Client(verify=ssl_context(), trust_env=False, timeout=60) as client:
+        properties = client.get(f"{address}/props", headers=headers).raise_for_status().json()
+    return bool(properties.get("chat_template_caps", {}).get("supports_tools"))
+
+
+@lru_cache(maxsize=1)
+def _queue(loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+    """Calls wait their turn here, before their time-outs begin."""
+    return asyncio.Lock()

@@ -1,0 +1,43 @@
+"""Tries a model out, for the Settings page and `plainplan doctor`."""
+
+from agent.models.advice import error_for
+from agent.models.chat import connect
+from agent.models.contract import Model, ModelError, Request, UserText
+from agent.models.endpoint import Endpoint
+from agent.models.fault import Fault
+from tools.phrase import Checkup, Phrase
+
+WORKS = Phrase(en="{model} answered, so it is ready to use.", zh="{model} 已正常回复，可以使用。")
+SILENT = Phrase(
+    en="{model} was reached but said nothing. Try again, or choose another model.",
+    zh="已连上 {model}，但它没有回复任何内容。请重试，或换一个模型。",
+)
+NO_LIST = Phrase(
+    en="{host} gave no list of models. Check the address, or type the model's name yourself.",
+    zh="{host} 没有提供模型列表。请检查地址，或直接填写模型名称。",
+)
+
+_LIST_SECONDS = 15
+_HELLO = Request("Reply with one word.", [UserText("Say OK.")], max_tokens=16)
+
+
+async def list_models(endpoint: Endpoint) -> list[str]:
+    """The chat models that the endpoint offers. Raises PlainError."""
+    connection = await connect(endpoint)
+    try:
+        return await connection.models(_LIST_SECONDS)
+    except Fault as fault:
+        if fault.status in (404, 405):
+            raise ModelError("setting", NO_LIST.fill(host=endpoint.host)) from None
+        raise error_for(fault, endpoint, has_answered=False) from None
+    finally:
+        await connection.aclose()
+
+
+async def check_model(model: Model) -> Checkup:
+    try:
+        reply = await model.complete(_HELLO)
+    except ModelError as error:
+        return Checkup(False, error.phrase)
+    answered = bool(reply.text or reply.thinking)
+    return Checkup(answered, (WORKS if answered else SILENT).fill(model=model.name))

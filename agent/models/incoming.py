@@ -1,0 +1,163 @@
+"""Gathers the pieces of a response into one reply."""
+
+import json
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from agent.models import actions
+from agent.models.chunks import CallPiece, Chunk, Delta, Part, Usage
+from agent.models.contract import Reply, Request, ToolCall
+from agent.models.fault import Fault, refusal
+from agent.models.thinking import split_thinking
+
+_CUT = ("length", "model_length", "max_tokens", "content_filter", "sensitive")
+_BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
+
+
+@dataclass
+class _Call:
+    index: int | None
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    extra_content: Any = None
+
+
+class Draft:
+    """A reply that is still arriving."""
+
+    def __init__(self, request: Request) -> None:
+        self.model = ""
+        self.usage: Usage | None = None
+        self.finish = ""
+        self._names = {tool.name for tool in request.tools}
+        self._used_ids = {c.id for m in request.messages if isinstance(m, Reply) for c in m.calls}
+        self._may_act = bool(self._names or (self._used_ids and not request.schema))
+        self._content = self._reasoning = ""
+        self._calls: list[_Call] = []
+        self._echo: dict[str, Any] = {}
+
+    def take(self, data: Any) -> bool:
+        """Add a chunk or a whole completion, and say whether the model got any further."""
+        if isinstance(data, dict) and (data.get("error") or data.get("object") == "error"):
+            raise refusal(data)
+        try:
+            chunk = Chunk.model_validate(data)
+        except ValidationError:
+            raise Fault("garbled") from None
+        self.model = chunk.model or self.model
+        self.usage = chunk.usage or self.usage
+        if not chunk.choices:
+            return False
+        choice = chunk.choices[0]
+        if choice.error or choice.finish_reason in _BROKEN:
+            raise refusal(choice.error or choice.finish_reason)
+        self.finish = choice.finish_reason or self.finish
+        if choice.delta:
+            return self._add(choice.delta)
+        if choice.message:
+            self.finish = self.finish or "stop"
+            for index, call in enumerate(choice.message.tool_calls or ()):
+                call.index = index
+            return self._add(choice.message)
+        return False
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._content or self._reasoning or self._calls)
+
+    @property
+    def hidden_tokens(self) -> int:
+        details = self.usage.completion_tokens_details if self.usage else None
+        return (details.reasoning_tokens or 0) if details else 0
+
+    @property
+    def may_need_repair(self) -> bool:
+        """Whether `reply` reads JSON, which is slow where the JSON is broken."""
+        return self._may_act or bool(self._calls)
+
+    def visible(self) -> str:
+        text, _ = split_thinking(_mended(self._content), growing=True)
+        return actions.visible_so_far(text) if self._may_act else text
+
+    def reply(self) -> Reply:
+        text, inline_thinking = split_thinking(_mended(self._content))
+        cut = self.finish in _CUT
+        calls = [self._finished(call) for call in self._calls if call.name]
+        if self._may_act and not calls:
+            text, written = actions.read_turn(text, self._names)
+            calls = [ToolCall(id=_new_id(), name=name, arguments=given) for name, given in written]
+        if cut and calls:  # mended arguments would pass for whole ones: half a file, half a sum
+            calls[-1] = calls[-1].model_copy(update={"arguments": {}})
+        thinking = _mended(self._reasoning).strip() or inline_thinking
+        return Reply(text=text, thinking=thinking, calls=calls, cut=cut, echo=self._echo)
+
+    def _add(self, delta: Delta) -> bool:
+        text, thinking = _text_of(delta.content) or delta.refusal or "", ""
+        if isinstance(delta.content, list):
+            thinking = "".join(_text_of(part.thinking) for part in delta.content)
+        thinking = delta.reasoning_content or delta.reasoning or thinking
+        self._content += text
+        self._reasoning += thinking
+        if delta.reasoning_content is not None:
+            so_far = self._echo.get("reasoning_content", "")
+            self._echo["reasoning_content"] = so_far + delta.reasoning_content
+        if delta.extra_content:
+            self._echo["extra_content"] = delta.extra_content
+        for detail in delta.reasoning_details or ():
+            _add_detail(self._echo.setdefault("reasoning_details", []), detail)
+        for piece in delta.tool_calls or ():
+            self._add_call(piece)
+        return bool(text or thinking or delta.tool_calls or delta.reasoning_details)
+
+    def _add_call(self, piece: CallPiece) -> None:
+        name = piece.function.name if piece.function else None
+        arguments = piece.function.arguments if piece.function else None
+        call = next((c for c in reversed(self._calls) if piece.index in (None, c.index)), None)
+        # Gemini gives no index, or the same one, to every call: a second name begins a new call.
+        if call is None or (name and call.name and not (piece.id and piece.id == call.id)):
+            call = _Call(piece.index)
+            self._calls.append(call)
+        call.id, call.name = call.id or piece.id or "", call.name or name or ""
+        call.extra_content = piece.extra_content or call.extra_content
+        if arguments is not None:
+            call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+    def _finished(self, call: _Call) -> ToolCall:
+        call_id = call.id if call.id and call.id not in self._used_ids else _new_id()
+        self._used_ids.add(call_id)
+        arguments = actions.read_arguments(_mended(call.arguments).strip())
+        echo = {"extra_content": call.extra_content} if call.extra_content else {}
+        return ToolCall(id=call_id, name=call.name, arguments=arguments, echo=echo)
+
+
+def _text_of(content: str | list[Part] | None) -> str:
+    if isinstance(content, list):
+        return "".join(part.text or "" for part in content)
+    return content or ""
+
+
+def _add_detail(details: list[dict[str, Any]], piece: dict[str, Any]) -> None:
+    """A reasoning block is streamed in pieces, and its signature holds only for the whole."""
+    last = details[-1] if details else {}
+    is_same_block = all(last.get(key) == piece.get(key) for key in ("type", "index"))
+    if not (last and is_same_block) or "data" in piece:
+        details.append(piece)
+        return
+    for key, value in piece.items():
+        if key in ("text", "summary"):
+            last[key] = f"{last.get(key) or ''}{value or ''}"
+        elif value:
+            last[key] = value
+
+
+def _new_id() -> str:
+    return secrets.token_hex(5)[:9]  # Mistral takes nine letters or digits and nothing else
+
+
+def _mended(text: str) -> str:
+    """Joins the halves of an emoji that came in two chunks; a lone half could not be stored."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

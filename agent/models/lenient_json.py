@@ -1,0 +1,62 @@
+"""Reads the JSON in a model's reply, however it is wrapped or broken."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic_core import from_json
+
+from agent.models.thinking import split_thinking
+
+# An object's first key, alone or first in a list. "[1]" and "{s1}" in prose are not JSON.
+_START = re.compile(r"""(\[\s*)?\{\s*(//.*\s*)?(["'“][^"'”\n]*["'”]|\w+)\s*[:：]""")
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
+_EMPTY = re.compile(r"(```(json)?)?\s*\{\s*\}\s*(```)?")
+_LONGEST_REPAIR = 30_000  # characters; repair slows sharply on long nonsense
+
+
+def read_json(text: str) -> Any | None:
+    """The object or list of objects in the text (the longest, if several), or None."""
+    text, _ = split_thinking(text)
+    if _EMPTY.fullmatch(text):
+        return {}
+    longest = max(json_spans(text), key=len, default=None)
+    return None if longest is None else read_span(longest)
+
+
+def json_spans(text: str) -> Iterator[str]:
+    """Each stretch of the text that sets out to be JSON."""
+    end = 0
+    while start := _START.search(text, end):
+        end = _end_of_value(text, start.start())
+        yield text[start.start() : end]
+
+
+def read_span(span: str) -> Any | None:
+    try:
+        return from_json(span, allow_inf_nan=False)
+    except (ValueError, TypeError):
+        return _repair(span[:_LONGEST_REPAIR].rstrip("` \n"))
+
+
+def _end_of_value(text: str, start: int) -> int:
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text, start):
+        depth += (token[0] in "{[") - (token[0] in "}]")
+        if depth == 0:
+            return token.end()
+    return len(text)
+
+
+def _repair(span: str) -> Any | None:
+    import json_repair
+
+    try:
+        repaired = json.dumps(json_repair.loads(span), ensure_ascii=False)
+        # Read once more, so that half an emoji or an infinity cannot reach the database.
+        value = from_json(repaired.encode(errors="replace"), allow_inf_nan=False)
+    except (ValueError, RecursionError):
+        return None
+    items = value if isinstance(value, list) else [value]
+    return value if any(isinstance(item, dict) and item for item in items) else None

@@ -1,0 +1,36 @@
+"""Serves a GGUF file with llama.cpp, as a child process of builtin.py.
+
+It reads its settings as a line of JSON, prints its address, and lives until its input closes,
+which also happens when the parent is killed.
+"""
+
+import json
+import os
+import sys
+
+import xllamacpp
+
+
+def main() -> None:
+    settings = json.loads(sys.stdin.readline())
+    params = xllamacpp.CommonParams()
+    params.model.path = settings["file"]
+    params.n_ctx = settings["context_tokens"]
+    params.api_keys = [settings["key"]]
+    params.hostnames = ["127.0.0.1"]
+    params.ui = params.endpoint_slots = False
+    params.verbosity = -1
+    params.n_parallel = 1
+    params.n_batch = params.n_ubatch = 128  # a cancelled call is noticed only between batches
+    params.cache_prompt = True
+    params.cache_ram_mib = 1024  # for earlier prompts; the default of 8 GB would swamp a laptop
+    params.enable_reasoning = 0
+    params.default_template_kwargs = {"enable_thinking": "false"}
+    server = xllamacpp.Server(params)
+    print(json.dumps({"address": server.listening_address}), flush=True)
+    sys.stdin.read()
+    os._exit(0)  # an orderly shutdown would first finish the reply that is being written
+
+
+if __name__ == "__main__":
+    main()

@@ -1,7 +1,7 @@
 """Telling when two addresses are one page."""
 
 import re
-from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, unquote_to_bytes, urldefrag, urlencode, urljoin, urlsplit
 
 # Only as a leading label, or after a language as in en.m.wikipedia.org; never the site's own name.
 _EDITION = re.compile(r"^(?:www\d?|m|mobile|wap)\.(?=.+\.)|(?<=^[a-z]{2}\.)m\.(?=.+\.)")
@@ -21,7 +21,7 @@ def canonical(url: str) -> str:
         return url
     if parts.scheme not in ("http", "https"):
         return url
-    host = site(url) if port in (None, 80, 443) else f"{site(url)}:{port}"
+    host = _site(url) if port in (None, 80, 443) else f"{_site(url)}:{port}"
     segments = (quote(unquote_to_bytes(s), safe="") for s in parts.path.rstrip("/").split("/"))
     # Latin-1 keeps every byte, so queries escaped as GBK stay distinct.
     escaped = quote(parts.query, safe="%&=+")
@@ -31,6 +31,31 @@ def canonical(url: str) -> str:
     return f"https://{host}{'/'.join(segments)}{query}"
 
 
-def site(url: str) -> str:
+def preferred(url: str, declared: str) -> str:
+    """The address that a page declares as canonical, if it is plainly the same page; else `url`.
+
+    Many sites point every article at their home page, or page 2 at page 1.
+    """
+    try:
+        target = urldefrag(urljoin(url, declared.strip())).url
+        here, there = urlsplit(canonical(url)), urlsplit(canonical(target))
+    except ValueError:
+        return url
+    dropped = set(parse_qsl(here.query)) - set(parse_qsl(there.query))
+    is_same = (
+        re.fullmatch(r"https?://[^\s@\\]+", target)
+        and here.netloc == there.netloc
+        and _without_amp(here.path) == _without_amp(there.path)
+        and not any(re.search(r"\d", value) and name != "amp" for name, value in dropped)
+    )
+    return target if is_same else url
+
+
+def _without_amp(path: str) -> str:
+    return re.sub(r"[/.]amp(?=[/.]|$)", "", path)
+
+
+def _site(url: str) -> str:
     """The host, without a prefix that only marks the desktop or mobile edition."""
-    return _EDITION.sub("", (urlsplit(url).hostname or "").rstrip("."))
+    host = (urlsplit(url).hostname or "").rstrip(".")
+    return f"[{host}]" if ":" in host else _EDITION.sub("", host)

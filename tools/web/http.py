@@ -14,6 +14,9 @@ T = TypeVar("T")
 
 USER_AGENT = "Plainplan/0.1 (a research assistant that reads on behalf of one person)"
 
+# httpx lets the last three through unwrapped, from a malformed redirect or a TLS fault.
+REQUEST_FAULTS = (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, ssl.SSLError)
+
 # asyncio's own pool has six threads on two cores: a few slow hosts would fill it.
 _WAITING_ROOM = ThreadPoolExecutor(max_workers=64, thread_name_prefix="network")
 

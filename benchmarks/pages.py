@@ -1,0 +1,82 @@
+"""How well saved pages are read: python -m benchmarks.pages [--data DIR]
+
+A labelled snippet counts as present if it occurs in the text, white space aside. A page decodes
+if our text of it equals its bytes read in the encoding that the labels give.
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import trafilatura
+
+from tools.contract import ToolError
+from tools.web.extraction import Download, decoded, extract
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def ours(download):
+    try:
+        return extract(download).text
+    except ToolError as error:
+        print(f"unreadable: {error}")
+        return ""
+
+
+def alone(download):
+    return trafilatura.extract(download.body) or ""
+
+
+def alone_without_comments(download):
+    return trafilatura.extract(download.body, include_comments=False) or ""
+
+
+def holds(text, snippet):
+    return "".join(snippet.split()) in "".join(text.split())
+
+
+def share(outcomes):
+    return f"{sum(outcomes)}/{len(outcomes)}"
+
+
+def decodes(download, encoding):
+    return decoded(download) == download.body.decode(encoding, "replace").removeprefix("\ufeff")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DATA)
+    folder = parser.parse_args().data / "pages"
+    if not folder.is_dir():
+        print(f"Skipped: there is no data set at {folder}. Name its parent folder with --data.")
+        return
+    labels = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    downloads = [
+        Download(
+            page["url"] or "https://example.org/", (folder / page["file"]).read_bytes(), "html"
+        )
+        for page in labels
+    ]
+    readers = {
+        "trafilatura alone": alone,
+        "trafilatura, no comments": alone_without_comments,
+        "Plainplan": ours,
+    }
+    print(f"{'':26}{'rightly kept':>14}{'rightly left out':>18}{'ms a page':>11}")
+    for name, read in readers.items():
+        read(downloads[0])  # the first call loads word lists
+        started = time.process_time()
+        texts = [read(download) for download in downloads]
+        milliseconds = (time.process_time() - started) * 1000 / len(texts)
+        pages = list(zip(texts, labels, strict=True))
+        kept = [holds(text, s) for text, page in pages for s in page["must_contain"]]
+        left = [not holds(text, s) for text, page in pages for s in page["must_not_contain"] or ()]
+        print(f"{name:26}{share(kept):>14}{share(left):>18}{milliseconds:>11.0f}")
+    right = [decodes(d, page["encoding"]) for d, page in zip(downloads, labels, strict=True)]
+    print(f"Pages that decode: {share(right)}")
+
+
+if __name__ == "__main__":
+    main()

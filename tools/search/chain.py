@@ -1,0 +1,161 @@
+"""Asks the search services in order until one serves. One chain is shared by many runs."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from tools.contract import ToolError
+from tools.phrase import Checkup, Phrase
+from tools.search.contract import MAX_HITS, Hit, Query, Service
+from tools.search.faults import BLOCKED, NO_RESULTS, SLOW, Fault, ServiceFault, explain
+from tools.search.pacing import TokenBucket
+from tools.search.services import service_named
+from tools.search.settings import SearchSettings
+from tools.web.addresses import canonical
+from tools.web.guard import BlockedAddress, web_address
+
+NO_SERVICE = Phrase(
+    en="No search service is chosen. Choose one in Settings.",
+    zh="还没有选择搜索服务。请在“设置”里选择一个。",
+)
+WORKS = Phrase(en="{service} works.", zh="{service} 可以正常使用。")
+
+_CACHE_SIZE = 500
+_CACHE_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True)
+class Results:
+    service: str
+    hits: Sequence[Hit]  # never empty
+    faults: Mapping[str, Fault]  # of the services that were tried in vain
+    cached: bool = False
+
+
+@dataclass
+class _Link:
+    service: Service
+    bucket: TokenBucket
+    rests_until: float = float("-inf")
+
+
+@dataclass
+class _Flight:
+    task: asyncio.Task[Results]
+    waiters: int = 0
+
+
+class SearchChain:
+    """In seconds: `timeout` for one request, `deadline` for a search, `backoff` before each
+    further round of the services, and `rest` for a service that failed."""
+
+    def __init__(
+        self,
+        settings: SearchSettings,
+        *,
+        timeout: float = 10,
+        deadline: float = 35,
+        backoff: Sequence[float] = (0.25, 0.75, 1.5),
+        rest: float = 60,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        services = (service_named(name, settings) for name in dict.fromkeys(settings.order))
+        self._links = [_Link(service, TokenBucket(service.pace, clock)) for service in services]
+        self._timeout, self._deadline, self._backoff, self._rest = timeout, deadline, backoff, rest
+        self._clock = clock
+        self._cache: dict[Query, tuple[float, Results]] = {}  # oldest first
+        self._flights: dict[Query, _Flight] = {}
+
+    async def search(self, query: Query) -> Results:
+        """Raises ToolError when no service has results."""
+        if (kept := self._cache.get(query)) and self._clock() < kept[0]:
+            return kept[1]
+        if query not in self._flights:
+            self._flights[query] = _Flight(asyncio.create_task(self._search(query)))
+        flight = self._flights[query]
+        flight.waiters += 1
+        try:
+            return await asyncio.shield(flight.task)
+        finally:
+            flight.waiters -= 1
+            if not flight.waiters:  # one run's Stop must not end the search of another
+                flight.task.cancel()
+                del self._flights[query]
+
+    async def _search(self, query: Query) -> Results:
+        if not self._links:
+            raise ToolError(NO_SERVICE)
+        faults: dict[str, Fault] = {}
+        with suppress(TimeoutError):  # `faults` says what the time went on
+            async with asyncio.timeout(self._deadline):
+                for pause in (0, *self._backoff):
+                    links = self._worth_asking(faults)
+                    if any(link.service.name in faults for link in links):
+                        await asyncio.sleep(pause * random.uniform(0.75, 1.25))
+                    for link in links:
+                        if hits := await self._ask(link, query, faults):
+                            return self._remember(query, Results(link.service.name, hits, faults))
+        raise ToolError(explain(faults))
+
+    def _worth_asking(self, faults: Mapping[str, Fault]) -> list[_Link]:
+        """A service rests only while another can take its place."""
+        hopeless = {name for name, fault in faults.items() if not fault.passing}
+        links = [link for link in self._links if link.service.name not in hopeless]
+        return [link for link in links if link.rests_until <= self._clock()] or links
+
+    async def _ask(self, link: _Link, query: Query, faults: dict[str, Fault]) -> list[Hit]:
+        """The hits; or none, and the reason in `faults`. The deadline may strike at any await."""
+        name = link.service.name
+        faults.setdefault(name, BLOCKED)
+        await link.bucket.take()
+        faults[name] = SLOW
+        try:
+            async with asyncio.timeout(self._timeout):
+                hits = _distinct(await link.service.search(query))
+        except (ServiceFault, TimeoutError) as error:
+            faults[name] = error.fault if isinstance(error, ServiceFault) else SLOW
+            link.rests_until = self._clock() + self._rest
+            return []
+        link.rests_until = self._clock()
+        if hits:
+            del faults[name]
+        else:
+            faults[name] = NO_RESULTS
+        return hits
+
+    def _remember(self, query: Query, results: Results) -> Results:
+        self._cache.pop(query, None)
+        kept = replace(results, faults={}, cached=True)
+        self._cache[query] = (self._clock() + _CACHE_SECONDS, kept)
+        if len(self._cache) > _CACHE_SIZE:
+            del self._cache[next(iter(self._cache))]
+        return results
+
+
+def _distinct(hits: Sequence[Hit]) -> list[Hit]:
+    """The first hit for each page, without those whose address is not a web address."""
+    pages: dict[str, Hit] = {}
+    for hit in hits:
+        with suppress(BlockedAddress):
+            url = str(web_address(hit.url))
+            pages.setdefault(canonical(url), replace(hit, url=url))
+        if len(pages) == MAX_HITS:
+            break
+    return list(pages.values())
+
+
+async def check_search(settings: SearchSettings) -> list[Checkup]:
+    """Try each service by itself, with a word that every engine knows."""
+
+    async def check(name: str) -> Checkup:
+        try:
+            chain = SearchChain(replace(settings, order=(name,)), deadline=15, backoff=(0.25,))
+            results = await chain.search(Query("weather"))
+        except ToolError as error:
+            return Checkup(False, error.phrase)
+        return Checkup(True, WORKS.fill(service=results.service))
+
+    return await asyncio.gather(*map(check, settings.order)) or [Checkup(False, NO_SERVICE)]

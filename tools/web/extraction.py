@@ -1,0 +1,110 @@
+"""From downloaded bytes to a document. Slow: call it in a thread."""
+
+import re
+import threading
+import warnings
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from importlib import import_module
+from urllib.parse import unquote, urlsplit
+
+from tools.contract import Document, ToolError
+from tools.decoding import decode_text
+from tools.pdf import pdf_pages
+from tools.phrase import Phrase
+from tools.web.addresses import preferred
+from tools.web.walls import SCRIPT_SHELL, wall_in
+
+NOT_TEXT = Phrase(
+    en="That address at {host} is not a web page, a PDF or text. Try another source.",
+    zh="{host} 上的这个地址不是网页、PDF 或文本。请换一个来源。",
+)
+GARBLED = Phrase(
+    en="The page at {host} is too garbled to read. Try another source.",
+    zh="{host} 的这个页面内容错乱，无法读取。请换一个来源。",
+)
+
+_LONGEST_TITLE = 200
+_META_CHARSET = re.compile(
+    rb"<(?:meta|\?xml)\b[^<>]{0,200}?(?:charset|encoding)\s*=[\s\"']{0,4}([\w-]+)", re.IGNORECASE
+)
+_OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+
+# Importing trafilatura warns about its own downloader, which is never used here.
+warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str  # after redirects
+    body: bytes
+    media_type: str = ""
+    charset: str | None = None
+
+
+@cache
+def preload() -> None:
+    """Begin the slow import now, so that it passes while the network is being waited for."""
+    threading.Thread(target=import_module, args=("trafilatura",)).start()
+
+
+def extract(download: Download) -> Document:
+    """Servers mislabel what they send, so the content counts for more than its media type."""
+    url, host = download.url, urlsplit(download.url).hostname
+    if download.body[:1024].lstrip().startswith(b"%PDF-"):
+        return Document(url=url, title=_name(url), text="\n\n".join(pdf_pages(download.body)))
+    text = decoded(download)
+    if len(_CONTROL.findall(text, 0, 2000)) > len(text[:2000]) / 50:
+        raise ToolError(NOT_TEXT.fill(host=host))
+    text = _CONTROL.sub("", text).strip()
+    if not text:
+        raise ToolError(SCRIPT_SHELL.fill(host=host))
+    if "html" not in download.media_type and not _OPENS_AS_HTML.match(text):
+        return Document(url=url, title=_name(url), text=text)
+    try:
+        page = _article(url, text)
+    except Exception as error:  # one freak page must not sink the search that found it
+        raise ToolError(GARBLED.fill(host=host)) from error
+    if wall := wall_in(page.title, page.text):
+        raise ToolError(wall.fill(host=host))
+    return page
+
+
+def decoded(download: Download) -> str:
+    """A page's own declaration comes before the server's, which is often just a default."""
+    meta = _META_CHARSET.search(download.body, 0, 65_536)
+    return decode_text(download.body, meta[1].decode() if meta else download.charset)
+
+
+def _article(url: str, html: str) -> Document:
+    import trafilatura
+
+    tree = trafilatura.load_html(html if "<html" in html[:50].lower() else f"<html>{html}")
+    blank = Document(url=url, title=_name(url), text="")
+    if tree is None:
+        return blank
+    # A wiki's page is as old as its last edit, not its first.
+    is_wiki = tree.xpath("boolean(//meta[@name='generator'][starts-with(@content, 'MediaWiki')])")
+    found = trafilatura.bare_extraction(
+        tree,
+        url=url,
+        with_metadata=True,
+        include_comments=False,
+        date_extraction_params={"extensive_search": False, "original_date": not is_wiki},
+    )
+    if not isinstance(found, trafilatura.settings.Document):
+        return blank
+    return Document(
+        url=preferred(url, tree.xpath("string(//head/link[@rel='canonical']/@href)")),
+        title=(found.title or blank.title)[:_LONGEST_TITLE],
+        text=(found.text or "").strip(),
+        published=date.fromisoformat(found.date) if found.date else None,
+    )
+
+
+def _name(url: str) -> str:
+    """A title for what has none: the file's name, or else the site's."""
+    parts = urlsplit(url)
+    return (unquote(parts.path.rstrip("/").rpartition("/")[2]) or parts.netloc)[:_LONGEST_TITLE]

@@ -1,0 +1,141 @@
+"""Fetches the pages of one run, each of them once."""
+
+import asyncio
+from dataclasses import dataclass
+
+import httpx2
+
+from tools.contract import Document, ToolError
+from tools.phrase import Phrase
+from tools.web.addresses import canonical
+from tools.web.extraction import Download, extract, preload
+from tools.web.guard import AddressGuard, web_address
+from tools.web.http import REQUEST_FAULTS, USER_AGENT, TooLarge, read_body
+from tools.web.walls import BOT_CHECK, LOGIN_WALL
+
+SLOW = Phrase(
+    en="The page at {host} took too long. Try again later, or try another source.",
+    zh="{host} 的这个页面响应太慢。请稍后再试，或换一个来源。",
+)
+UNREACHABLE = Phrase(
+    en="{host} could not be reached. Check the address and your connection.",
+    zh="无法连接到 {host}。请检查地址和网络连接。",
+)
+ENDLESS_REDIRECTS = Phrase(
+    en="{host} keeps redirecting and never shows the page. Try another source.",
+    zh="{host} 不断跳转，始终没有显示页面。请换一个来源。",
+)
+MISSING = Phrase(
+    en="{host} has no such page. Check the address.",
+    zh="{host} 上没有这个页面。请检查地址。",
+)
+REFUSED = Phrase(
+    en="{host} would not show the page (HTTP {status}). Try another source.",
+    zh="{host} 未能提供这个页面（HTTP {status}）。请换一个来源。",
+)
+TOO_LARGE = Phrase(
+    en="The page at {host} is over the limit of {megabytes:g} MB. Try another source.",
+    zh="{host} 的这个页面超过了 {megabytes:g} MB 的上限。请换一个来源。",
+)
+
+_HEADERS = {
+    "User-Agent": USER_AGENT,
+    "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.5",
+}
+
+
+@dataclass(frozen=True)
+class _Fetch:
+    arrived: asyncio.Event  # the host has done its part, well or badly
+    outcome: asyncio.Task[Document | ToolError]  # returned, since nobody may be left to catch it
+
+
+class PageReader:
+    def __init__(
+        self, guard: AddressGuard, max_bytes: int = 5_000_000, deadline: float = 20
+    ) -> None:
+        self._client = guard.client(
+            headers=_HEADERS,
+            follow_redirects=True,
+            max_redirects=8,
+            timeout=httpx2.Timeout(None, connect=deadline / 3),
+        )
+        self._max_bytes = max_bytes
+        self._deadline = deadline
+        self._by_url: dict[httpx2.URL, _Fetch] = {}
+        # A failure leaves this one, since another address of the same page may work.
+        self._by_page: dict[str, _Fetch] = {}
+
+    async def read(self, url: str, patience: float | None = None) -> Document:
+        """Raises ToolError. A caller with `patience` leaves a slow fetch to whoever asks next."""
+        address = web_address(url.strip()).copy_with(fragment=None, userinfo=b"")
+        page = canonical(str(address))
+        fetch = self._by_page.get(page) or self._by_url.get(address) or self._start(address, page)
+        try:
+            async with asyncio.timeout(patience):
+                await fetch.arrived.wait()
+            # Extraction gets longer: when it is slow, our own processor is usually just busy.
+            async with asyncio.timeout(patience and max(patience, self._deadline / 2)):
+                outcome = await asyncio.shield(fetch.outcome)
+        except TimeoutError:
+            raise ToolError(SLOW.fill(host=address.host)) from None
+        if isinstance(outcome, ToolError):
+            raise outcome
+        return outcome
+
+    async def aclose(self) -> None:
+        tasks = [fetch.outcome for fetch in self._by_url.values()]
+        for task in tasks:
+            task.cancel()
+        if tasks:
+            await asyncio.wait(tasks)
+        await self._client.aclose()
+
+    def _start(self, url: httpx2.URL, page: str) -> _Fetch:
+        preload()
+        arrived = asyncio.Event()
+        fetch = _Fetch(arrived, asyncio.create_task(self._fetch(url, page, arrived)))
+        fetch.outcome.add_done_callback(lambda _: arrived.set())
+        self._by_url[url] = self._by_page[page] = fetch
+        return fetch
+
+    async def _fetch(
+        self, url: httpx2.URL, page: str, arrived: asyncio.Event
+    ) -> Document | ToolError:
+        try:
+            async with asyncio.timeout(self._deadline):
+                download = await self._download(url)
+                arrived.set()
+                document = await asyncio.to_thread(extract, download)
+        except (ToolError, TimeoutError) as error:
+            del self._by_page[page]
+            return error if isinstance(error, ToolError) else ToolError(SLOW.fill(host=url.host))
+        self._by_page.setdefault(canonical(download.url), self._by_url[url])
+        return document
+
+    async def _download(self, url: httpx2.URL) -> Download:
+        try:
+            async with self._client.stream("GET", url) as response:
+                if refusal := _refusal(response):
+                    raise ToolError(refusal.fill(host=url.host, status=response.status_code))
+                return Download(
+                    str(response.url.copy_with(fragment=None, userinfo=b"")),
+                    await read_body(response, self._max_bytes),
+                    response.headers.get("Content-Type", "").lower(),
+                    response.charset_encoding,
+                )
+        except TooLarge:
+            megabytes = self._max_bytes / 1e6
+            raise ToolError(TOO_LARGE.fill(host=url.host, megabytes=megabytes)) from None
+        except httpx2.TooManyRedirects as error:
+            raise ToolError(ENDLESS_REDIRECTS.fill(host=url.host)) from error
+        except REQUEST_FAULTS as error:
+            raise ToolError(UNREACHABLE.fill(host=url.host)) from error
+
+
+def _refusal(response: httpx2.Response) -> Phrase | None:
+    if response.headers.get("cf-mitigated") == "challenge":
+        return BOT_CHECK
+    if response.is_success:
+        return None
+    return {401: LOGIN_WALL, 404: MISSING, 410: MISSING}.get(response.status_code, REFUSED)

@@ -1,0 +1,45 @@
+from datetime import date
+
+import pytest
+
+from tools.contract import ToolContext
+from tools.files.folder import FolderWorkspace
+from tools.files.owner_folder import OwnerFolder
+from tools.files.tool import file_tools
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return FolderWorkspace(tmp_path / "private")
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def owner(tmp_path, home, workspace):
+    return OwnerFolder(home, workspace, FolderWorkspace(tmp_path / "backups"))
+
+
+@pytest.fixture
+def caller():
+    """`caller(workspace)` gives a function that calls its tools by name."""
+
+    def build(workspace, **limits):
+        tools = {tool.name: tool for tool in file_tools(workspace, **limits)}
+
+        async def call(name, replies=None, language="en", **arguments):
+            context = ToolContext(date(2027, 3, 1), language, replies=replies or {})
+            return await tools[name].run(arguments, context)
+
+        return call
+
+    return build
+
+
+@pytest.fixture
+def call(caller, workspace):
+    return caller(workspace)

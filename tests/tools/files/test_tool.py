@@ -1,0 +1,154 @@
+import asyncio
+import unicodedata
+
+import pytest
+
+from tests.support.datasets import ROOT
+from tests.tools.files.saved_files import pdf, saved, workbook
+from tools.contract import ToolError
+from tools.files.intake import add_path
+from tools.files.search import FileSearch
+from tools.files.workspace import MAX_BYTES
+
+
+def cited(observation):
+    return [(document.url, document.title) for document in observation.documents]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "Agent 执行模式",
+        "调研这个教程项目里目前已经讲了哪些 Agent 执行模式，并整理它们分别适合什么场景。",
+    ],
+)
+async def test_one_search_finds_all_four_example_notes(workspace, call, query):
+    notes = add_path(workspace, ROOT / "examples" / "agent-notes", MAX_BYTES)
+    found = await call("search_files", query=query)
+    assert len(notes) == 4
+    assert sorted(document.url for document in found.documents) == [f"file:{n}" for n in notes]
+    assert all(note in found.text for note in notes)
+    assert "适合" not in found.text
+
+
+async def test_pages_and_sheets_are_cited(workspace, call):
+    workspace.write("booking.pdf", pdf("Welcome", "", "Breakfast is at seven"))
+    workspace.write("menu.xlsx", saved(workbook(Staff=[["Cook"]], Prices=[["Breakfast", 30]])))
+    assert sorted(cited(await call("search_files", query="breakfast"))) == [
+        ("file:booking.pdf#page=3", "booking.pdf, p. 3"),
+        ("file:menu.xlsx#sheet=Prices", "menu.xlsx, sheet Prices"),
+    ]
+    read = await call("read_file", path="booking.pdf", language="zh")
+    assert [(d.title, d.kind, d.text) for d in read.documents] == [
+        ("booking.pdf，第 1 页", "file", "Welcome"),
+        ("booking.pdf，第 3 页", "file", "Breakfast is at seven"),
+    ]
+    assert read.trace[0].en.endswith("were not read: 2.")
+
+
+@pytest.mark.parametrize("query", ["submarine", "what is the", "", "潜水艇"])
+async def test_a_search_that_matches_nothing_gives_nothing(workspace, call, query):
+    assert (await call("search_files", query=query)).text == "No file matches."
+    workspace.write("a.md", "The tea is hot. 茶是热的。".encode())
+    found = await call("search_files", query=query)
+    assert (found.text, list(found.documents)) == ("No file matches.", [])
+
+
+async def test_a_long_file_does_not_crowd_out_a_short_one(workspace, call):
+    workspace.write("long.md", b"The ferry is a fine ferry.\n\n" * 2000)
+    workspace.write("short.md", b"Take the ferry. " + b"Then walk uphill. " * 20)
+    found = await call("search_files", query="ferry")
+    assert [document.title for document in found.documents] == ["long.md", "short.md"]
+
+
+async def test_unreadable_files_are_named_and_the_rest_are_searched(workspace, caller):
+    files = {"a.md": b"ferry", "scan.pdf": pdf(""), "photo.JPG": b"x", "big.txt": b"ferry " * 900}
+    for name, data in files.items():
+        workspace.write(name, data)
+    found = await caller(workspace, max_bytes=5000)("search_files", query="ferry")
+    assert cited(found) == [("file:a.md", "a.md")]
+    photo, scan, big = (note.en for note in found.trace)
+    assert photo.startswith("photo.JPG: This kind of file")
+    assert scan.startswith("scan.pdf: This PDF has no text")
+    assert big.startswith("“big.txt” is larger than the limit of 5 KB")
+
+
+async def test_searches_see_changes_and_read_only_what_changed(workspace, call, monkeypatch):
+    for name in ("a.md", "b.md", "c.md"):
+        workspace.write(name, b"ferry")
+    reads, read = [], workspace.read
+    monkeypatch.setattr(workspace, "read", lambda name: reads.append(name) or read(name))
+    await asyncio.gather(*(call("search_files", query="ferry") for _ in range(3)))
+    workspace.write("b.md", b"train")
+    (workspace.root / "c.md").unlink()
+    assert cited(await call("search_files", query="ferry")) == [("file:a.md", "a.md")]
+    assert reads == ["a.md", "b.md", "c.md", "b.md"]
+
+
+def test_past_its_bound_a_search_leaves_out_the_largest_files_and_says_so(workspace):
+    for name, times in {"a.md": 30, "b.md": 1, "c.md": 20, "d.md": 2}.items():
+        workspace.write(name, b"ferry " * times)
+    found = FileSearch(workspace, MAX_BYTES, max_characters=100).search("ferry")
+    assert (sorted(found.files), found.is_complete) == (["b.md", "d.md"], False)
+    assert [note.en.split()[0] for note in found.skipped] == ["c.md", "a.md"]
+
+
+@pytest.mark.parametrize(
+    ("text", "most"),
+    [("A line of text.\n" * 400, 3000), ("这是一句话。" * 400, 1000), ("x" * 7000, 3000)],
+    ids=["english", "chinese", "unbroken"],
+)
+async def test_a_long_file_comes_whole_in_parts_that_fit(workspace, caller, text, most):
+    workspace.write("a.txt", text.encode())
+    call = caller(workspace, part_tokens=1000)
+    parts = [await call("read_file", path="a.txt", part=part) for part in (1, 2, 3)]
+    texts = [part.documents[0].text for part in parts]
+    assert "".join(texts) == text
+    assert max(map(len, texts)) <= most
+    assert parts[0].text == "Read a.txt. Part 1 of 3; call again with part=2."
+    assert "call again" not in parts[2].text
+    for part in (0, 4):
+        with pytest.raises(ToolError, match="from 1 to 3"):
+            await call("read_file", path="a.txt", part=part)
+
+
+@pytest.mark.parametrize("path", ["Café.md", "notes/CAFÉ.MD", "file:notes/Café.md", ".\\Café.md"])
+async def test_a_name_that_is_nearly_right_finds_its_file(workspace, call, path):
+    workspace.write(unicodedata.normalize("NFD", "notes/Café.md"), b"espresso")
+    assert (await call("read_file", path=path)).documents[0].text == "espresso"
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("a.md", "such as x/a.md"), ("x", "is a folder"), ("b.md", "no file"), ("../a.md", "outside")],
+)
+async def test_a_name_that_fits_no_one_file_says_what_to_do(workspace, call, path, cause):
+    workspace.write("x/a.md", b"one")
+    workspace.write("y/a.md", b"two")
+    with pytest.raises(ToolError, match=cause):
+        await call("read_file", path=path)
+
+
+async def test_a_listing_gives_names_that_can_be_read(workspace, call):
+    assert (await call("list_files")).text == "There are no files yet."
+    workspace.write("js.md", bytes(1500))
+    modules = add_path(workspace, ROOT / "examples" / "js-utils", MAX_BYTES)
+    assert (await call("list_files", path="/")).text.endswith("\njs.md (1.5 KB)")
+    lines = (await call("list_files", path="js-utils/")).text.splitlines()
+    assert [line.split()[0] for line in lines] == modules
+    assert len(modules) == 3
+    for module in modules:
+        assert "export function" in (await call("read_file", path=module)).documents[0].text
+    with pytest.raises(ToolError, match="no file named “js”"):
+        await call("list_files", path="js")
+
+
+async def test_a_long_listing_is_folded_and_says_what_it_left_out(owner, home, caller):
+    (home / "all" / "diary").mkdir(parents=True)
+    (home / "all" / "plan.md").touch()
+    for day in range(300):
+        (home / "all" / "diary" / f"{day:03}.md").touch()
+    call = caller(owner)
+    assert (await call("list_files")).text == "all/diary/ (folder, 300 inside)\nall/plan.md (0 B)"
+    *shown, rest = (await call("list_files", path="all/diary")).text.splitlines()
+    assert rest.startswith(f"And {300 - len(shown)} more.")

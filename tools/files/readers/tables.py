@@ -1,0 +1,50 @@
+"""Rows as lines that make sense alone, since a passage or a part may hold just one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+Row = dict[int, str]  # the cells that hold something, by column
+
+_LONGEST_LABEL = 80
+_YEAR = re.compile(r"(19|20)\d\d")
+# An amount, a date or a time, perhaps with a short unit: "¥12", "2027-03-01", "12元", "5 km".
+_VALUE = re.compile(r"[\W_]*\d[\d\W]*([a-z]{1,3}|[元块円])?\W*", re.IGNORECASE)
+
+
+def table_text(table: Iterable[Sequence[str]]) -> str:
+    """Cells below a header carry their column's name: "Item: Tea | Price: 3"."""
+    cells = ({at: " ".join(c.split()) for at, c in enumerate(row) if c.strip()} for row in table)
+    rows = [row for row in cells if row]
+    columns = Counter(at for row in rows for at in row)
+    start = _header_at(rows, columns)
+    if start is None:
+        return "\n".join(_in_columns(row, sorted(columns)) for row in rows)
+    above = [" | ".join(row.values()) for row in rows[: start + 1]]
+    return "\n".join(above + [_labelled(row, rows[start]) for row in rows[start + 1 :]])
+
+
+def _header_at(rows: list[Row], columns: Counter[int]) -> int | None:
+    """The first row that spans the table, if it holds names. Shorter rows above are titles."""
+    usual = sorted(at for at, count in columns.items() if count > len(rows) / 3)
+    for number, row in enumerate(rows[:-1]):
+        if len(row) > 1 and all(at in row for at in usual[1:]):  # the corner is often blank
+            names = set(row.values())
+            return number if len(names) == len(row) and all(map(_is_name, names)) else None
+    return None
+
+
+def _is_name(cell: str) -> bool:
+    if len(cell) > _LONGEST_LABEL or cell.endswith((":", "：")):
+        return False
+    return bool(_YEAR.fullmatch(cell)) or not _VALUE.fullmatch(cell)
+
+
+def _labelled(row: Row, header: Row) -> str:
+    return " | ".join(f"{header[at]}: {cell}" if at in header else cell for at, cell in row.items())
+
+
+def _in_columns(row: Row, columns: list[int]) -> str:
+    """With no names to go by, a gap keeps its place."""
+    last = max(row)
+    return " | ".join(row.get(at, "") for at in columns if at <= last).strip()

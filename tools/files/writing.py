@@ -1,0 +1,89 @@
+"""Saving what a model wrote. In the owner's folder, replacing a file asks first."""
+
+import codecs
+import difflib
+import re
+
+from tools.contract import Observation, Outcome, Question, ToolContext, ToolError, WrittenFile
+from tools.files import kinds
+from tools.files.owner_folder import OwnerFolder
+from tools.files.reading import preview
+from tools.files.workspace import Workspace, fingerprint, safe_name, suffix_of, too_large
+from tools.phrase import Phrase
+
+MAX_WRITE_BYTES = 1_000_000
+_LONGEST_DIFF = 2000  # lines
+
+_FENCED = re.compile(r"\s*```[\w+#-]*\n((?:(?!```).)*\n)```\s*", re.DOTALL)
+
+NOT_RUN = Phrase(
+    en="Plainplan runs no code that a model wrote, so these files and tests were not run.",
+    zh="Plainplan 不会运行模型编写的代码，因此这些文件和测试均未运行。",
+)
+_CANNOT_WRITE = Phrase(
+    en="Plainplan cannot write {suffix} files. Use .docx, .md, .txt or .csv instead.",
+    zh="Plainplan 无法生成 {suffix} 文件。请改用 .docx、.md、.txt 或 .csv。",
+)
+_REPLACE = Phrase(
+    en="Replace “{name}” in your folder? The old version is kept, and you can restore it.",
+    zh="要覆盖你文件夹中的“{name}”吗？旧版本会保留，可以恢复。",
+)
+_SAME_TEXT = Phrase(
+    en="The text is the same; only its layout or encoding changes.",
+    zh="文字内容相同，只有排版或编码会改变。",
+)
+_MORE_LINES = Phrase(en="… and {count:,} more lines", zh="……另有 {count:,} 行")
+
+
+def write(
+    workspace: Workspace, path: str, content: str, context: ToolContext, max_bytes: int
+) -> Outcome:
+    name = safe_name(path)
+    is_code = suffix_of(name) in kinds.CODE
+    if is_code and (fenced := _FENCED.fullmatch(content)):  # a habit from chat
+        content = fenced[1]
+    data = _encoded(name, content, min(max_bytes, MAX_WRITE_BYTES))
+    written = WrittenFile(name=name, path=workspace.location(name))
+    if not isinstance(workspace, OwnerFolder):
+        workspace.write(name, data)
+    elif (old := workspace.at_stake(name, max_bytes)) is None:
+        written = workspace.save(name, data)
+    elif (data := _with_line_ends_of(old, name, data)) != old:
+        question = Question(text=_REPLACE.fill(name=name), detail=_diff(name, old, data, context))
+        if not context.allows(question):
+            return question
+        written = workspace.save(name, data)
+    text = f"Wrote {name}. It was not run." if is_code else f"Wrote {name}."
+    return Observation(text=text, files=[written], caveat=NOT_RUN if is_code else None)
+
+
+def _encoded(name: str, content: str, max_bytes: int) -> bytes:
+    suffix, data = suffix_of(name), content.encode(errors="replace")
+    if len(data) > max_bytes:
+        raise too_large(name, max_bytes)
+    if suffix == ".docx":
+        from tools.files.word_writer import word_file
+
+        return word_file(content)
+    if suffix in kinds.BINARY:
+        raise ToolError(_CANNOT_WRITE.fill(suffix=suffix))
+    if suffix == ".csv" and not data.isascii():  # without the mark, Excel garbles Chinese
+        return codecs.BOM_UTF8 + data.removeprefix(codecs.BOM_UTF8)
+    return data
+
+
+def _with_line_ends_of(old: bytes, name: str, data: bytes) -> bytes:
+    """Otherwise a small change to a Windows file would touch every line, unseen in the diff."""
+    if suffix_of(name) in kinds.BINARY or not 0 < old.count(b"\r\n") == old.count(b"\n"):
+        return data
+    return re.sub(rb"\r?\n", b"\r\n", data)
+
+
+def _diff(name: str, old: bytes, new: bytes, context: ToolContext) -> str:
+    """The fingerprints tie a yes to these two versions, even where the diff is cut short."""
+    before, after = preview(name, old), preview(name, new)
+    changes = list(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm=""))[2:]
+    if (extra := len(changes) - _LONGEST_DIFF) > 0:
+        changes[_LONGEST_DIFF:] = [_MORE_LINES.fill(count=extra).say(context.language)]
+    header = [f"--- {name}\t{fingerprint(old)}", f"+++ {name}\t{fingerprint(after.encode())}"]
+    return "\n".join(header + (changes or [_SAME_TEXT.say(context.language)]))

@@ -44,8 +44,9 @@ _SPELLINGS = (
     (r"\^", "**"),
     (r"π", "pi"),
     (r"(?<![\d.])0+(?=\d)", ""),
-    (_NUMBER + r"\s*万", r"(\1*10000)"),
-    (_NUMBER + r"\s*亿", r"(\1*100000000)"),
+    (_NUMBER + r"\s*万亿", r"(\1*10**12)"),
+    (_NUMBER + r"\s*万", r"(\1*10**4)"),
+    (_NUMBER + r"\s*亿", r"(\1*10**8)"),
     (_NUMBER + _IS_PERCENT, r"percent(\1)"),
     (r"\)" + _IS_PERCENT, ")*percent(1)"),
 )
@@ -116,6 +117,8 @@ def _bounded() -> Context:
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction:
     """Exact while that is cheap. Beyond, Decimal sees an overflow without working it out."""
+    if base == 0 and exponent < 0:
+        raise ZeroDivisionError
     bits = base.numerator.bit_length() + base.denominator.bit_length()
     if exponent.denominator == 1 and abs(exponent) * bits < 2000:
         return base**exponent.numerator

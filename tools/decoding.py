@@ -93,6 +93,8 @@ def _first_telling_part(data: bytes) -> bytes:
 
 def _chineseness(sample: bytes, encoding: str) -> float:
     """The share of everyday Chinese among the characters beyond ASCII."""
+    if encoding.startswith("utf-16") and len(sample) < 24:
+        return 0  # any two Latin letters make a character, so a short word proves nothing
     runs = _NOT_ASCII.findall(sample.decode(encoding, errors="replace"))
     if all(len(run) == 1 for run in runs):
         return 0  # an accent and its neighbour, as in "25°C", can pass for one character

@@ -81,7 +81,8 @@ def web_address(url: str | httpx2.URL) -> httpx2.URL:
     """The address, parsed. Raises BlockedAddress unless it is a well-formed http(s) one."""
     with suppress(httpx2.InvalidURL, UnicodeError):
         parsed = httpx2.URL(url)
-        if parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 65536:
+        has_host = parsed.host and "%" not in parsed.host  # httpx escapes what no name may hold
+        if parsed.scheme in ("http", "https") and has_host and 0 <= (parsed.port or 0) < 65536:
             return parsed
     raise BlockedAddress(NOT_A_WEB_ADDRESS)
 

@@ -4,17 +4,14 @@ A labelled snippet counts as present if it occurs in the text, white space aside
 if our text of it equals its bytes read in the encoding that the labels give.
 """
 
-import argparse
 import json
 import time
-from pathlib import Path
 
 import trafilatura
 
+from benchmarks.data import dataset, parser
 from tools.contract import ToolError
 from tools.web.extraction import Download, decoded, extract
-
-DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 def ours(download):
@@ -46,11 +43,8 @@ def decodes(download, encoding):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
-    folder = parser.parse_args().data / "pages"
-    if not folder.is_dir():
-        print(f"Skipped: there is no data set at {folder}. Name its parent folder with --data.")
+    folder = dataset(parser(__doc__).parse_args().data, "pages")
+    if folder is None:
         return
     labels = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     downloads = [

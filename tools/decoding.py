@@ -29,6 +29,7 @@ _CHINESE = ("gb18030", "cp950", "utf-16-le", "utf-16-be")
 _OTHER_SCRIPTS = ["cp932", "euc_jp", "cp949", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256"]
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_LONE_ACCENT = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])")
 _WHOLE_WORDS_NOT_ASCII = re.compile(rb"[\x80-\xff]{4,}")
 
 
@@ -96,7 +97,7 @@ def _chineseness(sample: bytes, encoding: str) -> float:
     if encoding.startswith("utf-16") and len(sample) < 24:
         return 0  # any two Latin letters make a character, so a short word proves nothing
     runs = _NOT_ASCII.findall(sample.decode(encoding, errors="replace"))
-    if all(len(run) == 1 for run in runs):
+    if all(len(run) == 1 for run in runs) and (len(set(runs)) < 2 or _LONE_ACCENT.search(sample)):
         return 0  # an accent and its neighbour, as in "25°C", can pass for one character
     characters = "".join(runs)
     return sum(map(_everyday_chinese().__contains__, characters)) / len(characters)

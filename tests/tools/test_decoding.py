@@ -19,6 +19,7 @@ JAPANESE = "この博物館は毎日九時から開いています。月曜日�
         (SIMPLIFIED + "𠮷", "gb18030"),
         ("名称,价格\n门票,120", "gbk"),
         ("名称,价格\n门票,120", "utf-16-be"),
+        ("2021年3月4日,120元", "gbk"),
         (TRADITIONAL, "big5"),
         (TRADITIONAL, "gbk"),
         (WESTERN, "cp1252"),
@@ -32,7 +33,7 @@ def test_text_is_read_whatever_is_declared(text, encoding, declared):
     assert decode_text(text.encode(encoding), declared) == text
 
 
-@pytest.mark.parametrize("text", ["25°C", "Ärger", "café", "Größe", "£5 – “cheap”"])
+@pytest.mark.parametrize("text", ["25°C", "Ärger", "café", "Größe", "AÇÃO", "£5 – “cheap”"])
 def test_a_few_accents_are_not_taken_for_chinese(text):
     assert decode_text(text.encode("cp1252")) == text
 

@@ -1,8 +1,8 @@
 """From downloaded bytes to a document. Slow: call it in a thread."""
 
 import re
-import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -47,7 +47,7 @@ class Download:
 @cache
 def preload() -> None:
     """Begin the slow import now, so that it passes while the network is being waited for."""
-    threading.Thread(target=import_module, args=("trafilatura",)).start()
+    ThreadPoolExecutor(1).submit(import_module, "trafilatura")  # a fault recurs at first use
 
 
 def extract(download: Download) -> Document:

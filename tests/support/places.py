@@ -95,3 +95,38 @@ class PlacesServer(Loopback):
         if "daily" in query:
             reply["daily"] = {"time": days} | {k: daily[k] for k in query["daily"].split(",")}
         return json_response(reply)
+
+
+def shaoyang_trip(first_day):
+    """Arguments for make_itinerary that break no rule: two days from Guangzhou, for three."""
+    names = ("start", "end", "kind", "title", "place", "cost")
+    days = [
+        [
+            ("08:05", "11:20", "travel", "高铁前往邵阳", "广州南站 → 邵阳站", 987),
+            ("11:50", "12:50", "meal", "午餐：邵阳米粉", "邵阳", 60),
+            ("13:20", "14:30", "sight", "双清公园散步", "双清公园", 0),
+            ("14:50", "15:40", "sight", "登北塔看资江", "北塔", 0),
+            ("16:00", "18:10", "travel", "包车去新宁", "新宁县", 300),
+            ("18:30", "19:30", "meal", "晚餐：血浆鸭", "新宁县", 180),
+            ("20:00", "07:00", "stay", "入住县城酒店", "新宁县", 520),
+        ],
+        [
+            ("08:00", "12:00", "sight", "崀山八角寨（乘索道）", "崀山", 408),
+            ("12:20", "13:20", "meal", "午餐：农家菜", "崀山", 150),
+            ("13:40", "16:20", "travel", "包车回邵阳站", "崀山 → 邵阳站", 320),
+            ("17:10", "20:30", "travel", "高铁返回广州", "邵阳站 → 广州南站", 987),
+        ],
+    ]
+    return {
+        "title": "带爸妈游邵阳：两天一夜",
+        "currency": "CNY",
+        "budget": 4500,
+        "travellers": 3,
+        "days": [
+            {
+                "date": str(first_day + timedelta(days=offset)),
+                "items": [dict(zip(names, item, strict=True)) for item in items],
+            }
+            for offset, items in enumerate(days)
+        ],
+    }

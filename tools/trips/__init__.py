@@ -1,0 +1,1 @@
+"""Trips: a model proposes an itinerary, and code checks it."""

@@ -1,0 +1,83 @@
+"""Find places with Nominatim, and tell namesakes apart."""
+
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field
+
+from tools.phrase import Language
+from tools.trips.service import Service
+from tools.trips.trip import Spot
+
+NEARBY_KM = 150
+_VIEW_DEGREES = 1.5
+
+
+class _Match(BaseModel):
+    lat: float = Field(ge=-90, le=90)
+    lon: float = Field(ge=-180, le=180)
+    display_name: str = ""
+    address: dict[str, str] = {}
+    boundingbox: tuple[float, float, float, float] | None = None  # south, north, west, east
+
+    def spot(self, name: str) -> Spot:
+        parts = [part.strip() for part in (self.display_name or name).split(",")]
+        spot = Spot(
+            name=name,
+            address=", ".join(part for part in parts if not part.isdigit()),  # no postcode
+            lat=self.lat,
+            lon=self.lon,
+            in_china=self.address.get("country_code") == "cn" or parts[-1] in ("中国", "China"),
+        )
+        if not self.boundingbox:
+            return spot
+        south, north, west, east = self.boundingbox
+        corner = spot.model_copy(update={"lat": south, "lon": west})
+        diagonal = corner.km_to(spot.model_copy(update={"lat": north, "lon": east}))
+        return spot.model_copy(update={"radius_km": round(diagonal / 2, 1)})
+
+
+class Geocoder:
+    def __init__(self, url: str, *, contact: str, timeout: float, interval: float | None) -> None:
+        if interval is None:
+            interval = 0 if urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1") else 1
+        self.service = Service(
+            f"{url.rstrip('/')}/search",
+            list[_Match],
+            contact=contact,
+            timeout=timeout,
+            keep_seconds=7 * 24 * 3600,
+            interval=interval,
+        )
+
+    async def namesakes(self, name: str, language: Language, near: Spot | None) -> list[Spot]:
+        """The places of this name, best known first. `near` is a preference, not a fence."""
+        query = {
+            "q": name,
+            "format": "jsonv2",
+            "limit": "10",
+            "addressdetails": "1",
+            "accept-language": language,
+        }
+        if near:
+            sides = (-_VIEW_DEGREES, _VIEW_DEGREES)
+            query["viewbox"] = ",".join(f"{near.lon + d:.1f},{near.lat + d:.1f}" for d in sides)
+        return [match.spot(name) for match in await self.service.get(query)]
+
+    async def find(self, name: str, language: Language, near: Spot | None = None) -> Spot | None:
+        found = await self.namesakes(name, language, near)
+        return closest(found, near) if found and near else next(iter(found), None)
+
+
+def closest(namesakes: Sequence[Spot], to: Spot) -> Spot:
+    """The best known of those nearby, or else the nearest."""
+    return min(namesakes, key=lambda spot: max(spot.km_to(to), NEARBY_KM + to.radius_km))
+
+
+def heart_of(places: Sequence[Sequence[Spot]]) -> Spot:
+    """Where a trip with no region takes place: the spot with a namesake of every stop closest."""
+
+    def spread(centre: Spot) -> float:
+        return sum(max(min(map(centre.km_to, namesakes)), NEARBY_KM) for namesakes in places)
+
+    return min((spot for namesakes in places for spot in namesakes), key=spread)

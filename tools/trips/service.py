@@ -1,0 +1,103 @@
+"""A free public JSON service, used politely: named, paced, cached, and left alone when unwell."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+import httpx2
+from pydantic import TypeAdapter, ValidationError
+
+from tools.web.http import USER_AGENT, TooLarge, proxy_for, read_body, ssl_context
+
+Reply = TypeVar("Reply")
+
+CACHE_SIZE = 1000
+MAX_BYTES = 1_000_000
+REST_SECONDS = 60
+
+
+class ServiceDown(Exception):
+    """No usable reply came. `status` is the HTTP status, if there was one."""
+
+    def __init__(self, status: int | None = None) -> None:
+        super().__init__(status)
+        self.status = status
+
+
+class Service(Generic[Reply]):
+    def __init__(
+        self,
+        url: str,
+        shape: type[Reply],
+        *,
+        contact: str,
+        timeout: float,
+        keep_seconds: float,
+        interval: float = 0,
+    ) -> None:
+        self.interval = interval
+        self._url = url
+        self._shape = TypeAdapter(shape)
+        agent = f"{USER_AGENT} ({' '.join(contact.split())})" if contact else USER_AGENT
+        self._headers = {b"User-Agent": agent.encode()}
+        self._timeout = timeout
+        self._keep_seconds = keep_seconds
+        self._cache: OrderedDict[str, tuple[float, Reply]] = OrderedDict()
+        self._turn = asyncio.Lock()
+        self._next_request = self._resting_until = 0.0
+
+    async def get(self, query: Mapping[str, str]) -> Reply:
+        key = repr(query)
+        if (reply := self._cached(key)) is not None:
+            return reply
+        if not self.interval:
+            return await self._fetch(key, query)
+        async with self._turn:
+            if (reply := self._cached(key)) is not None:  # the run ahead asked the same
+                return reply
+            await asyncio.sleep(self._next_request - time.monotonic())
+            try:
+                return await self._fetch(key, query)
+            finally:
+                self._next_request = time.monotonic() + self.interval
+
+    def _cached(self, key: str) -> Reply | None:
+        expires, reply = self._cache.get(key, (0.0, None))
+        return reply if time.monotonic() < expires else None
+
+    async def _fetch(self, key: str, query: Mapping[str, str]) -> Reply:
+        if time.monotonic() < self._resting_until:
+            raise ServiceDown
+        try:
+            async with asyncio.timeout(self._timeout):
+                reply = self._shape.validate_json(await self._download(query))
+        except TimeoutError as error:
+            self._rest()
+            raise ServiceDown from error
+        except (httpx2.HTTPError, httpx2.InvalidURL, TooLarge, ValidationError) as error:
+            raise ServiceDown from error
+        self._cache[key] = time.monotonic() + self._keep_seconds, reply
+        if len(self._cache) > CACHE_SIZE:
+            self._cache.popitem(last=False)
+        return reply
+
+    async def _download(self, query: Mapping[str, str]) -> bytes:
+        url = httpx2.URL(self._url, params=query)
+        client = httpx2.AsyncClient(
+            verify=await asyncio.to_thread(ssl_context),
+            proxy=proxy_for(url),
+            trust_env=False,
+            timeout=None,
+        )
+        async with client, client.stream("GET", url, headers=self._headers) as response:
+            if response.status_code in (403, 429):
+                self._rest()
+            if not response.is_success:
+                raise ServiceDown(response.status_code)
+            return await read_body(response, MAX_BYTES)
+
+    def _rest(self) -> None:
+        """A refusal is not pressed, and a repaired draft does not sit out the same silence."""
+        self._resting_until = time.monotonic() + REST_SECONDS

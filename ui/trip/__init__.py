@@ -1,0 +1,1 @@
+"""The trip view: timeline, map, costs and checks."""

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tools.contract import Document, Observation, Outcome, Tool, ToolContext, ToolError, tool
 from tools.files.listing import find, listing
 from tools.files.parts import in_parts
 from tools.files.reading import Section, read_entry
 from tools.files.search import FileSearch, Found
-from tools.files.workspace import MAX_BYTES, Workspace
+from tools.files.workspace import MAX_BYTES, Entry, Workspace
 from tools.files.writing import write
 from tools.phrase import Language, Phrase
 
@@ -35,6 +36,10 @@ def file_tools(
     """The search index lives as long as these tools do."""
     files = FileSearch(workspace, max_bytes)
 
+    @lru_cache(maxsize=2)  # a long PDF is slow to read, and is asked for part after part
+    def sections_of(entry: Entry) -> list[Section]:
+        return read_entry(workspace, entry, max_bytes)
+
     @tool(en="Listing files", zh="查看文件列表")
     async def list_files(path: str = ".") -> Observation:
         """List the user's files. The path "." lists them all."""
@@ -51,7 +56,7 @@ def file_tools(
         """Read one of the user's files. A long file comes in parts."""
 
         def read() -> Observation:
-            sections = read_entry(workspace, find(workspace.entries(), path), max_bytes)
+            sections = sections_of(find(workspace.entries(), path))
             return _part(sections, part, part_tokens, context.language)
 
         return await asyncio.to_thread(read)

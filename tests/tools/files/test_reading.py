@@ -74,6 +74,7 @@ def test_a_table_reads_the_same_however_it_is_laid_out(text):
     [
         ("价目表\n\n", "价目表"),
         ("价目表,,\n,,\n", "价目表"),
+        ("Details,,More\n", "Details | More"),
         ("Exported,2027-03-01\n", "Exported | 2027-03-01"),
     ],
 )
@@ -94,6 +95,11 @@ def test_a_title_above_the_header_is_kept_and_names_no_column(above, kept):
 )
 def test_an_unusual_table_loses_nothing_and_gains_no_false_label(text, expected):
     assert text_of("a.csv", text) == expected
+
+
+def test_long_column_names_cannot_multiply_the_size_of_a_table():
+    text = ",".join(f"{'name ' * 15}{n}" for n in range(50)) + "\n" + ("1," * 50 + "\n") * 1500
+    assert len(text_of("a.csv", text)) < 3 * len(text)
 
 
 def test_each_visible_sheet_reads_like_the_same_csv():

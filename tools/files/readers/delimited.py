@@ -13,10 +13,13 @@ from tools.files.readers.tables import table_text
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _SAMPLE_ROWS = 200
+_LONGEST_TABLE = 5_000_000  # in characters; as cells it takes some twenty times that in memory
 
 
 def delimited_text(text: str) -> str:
-    """A file that is not sound CSV is given as it stands, so that no row goes missing."""
+    """A file that is huge, or not sound CSV, is given as it stands, so no row goes missing."""
+    if len(text) > _LONGEST_TABLE:
+        return text
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
     else:

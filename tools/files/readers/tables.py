@@ -1,12 +1,14 @@
 """Rows as lines that make sense alone, since a passage or a part may hold just one."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 Row = dict[int, str]  # the cells that hold something, by column
 
 _LONGEST_LABEL = 80
+_MOST_LABEL_CHARACTERS = 5_000_000  # or long names over short cells would multiply a file's size
 _YEAR = re.compile(r"(19|20)\d\d")
 # An amount, a date or a time, perhaps with a short unit: "¥12", "2027-03-01", "12元", "5 km".
 _VALUE = re.compile(r"[\W_]*\d[\d\W]*([a-z]{1,3}|[元块円])?\W*", re.IGNORECASE)
@@ -18,8 +20,9 @@ def table_text(table: Iterable[Sequence[str]]) -> str:
     rows = [row for row in cells if row]
     columns = Counter(at for row in rows for at in row)
     start = _header_at(rows, columns)
-    if start is None:
-        return "\n".join(_in_columns(row, sorted(columns)) for row in rows)
+    if start is None or _label_cost(rows[start], columns) > _MOST_LABEL_CHARACTERS:
+        used = sorted(columns)
+        return "\n".join(_in_columns(row, used) for row in rows)
     above = [" | ".join(row.values()) for row in rows[: start + 1]]
     return "\n".join(above + [_labelled(row, rows[start]) for row in rows[start + 1 :]])
 
@@ -40,11 +43,14 @@ def _is_name(cell: str) -> bool:
     return bool(_YEAR.fullmatch(cell)) or not _VALUE.fullmatch(cell)
 
 
+def _label_cost(header: Row, columns: Counter[int]) -> int:
+    return sum(len(name) * columns[at] for at, name in header.items())
+
+
 def _labelled(row: Row, header: Row) -> str:
     return " | ".join(f"{header[at]}: {cell}" if at in header else cell for at, cell in row.items())
 
 
 def _in_columns(row: Row, columns: list[int]) -> str:
     """With no names to go by, a gap keeps its place."""
-    last = max(row)
-    return " | ".join(row.get(at, "") for at in columns if at <= last).strip()
+    return " | ".join(row.get(at, "") for at in columns[: bisect(columns, max(row))]).strip()

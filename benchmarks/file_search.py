@@ -1,0 +1,103 @@
+"""How searching grows from 100 files to 1,000: `python -m benchmarks.file_search`.
+
+The files are made up from a fixed seed, half in English letters and half in Chinese, with
+word frequencies that fall off as they do in real text. One of them holds what is sought.
+Times are medians. Memory is the peak that tracemalloc sees, in a pass of its own.
+"""
+
+import argparse
+import asyncio
+import random
+import statistics
+import string
+import sys
+import tempfile
+import time
+import tracemalloc
+from datetime import date
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from tools.contract import Observation, Tool, ToolContext
+from tools.files.folder import FolderWorkspace
+from tools.files.tool import file_tools
+
+COUNTS = (100, 1000)
+TOLERATED_RATIO = 12  # "about ten times"
+SOUGHT = "The ferry leaves at noon."
+
+
+class Cost(NamedTuple):
+    first_ms: float  # reads and indexes every file
+    later_ms: float
+    peak_mb: float
+
+
+def make_folder(root: Path, count: int) -> str:
+    """Write the files, and give a query whose common words match most of them."""
+    chance = random.Random(0)
+    han = [chr(code) for code in range(0x4E00, 0x4E00 + 3000)]
+    english = ["".join(chance.choices(string.ascii_lowercase, k=7)) for _ in range(20_000)]
+    chinese = ["".join(chance.choices(han, k=2)) for _ in range(20_000)]
+    weights = list(accumulate(1 / rank for rank in range(1, 20_001)))
+    for number in range(count):
+        words, gap, stop = (chinese, "", "。") if number % 2 else (english, " ", ".")
+        lines = [gap.join(chance.choices(words, cum_weights=weights, k=15)) for _ in range(40)]
+        file = root / f"folder-{number // 50}" / f"note-{number}.md"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"{stop}\n".join(lines), encoding="utf-8")
+    (root / "folder-0" / "note-0.md").write_text(SOUGHT, encoding="utf-8")
+    return f"ferry {english[0]} {chinese[0]}"
+
+
+def fresh_search(root: Path) -> Tool:
+    return next(tool for tool in file_tools(FolderWorkspace(root)) if tool.name == "search_files")
+
+
+async def milliseconds(search: Tool, query: str) -> float:
+    start = time.perf_counter()
+    found = await search.run({"query": query}, ToolContext(date.today()))
+    elapsed = time.perf_counter() - start
+    if not (isinstance(found, Observation) and found.documents[0].text == SOUGHT):
+        sys.exit("The search did not rank the right file first.")
+    return elapsed * 1000
+
+
+async def peak_megabytes(root: Path, query: str) -> float:
+    tracemalloc.start()
+    await milliseconds(fresh_search(root), query)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+async def measure(root: Path, count: int, repeats: int) -> Cost:
+    query = make_folder(root, count)
+    await milliseconds(fresh_search(root), query)  # imports and dictionaries are paid for once
+    first, later = [], []
+    for _ in range(repeats):
+        search = fresh_search(root)
+        first.append(await milliseconds(search, query))
+        later += [await milliseconds(search, query) for _ in range(5)]
+    peak = await peak_megabytes(root, query)
+    return Cost(statistics.median(first), statistics.median(later), peak)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    repeats = parser.parse_args().repeats
+    with tempfile.TemporaryDirectory() as folder:
+        few, many = (asyncio.run(measure(Path(folder, str(n)), n, repeats)) for n in COUNTS)
+    ratios = [large / small for small, large in zip(few, many, strict=True)]
+    print(f"{'files':>6}{'first search, ms':>19}{'later search, ms':>19}{'peak memory, MB':>19}")
+    for label, figures in zip((*COUNTS, "ratio"), (few, many, ratios), strict=True):
+        print(f"{label:>6}" + "".join(f"{figure:>19.1f}" for figure in figures))
+    is_met = max(ratios) <= TOLERATED_RATIO
+    print(f"Target, no ratio above {TOLERATED_RATIO}: {'met' if is_met else 'missed'}")
+    return 0 if is_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -7,6 +7,7 @@ page and every run, and it aborts on some damaged files and when memory runs out
 import asyncio
 import atexit
 import json
+import os
 import secrets
 import subprocess
 import sys
@@ -21,7 +22,6 @@ import httpx2
 from agent.models.chat import ChatModel, Patience
 from agent.models.contract import Listener, ModelError, Reply, Request
 from agent.models.endpoint import Endpoint
-from agent.models.lessons import lessons_about
 from agent.models.providers import Quirk
 from tools.phrase import Phrase
 from tools.web.http import ssl_context
@@ -79,7 +79,8 @@ class BuiltinModel:
             server = await asyncio.to_thread(_server_for, self._file)
             if self._chat is None or server is not self._server:
                 await self.aclose()
-                self._server, self._chat = server, ChatModel(server.endpoint, patience=_PATIENCE)
+                self._server = server
+                self._chat = ChatModel(server.endpoint, patience=_PATIENCE, quirks=server.quirks)
             try:
                 return await self._chat.complete(request, listener)
             except ModelError:
@@ -96,6 +97,8 @@ class _Server:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            # Threads that spin while they wait are several times slower on a busy computer.
+            env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
             start_new_session=True,  # Ctrl+C is for the parent, which stops its run in good order
         )
         atexit.register(self.stop)
@@ -107,8 +110,8 @@ class _Server:
             self.stop()
             raise ModelError("setting", UNUSABLE.fill(name=file.name)) from None
         self.endpoint = Endpoint(f"{address}/v1", key, file.stem, "llamacpp")
-        if not has_tools:  # such a model is not refused native tools: it just never sees them
-            lessons_about(self.endpoint.base_url, file.stem).quirks.add(Quirk.NO_TOOLS)
+        # No refusal would teach this: the server takes the tools, and the template drops them.
+        self.quirks = set() if has_tools else {Quirk.NO_TOOLS}
 
     @property
     def is_running(self) -> bool:

@@ -5,7 +5,7 @@ import json
 import os
 import random
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -55,7 +55,14 @@ async def connect(endpoint: Endpoint) -> "Connection":
 
 
 class ChatModel:
-    def __init__(self, endpoint: Endpoint, *, patience: Patience = USUAL_PATIENCE) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        *,
+        patience: Patience = USUAL_PATIENCE,
+        quirks: Set[Quirk] = frozenset(),
+    ) -> None:
+        self._quirks = {*endpoint.preset.quirks, *quirks}
         self._endpoint = endpoint
         self._patience = patience
         self._model = endpoint.model
@@ -106,7 +113,7 @@ class ChatModel:
         guessed: set[Quirk] = set()
         spent = Spend(cost=0)
         while True:
-            quirks = {*self._endpoint.preset.quirks, *lessons.quirks, *guesses, *named, *guessed}
+            quirks = self._quirks | lessons.quirks | guesses | named | guessed
             body = write_body(request, self._model, quirks)
             try:
                 reply, thinks = await self._ask(connection, request, body, show)

@@ -36,7 +36,8 @@ class Draft:
         self._names = {tool.name for tool in request.tools}
         self._used_ids = {c.id for m in request.messages if isinstance(m, Reply) for c in m.calls}
         self._may_act = bool(self._names or (self._used_ids and not request.schema))
-        self._content = self._reasoning = ""
+        self._content = self._reasoning = self._visible = ""
+        self._visible_at = 0
         self._calls: list[_Call] = []
         self._echo: dict[str, Any] = {}
 
@@ -80,8 +81,12 @@ class Draft:
         return self._may_act or bool(self._calls)
 
     def visible(self) -> str:
-        text, _ = split_thinking(_mended(self._content), growing=True)
-        return actions.visible_so_far(text) if self._may_act else text
+        """What may be shown so far. Read afresh every 0.5% of growth, which keeps this linear."""
+        if len(self._content) > self._visible_at * 1.005:
+            text, _ = split_thinking(_mended(self._content), growing=True)
+            self._visible = actions.visible_so_far(text) if self._may_act else text
+            self._visible_at = len(self._content)
+        return self._visible
 
     def reply(self) -> Reply:
         text, inline_thinking = split_thinking(_mended(self._content))

@@ -10,7 +10,9 @@ from pydantic_core import from_json
 from agent.models.thinking import split_thinking
 
 # An object's first key, alone or first in a list. "[1]" and "{s1}" in prose are not JSON.
-_START = re.compile(r"""(\[\s*)?\{\s*(//.*\s*)?(["'“][^"'”\n]*["'”]|\w+)\s*[:：]""")
+_START = re.compile(
+    r"""(\[\s*+)?\{\s*+(//.{0,200}+\s*+)?(["'“][^"'”\n]{0,200}+["'”]|\w++)\s*+[:：]"""
+)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
 _EMPTY = re.compile(r"(```(json)?)?\s*\{\s*\}\s*(```)?")
 _LONGEST_REPAIR = 30_000  # characters; repair slows sharply on long nonsense

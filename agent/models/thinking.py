@@ -8,11 +8,12 @@ _NAME = "think|thinking|thought"
 _OPENING = re.compile(rf"(?<!`)<({_NAME})>")
 # Some chat templates open the block themselves, so that only its end is in the reply.
 _LONE_CLOSING = re.compile(rf"(?m)^</({_NAME})>|</({_NAME})>(?=$|\s*[{{\[])")
+_JSON = re.compile(r'\s*\{\s*"')  # a tag in it is part of some value
 
 
 def split_thinking(content: str, *, growing: bool = False) -> tuple[str, str]:
     """The visible text and the thinking. While the content is `growing`, doubt is held back."""
-    if "<" not in content:
+    if "<" not in content or _JSON.match(content):
         return content.strip(), ""
     visible, thoughts, start = [], [], 0
     first = _OPENING.search(content)

@@ -1,0 +1,47 @@
+import pytest
+
+from agent.models.checkup import check_model, list_models
+from agent.models.endpoint import endpoint_from
+from tests.support.dialects import error
+from tests.support.loopback import Loopback, Response, json_response
+from tools.phrase import PlainError
+
+
+async def test_the_list_holds_only_models_to_chat_with():
+    ids = ["nomic-embed-text", "models/gemini-pro", "whisper-1", "qwen3:4b", None]
+    with Loopback(lambda _: json_response({"data": [{"id": n} for n in ids]})) as server:
+        assert await list_models(endpoint_from(base_url=server.url)) == ["gemini-pro", "qwen3:4b"]
+
+
+@pytest.mark.parametrize(
+    ("response", "advice"),
+    [
+        (error("No", 401), "did not accept the API key"),
+        (Response("", 404), "gave no list"),
+        (Response("<html>"), "Check the address"),
+        (json_response({"hello": 1}), "Check the address"),
+    ],
+)
+async def test_a_list_that_cannot_be_had_is_explained(response, advice):
+    with Loopback(lambda _: response) as server, pytest.raises(PlainError, match=advice):
+        await list_models(endpoint_from(base_url=server.url))
+
+
+@pytest.mark.parametrize(
+    ("reply", "ok", "verdict"),
+    [
+        ("OK", True, "scripted answered"),
+        ("", False, "said nothing"),
+        (error("No", 402), False, "no credit"),
+    ],
+)
+async def test_the_first_listed_model_gets_a_plain_verdict(reply, ok, verdict, serve, model_at):
+    checkup = await check_model(model_at(serve(reply), model=""))
+    assert checkup.ok == ok
+    assert verdict in checkup.phrase.en
+
+
+async def test_a_server_with_no_model_loaded_says_so(model_at):
+    with Loopback(lambda _: json_response({"data": None})) as server:
+        checkup = await check_model(model_at(server, model=""))
+    assert "lists no chat model" in checkup.phrase.en

@@ -2,13 +2,12 @@
 
 The files are made up from a fixed seed, half in English letters and half in Chinese, with
 word frequencies that fall off as they do in real text. One of them holds what is sought.
-Times are medians. Memory is the peak that tracemalloc sees, in a pass of its own.
+Times are medians of processor time. Memory is tracemalloc's peak, in a pass of its own.
 """
 
 import argparse
 import asyncio
 import random
-import statistics
 import string
 import sys
 import tempfile
@@ -17,6 +16,7 @@ import tracemalloc
 from datetime import date
 from itertools import accumulate
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from tools.contract import Observation, Tool, ToolContext
@@ -56,9 +56,9 @@ def fresh_search(root: Path) -> Tool:
 
 
 async def milliseconds(search: Tool, query: str) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     found = await search.run({"query": query}, ToolContext(date.today()))
-    elapsed = time.perf_counter() - start
+    elapsed = time.process_time() - start
     if not (isinstance(found, Observation) and found.documents[0].text == SOUGHT):
         sys.exit("The search did not rank the right file first.")
     return elapsed * 1000
@@ -72,16 +72,21 @@ async def peak_megabytes(root: Path, query: str) -> float:
     return peak / 1e6
 
 
-async def measure(root: Path, count: int, repeats: int) -> Cost:
-    query = make_folder(root, count)
-    await milliseconds(fresh_search(root), query)  # imports and dictionaries are paid for once
-    first, later = [], []
-    for _ in range(repeats):
+async def measure(folder: Path, repeats: int) -> list[Cost]:
+    """The sizes take turns, so that a busy spell on the machine falls on both."""
+    roots = [folder / str(count) for count in COUNTS]
+    [query] = set(map(make_folder, roots, COUNTS))
+    first: dict[Path, list[float]] = {root: [] for root in roots}
+    later: dict[Path, list[float]] = {root: [] for root in roots}
+    await milliseconds(fresh_search(roots[-1]), query)  # imports are paid for once
+    for root in roots * repeats:
         search = fresh_search(root)
-        first.append(await milliseconds(search, query))
-        later += [await milliseconds(search, query) for _ in range(5)]
-    peak = await peak_megabytes(root, query)
-    return Cost(statistics.median(first), statistics.median(later), peak)
+        first[root].append(await milliseconds(search, query))
+        later[root] += [await milliseconds(search, query) for _ in range(5)]
+    return [
+        Cost(median(first[root]), median(later[root]), await peak_megabytes(root, query))
+        for root in roots
+    ]
 
 
 def main() -> int:
@@ -89,7 +94,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=5)
     repeats = parser.parse_args().repeats
     with tempfile.TemporaryDirectory() as folder:
-        few, many = (asyncio.run(measure(Path(folder, str(n)), n, repeats)) for n in COUNTS)
+        few, many = asyncio.run(measure(Path(folder), repeats))
     ratios = [large / small for small, large in zip(few, many, strict=True)]
     print(f"{'files':>6}{'first search, ms':>19}{'later search, ms':>19}{'peak memory, MB':>19}")
     for label, figures in zip((*COUNTS, "ratio"), (few, many, ratios), strict=True):

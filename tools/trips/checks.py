@@ -61,8 +61,8 @@ _UNPRICED = Phrase(
 _LONG = Phrase(en="Day {day} is a long one: {span}.", zh="第{day}天行程较长，前后共{span}。")
 _NO_MEAL = Phrase(en="Day {day} has no meal planned.", zh="第{day}天没有安排用餐。")
 _WET = Phrase(
-    en="Rain or snow is forecast for day {day}. Take an umbrella or have a fallback for: {titles}.",
-    zh="第{day}天预报有雨雪，这些户外安排请带伞或另作准备：{titles}。",
+    en="Day {day} looks wet. Take an umbrella, or have a fallback for: {titles}.",
+    zh="第{day}天可能有降水，这些户外安排请带伞或另作准备：{titles}。",
 )
 
 

@@ -17,12 +17,11 @@ _NO_TIMETABLE = re.compile(
     re.IGNORECASE,
 )
 _FOUND = Phrase(
-    en="Prices and departure times found in the sources that they cite: {found} of {all}.",
+    en="Found in the source cited: {found} of {all} prices and departure times.",
     zh="{all} 个价格和出发时间中，有 {found} 个在所引来源里找到了。",
 )
 _NOT_FOUND = Phrase(
-    en="Prices and departure times not found in a source: {missing}. "
-    'They are marked "confirm before you go".',
+    en='Prices and times marked "confirm before you go" ({missing}) were not found in a source.',
     zh="有 {missing} 个价格或出发时间没有在来源里找到，已标上“出发前请确认”。",
 )
 _NEVER = Phrase(

@@ -159,5 +159,4 @@ def _clock_gain(origin: Spot, goal: Spot) -> timedelta:
 
 def _whole(spot: Spot) -> str:
     """With where it was found, so that a wrong namesake shows."""
-    within = ", ".join(spot.address.split(", ")[1:][-4:])
-    return f"{spot.name} ({within})" if within else spot.name
+    return f"{spot.name} ({spot.within})" if spot.within else spot.name

@@ -1,6 +1,7 @@
 """Find places with Nominatim, and tell namesakes apart."""
 
 from collections.abc import Sequence
+from itertools import product
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
@@ -31,10 +32,10 @@ class _Match(BaseModel):
         )
         if not self.boundingbox:
             return spot
-        south, north, west, east = self.boundingbox
-        corner = spot.model_copy(update={"lat": south, "lon": west})
-        diagonal = corner.km_to(spot.model_copy(update={"lat": north, "lon": east}))
-        return spot.model_copy(update={"radius_km": round(diagonal / 2, 1)})
+        # A region's point is its seat, which may be far from its middle.
+        corners = product(self.boundingbox[:2], self.boundingbox[2:])
+        reach = max(spot.km_to(spot.model_copy(update={"lat": y, "lon": x})) for y, x in corners)
+        return spot.model_copy(update={"radius_km": round(reach, 1)})
 
 
 class Geocoder:

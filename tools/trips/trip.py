@@ -26,6 +26,12 @@ class Spot(BaseModel, frozen=True):
     radius_km: float = 0  # a county or a park is no point
     in_china: bool = False
 
+    @property
+    def within(self) -> str:
+        """Enough of the address to tell it from a namesake, without its name or its street."""
+        areas = self.address.split(", ")[1:]
+        return ", ".join(areas[-3:-1] if self.in_china and len(areas) > 1 else areas[-3:])
+
     def km_to(self, other: "Spot") -> float:
         """The great-circle distance between the centres."""
         lat, other_lat = math.radians(self.lat), math.radians(other.lat)

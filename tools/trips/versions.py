@@ -1,6 +1,7 @@
 """A trip beside its earlier versions: what changed, and which rejected draft was best."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from tools.contract import Attachment
@@ -8,8 +9,8 @@ from tools.phrase import Phrase
 from tools.trips.trip import Item, Trip
 from tools.trips.words import day_name, joined, money, overview, price, subtotal
 
-_ADDED = Phrase(en="{day}: added {title} at {start:%H:%M}", zh="{day}：新增 {start:%H:%M} {title}")
-_REMOVED = Phrase(en="{day}: removed {title}", zh="{day}：去掉了{title}")
+_ADDED = Phrase(en="{day}: added {title} at {start:%H:%M}", zh="{day}：{start:%H:%M} 新增“{title}”")
+_REMOVED = Phrase(en="{day}: removed {title}", zh="{day}：去掉“{title}”")
 _ALTERED = Phrase(en="{what}: {new} (was {old})", zh="{what}：{new}（原为 {old}）")
 _RAISED = Phrase(
     en="An earlier draft had a budget of {budget}. Check that this one matches yours.",
@@ -60,18 +61,24 @@ def _same_trip(old: Trip, new: Trip) -> bool:
 
 def _changes(old: Trip, new: Trip) -> Iterator[Phrase]:
     yield from _altered(Phrase(en="Trip", zh="行程"), overview(old), overview(new))
-    gone, come = _entries(old), _entries(new)
-    for before, after in _take_pairs(gone, come):
-        what = joined([day_name(after.day), after.item.title], ", ", " ")
-        both = (_details(before, after, old.currency), _details(after, before, new.currency))
-        yield from _altered(what, *both)
-    for day, item in gone:
-        yield _REMOVED.fill(day=day_name(day), title=item.title)
-    for day, item in come:
-        yield _ADDED.fill(day=day_name(day), title=item.title, start=item.start)
+    yield from (change for _, change in sorted(_item_changes(old, new), key=itemgetter(0)))
     totals = (subtotal(trip.items, trip.currency) for trip in (old, new))
     yield from _altered(Phrase(en="Total", zh="合计"), *totals)
     yield from _altered(Phrase(en="Budget", zh="预算"), _budget(old), _budget(new))
+
+
+def _item_changes(old: Trip, new: Trip) -> Iterator[tuple[int, Phrase]]:
+    """Each with the number of its day."""
+    gone, come = _entries(old), _entries(new)
+    pairs = _take_pairs(gone, come)
+    for day, item in gone:
+        yield day, _REMOVED.fill(day=day_name(day), title=item.title)
+    for day, item in come:
+        yield day, _ADDED.fill(day=day_name(day), title=item.title, start=item.start)
+    for before, after in pairs:
+        what = joined([day_name(after.day), after.item.title], ", ", " ")
+        both = (_details(before, after, old.currency), _details(after, before, new.currency))
+        yield from ((after.day, change) for change in _altered(what, *both))
 
 
 def _entries(trip: Trip) -> list[_Entry]:

@@ -10,9 +10,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tools.contract import Attachment
 from tools.trips import weather, words
+from tools.trips.distances import Mode, named_mode
 from tools.trips.ics import calendar_file
 from tools.trips.links import map_link
-from tools.trips.trip import Trip
+from tools.trips.trip import Item, Trip
 from ui.strings import language, t
 from ui.trip.sketch import sketch
 
@@ -23,6 +24,8 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_ICONS = {"sight": "📍", "meal": "🍲", "stay": "🏨"}
+_VEHICLES = {Mode.ROAD: "🚗", Mode.RAIL: "🚆", Mode.AIR: "✈️", None: "🧳"}
 
 
 def show_trip(attachment: Attachment, source_urls: Mapping[int, str], key: str) -> None:
@@ -32,6 +35,7 @@ def show_trip(attachment: Attachment, source_urls: Mapping[int, str], key: str) 
         trip=trip,
         map=sketch(trip),
         links=links,
+        icon=_icon,
         map_link=partial(map_link, trip),
         language=language(),
         words=words,
@@ -48,3 +52,7 @@ def show_trip(attachment: Attachment, source_urls: Mapping[int, str], key: str) 
         on_click="ignore",
         key=f"{key}-calendar",
     )
+
+
+def _icon(item: Item) -> str:
+    return _VEHICLES[named_mode(item)] if item.kind == "travel" else _ICONS[item.kind]

@@ -1,0 +1,55 @@
+from datetime import date, timedelta
+
+import pytest
+
+from tests.support.places import SHAOYANG, PlacesServer, shaoyang_trip
+from tools.contract import ToolContext, ToolError
+from tools.trips.tool import TripServices, trip_tools
+from tools.trips.trip import Trip
+
+TODAY = date(2027, 4, 9)
+
+
+class Planner:
+    """Calls the tools as the engine does: checks the arguments' shape, then runs them."""
+
+    today = TODAY
+    tomorrow = TODAY + timedelta(days=1)
+
+    def __init__(self, geocoder_url, weather_url=None, **options):
+        self.services = TripServices(geocoder_url, weather_url or geocoder_url, **options)
+        self.tools = {tool.name: tool for tool in trip_tools(self.services)}
+
+    async def call(self, name, arguments, **context):
+        assert self.tools[name].faults(arguments) == []
+        return await self.tools[name].run(arguments, ToolContext(TODAY, **context))
+
+    async def accepted(self, arguments, **context):
+        observation = await self.call("make_itinerary", arguments, **context)
+        return Trip.model_validate(observation.attachment.data)
+
+    async def rejected(self, arguments, **context):
+        with pytest.raises(ToolError) as caught:
+            await self.call("make_itinerary", arguments, **context)
+        return caught.value
+
+
+@pytest.fixture
+def places():
+    with PlacesServer(SHAOYANG, today=TODAY) as server:
+        yield server
+
+
+@pytest.fixture
+def planner_at():
+    return Planner
+
+
+@pytest.fixture
+def planner(places):
+    return Planner(places.url)
+
+
+@pytest.fixture
+def trip():
+    return shaoyang_trip(Planner.tomorrow)

@@ -1,0 +1,94 @@
+import asyncio
+from datetime import date
+from itertools import combinations
+
+import pytest
+from lxml import html
+from streamlit.testing.v1 import AppTest
+
+from tests.support.places import SHAOYANG, PlacesServer, shaoyang_trip
+from tools.contract import Document, ToolContext, ToolError
+from tools.trips.tool import TripServices, trip_tools
+from tools.trips.trip import Trip
+from ui.trip.sketch import HEIGHT, PIN, WIDTH, sketch
+
+TODAY = date(2027, 4, 9)
+SOURCES = {1: Document(url="https://example.org/trains", title="Trains", text="08:05, 329元")}
+
+
+@pytest.fixture
+def trip():
+    trip = shaoyang_trip(TODAY)
+    trip["days"][0]["items"][0]["source"] = 1
+    return trip
+
+
+def checked(arguments, places=SHAOYANG):
+    with PlacesServer(places, today=TODAY) as server:
+        _, make_itinerary = trip_tools(TripServices(server.url, server.url))
+        context = ToolContext(TODAY, sources=SOURCES)
+        try:
+            return asyncio.run(make_itinerary.run(arguments, context)).attachment
+        except ToolError as error:
+            return error.attachment
+
+
+def script(attachment, url):
+    from ui.trip.view import show_trip
+
+    for key in ("first", "second"):
+        show_trip(attachment, {1: url}, key)
+
+
+def shown(attachment, language="en", url=SOURCES[1].url):
+    app = AppTest.from_function(script, args=(attachment, url), default_timeout=60)
+    app.session_state["language"] = language
+    app.run()
+    assert not app.exception
+    assert len(app.get("download_button")) == 2
+    return html.fromstring(f"<div>{app.get('html')[0].proto.body}</div>").find("article")
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("en", ["Day 2", "9 to 17 °C", "¥588 left", "Not checked", "confirm before you go"]),
+        ("zh", ["第2天", "9～17°C", "还剩 ¥588", "未核对", "出发前请确认"]),
+    ],
+)
+def test_the_whole_trip_is_shown_in_the_visitors_language(trip, language, expected):
+    page = shown(checked(trip), language)
+    assert [words for words in expected if words not in page.text_content()] == []
+    assert len(page.find_class("trip-item")) == 11
+    stops = [link.text for link in page.find_class("trip-stops")[0].iter("a")]
+    assert stops == ["邵阳站", "邵阳", "双清公园", "北塔", "新宁县", "崀山"]
+    assert page.find_class("trip-source")[0].get("href") == SOURCES[1].url
+
+
+def test_a_rejected_draft_opens_with_its_problems(trip):
+    first_section = shown(checked(trip | {"budget": 3000})).find("section")
+    assert "¥912 over the budget" in first_section.text_content()
+
+
+def test_a_trip_with_no_located_place_has_links_but_no_map(trip):
+    page = shown(checked(trip, places={}))
+    assert not page.find_class("trip-map")
+    assert page.xpath(".//a[text()='崀山']/@href")[0].startswith("https://uri.amap.com/search?")
+
+
+def test_model_text_stays_text(trip):
+    nasty = '"><img src=x>{{ 7*7 }}'
+    trip["title"] = nasty
+    trip["days"][1]["items"][0].update(title=nasty, place=nasty, cost=None)
+    page = shown(checked(trip, SHAOYANG | {nasty: SHAOYANG["崀山"]}), url="javascript:alert(1)")
+    assert page.find_class("trip-title")[0].text == nasty
+    assert not page.xpath(".//img")
+    assert all(link.startswith("https://uri.amap.com/") for link in page.xpath(".//@href"))
+
+
+def test_pins_keep_their_bearings_and_can_all_be_read(trip):
+    pins = sketch(Trip.model_validate(checked(trip).data)).pins
+    south_west = pins["崀山"].at - pins["邵阳站"].at
+    assert south_west.real < 0 < south_west.imag
+    assert all(0 < pin.at.real < WIDTH and 0 < pin.at.imag < HEIGHT for pin in pins.values())
+    assert min(abs(a.at - b.at) for a, b in combinations(pins.values(), 2)) > PIN * 0.9

@@ -1,6 +1,7 @@
 """Words for people, always in both languages."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -22,6 +23,10 @@ class Phrase(BaseModel, frozen=True):
     def verbatim(cls, text: str) -> "Phrase":
         """Someone else's words, which are not ours to translate."""
         return cls(en=text, zh=text)
+
+    @classmethod
+    def joined(cls, phrases: Sequence["Phrase"]) -> "Phrase":
+        return cls(en=" ".join(p.en for p in phrases), zh="".join(p.zh for p in phrases))
 
     def say(self, language: Language) -> str:
         return self.zh if language == "zh" else self.en

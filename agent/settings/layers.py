@@ -1,0 +1,102 @@
+"""Where settings come from: the environment, `.env`, and the file that the owner saved."""
+
+import io
+import json
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+
+from tools.decoding import decode_text
+from tools.phrase import Phrase, PlainError
+
+Values = dict[str, str]
+
+ADDRESS = ("PLAINPLAN_PROVIDER", "OPENAI_BASE_URL", "PLAINPLAN_MODEL_FILE")
+MODEL_NAMES = ("OPENAI_MODEL", "PLAINPLAN_PLANNER_MODEL", "PLAINPLAN_REPLANNER_MODEL")
+CONNECTION = (*ADDRESS, *MODEL_NAMES, "OPENAI_API_KEY", "OPENROUTER_API_KEY")
+
+UNREADABLE = Phrase(
+    en="The settings file {path} cannot be read. Mend it or move it away, then try again.",
+    zh="无法读取设置文件 {path}。请修复或移走它，然后重试。",
+)
+UNSAVED = Phrase(
+    en="The settings could not be saved in {path}. Check that the disk has room and is writable.",
+    zh="设置无法保存到 {path}。请确认磁盘有空间并且可以写入。",
+)
+
+
+def tidy(values: Mapping[str, object]) -> Values:
+    """Without the spaces and quotes that pasting brings along, and without empty values."""
+    stripped = {k: str(v).strip().strip("\"'“”‘’").strip() for k, v in values.items() if v != ""}
+    return {name: value for name, value in stripped.items() if value and values[name] is not None}
+
+
+def home_of(values: Mapping[str, str]) -> Path:
+    home = values.get("PLAINPLAN_HOME")
+    return Path(home).expanduser().absolute() if home else user_data_path("plainplan", False)
+
+
+def gather_values(*, with_saved: bool) -> Values:
+    layers = [tidy(os.environ), _read_dotenv(Path(".env"))]
+    values = _merge(layers)
+    if not with_saved:
+        return values
+    saved = read_saved(home_of(values))
+    if names_address(saved) and not names_address(values):
+        return saved | without_connection(values)
+    return without_connection(saved) | values
+
+
+def names_address(values: Mapping[str, str]) -> bool:
+    return any(name in values for name in ADDRESS)
+
+
+def without_connection(values: Mapping[str, str]) -> Values:
+    return {name: value for name, value in values.items() if name not in CONNECTION}
+
+
+def _merge(layers: Sequence[Values]) -> Values:
+    """Earlier layers win, but a key is never paired with an address other than its own."""
+    leader = next(filter(names_address, layers), {})
+    address = [leader.get(name) for name in ADDRESS]
+    merged: Values = {}
+    for layer in reversed(layers):
+        elsewhere = names_address(layer) and [layer.get(name) for name in ADDRESS] != address
+        merged |= without_connection(layer) if elsewhere else layer
+    return merged | {name: value for name, value in leader.items() if name.endswith("_API_KEY")}
+
+
+def _read_dotenv(path: Path) -> Values:
+    if not path.is_file():
+        return {}
+    try:
+        text = decode_text(path.read_bytes())  # Windows saves it with a BOM, as UTF-16 or as GBK
+    except OSError as error:
+        raise PlainError(UNREADABLE.fill(path=path.absolute())) from error
+    return tidy(dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False))
+
+
+def read_saved(home: Path) -> Values:
+    path = home / "settings.json"
+    try:
+        return tidy(dict(json.loads(path.read_bytes())))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, TypeError) as error:
+        raise PlainError(UNREADABLE.fill(path=path)) from error
+
+
+def save(home: Path, values: Mapping[str, str]) -> None:
+    """Replace the saved settings, in a file that only the owner reads."""
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=home)
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            json.dump(tidy(values), file, ensure_ascii=False, indent=2)
+        Path(draft).replace(home / "settings.json")
+    except OSError as error:
+        raise PlainError(UNSAVED.fill(path=home)) from error

@@ -1,0 +1,78 @@
+"""The numbers that bound a run, and a host's app."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from tools.phrase import Phrase, PlainError
+
+BAD_NUMBER = Phrase(
+    en="The setting {name} is “{value}”, which will not do. Set it to a positive {kind}.",
+    zh="设置 {name} 的值“{value}”无效。请改为一个大于零的{kind}。",
+)
+
+
+class Numbers(BaseModel):
+    """Each field is the setting of the same name, in capitals, after PLAINPLAN_."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def setting_names(cls) -> dict[str, str]:
+        return {field: f"PLAINPLAN_{field.upper()}" for field in cls.model_fields}
+
+    @classmethod
+    def read(cls, values: Mapping[str, str], **defaults: float) -> Self:
+        names = cls.setting_names()
+        given = {field: values[name] for field, name in names.items() if name in values}
+        try:
+            return cls.model_validate(defaults | {k: v.replace(",", "") for k, v in given.items()})
+        except ValidationError as error:
+            field = str(error.errors()[0]["loc"][0])
+            whole = cls.model_fields[field].annotation is int
+            kind = Phrase(en="whole number", zh="整数") if whole else Phrase(en="number", zh="数字")
+            phrase = BAD_NUMBER.fill(name=names[field], value=given[field], kind=kind)
+            raise PlainError(phrase) from error
+
+
+class Limits(Numbers):
+    max_plan_steps: int = Field(12, gt=0)
+    max_run_steps: int = Field(20, gt=0)
+    max_revisions: int = Field(4, ge=0)
+    max_turns: int = Field(5, gt=0)
+    max_model_calls: int = Field(40, gt=0)
+    max_seconds: float = Field(600, gt=0)
+    max_cost: float | None = Field(None, gt=0)
+    evidence_tokens: int = Field(6000, gt=0)
+    max_message_characters: int = Field(20_000, gt=0)
+    max_upload_mb: float = Field(20, gt=0)
+    max_page_mb: float = Field(5, gt=0)
+
+    @property
+    def upload_bytes(self) -> int:
+        return int(self.max_upload_mb * 1_000_000)
+
+    @property
+    def page_bytes(self) -> int:
+        return int(self.max_page_mb * 1_000_000)
+
+    def no_higher_than(self, ceiling: "Limits") -> "Limits":
+        lowest = {
+            field: min((v for v in (value, getattr(ceiling, field)) if v is not None), default=None)
+            for field, value in self
+        }
+        return Limits.model_validate(lowest)
+
+
+class Hosting(Numbers):
+    """What protects the host of a shared app."""
+
+    visitor_daily_calls: int = Field(150, ge=0)
+    daily_calls: int = Field(1500, ge=0)
+    max_runs_at_once: int = Field(50, gt=0)
+    keep_days: float = Field(30, gt=0)
+
+
+# A model on the CPU reads some tens of tokens a second: give it longer, and less to read.
+BUILTIN_DEFAULTS = {"max_seconds": 1800, "evidence_tokens": 2000}

@@ -1,0 +1,1 @@
+"""From evidence to a checked answer that owns up to its gaps."""

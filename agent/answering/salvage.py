@@ -1,0 +1,25 @@
+"""What can be shown when no model is there to write the answer."""
+
+from agent.evidence.budget import clip
+from agent.run import Run
+from agent.wording import literal_markdown
+from tools.phrase import Phrase
+
+OPENING = Phrase(
+    en="I could not write a full answer. This is what I found:",
+    zh="我没能写出完整的回答。以下是查到的内容：",
+)
+
+
+def salvage(run: Run) -> str:
+    """The best passage of each call, word for word; empty if nothing was found."""
+    lines = []
+    for result in run.results():
+        if result.findings:
+            source_id, index = result.findings[0]
+            passage = clip(run.sources[source_id].passages[index].lstrip("# \n"), 200)
+            lines.append(f"- {literal_markdown(passage)} [{source_id}]")
+        elif result.text:
+            lines.append(f"- {literal_markdown(clip(result.text, 200))}")
+    found = "\n".join(dict.fromkeys(lines))
+    return found and f"{OPENING.say(run.start.language)}\n\n{found}"

@@ -1,0 +1,1 @@
+"""What tools read: taken in as numbered sources, and handed to prompts under a budget."""

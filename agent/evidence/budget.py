@@ -1,0 +1,48 @@
+"""Counting tokens without a tokenizer, on the safe side, and sharing them out."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from agent.models.contract import Message, Reply, Request
+
+MESSAGE_OVERHEAD = 30
+
+
+def tokens(text: str) -> int:
+    """About three ASCII characters, or one Chinese character, to a token."""
+    return -(-len(text.encode(errors="replace")) // 3)
+
+
+def clip(text: str, budget: int) -> str:
+    if tokens(text) <= budget:
+        return text
+    kept = text.encode(errors="replace")[: max(0, budget - 1) * 3].decode(errors="ignore")
+    return f"{kept.rstrip()}…" if kept else ""
+
+
+def message_tokens(message: Message) -> int:
+    if not isinstance(message, Reply):
+        return MESSAGE_OVERHEAD + tokens(message.text)
+    sent_back = message.model_dump_json(include={"text", "calls", "echo"})
+    return MESSAGE_OVERHEAD * (1 + len(message.calls)) + tokens(sent_back)
+
+
+def request_tokens(request: Request) -> int:
+    shapes = [request.schema, *([t.name, t.description, t.parameters] for t in request.tools)]
+    fixed = tokens(request.system) + tokens(json.dumps(shapes, ensure_ascii=False))
+    return fixed + sum(map(message_tokens, request.messages))
+
+
+class FairShares:
+    """Hands out a budget, smallest need first, so what one leaves goes to the others."""
+
+    def __init__(self, needs: Sequence[int], budget: int) -> None:
+        self._order = sorted(range(len(needs)), key=needs.__getitem__)
+        self._left = budget
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        for served, index in enumerate(self._order):
+            yield index, max(0, self._left) // (len(self._order) - served)
+
+    def spend(self, used: int) -> None:
+        self._left -= used

@@ -1,0 +1,77 @@
+"""From the documents that a tool read to numbered sources and ranked findings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agent.events import Finding, SourceRead
+from agent.evidence.budget import tokens
+from agent.run import Run
+from tools.contract import Document
+from tools.text.passages import cut
+from tools.text.ranking import rank
+from tools.web.addresses import canonical
+
+SEARCH_TOKENS = 2500  # kept of several pages found at once
+READ_TOKENS = 6000  # kept of one document that was asked for
+
+
+class Passage(NamedTuple):
+    document: Document
+    place: int
+    text: str
+
+
+def best_passages(question: str, documents: Sequence[Document]) -> list[Passage]:
+    """What is worth keeping, best first. CPU-bound: call it off the event loop."""
+    passages = [
+        Passage(document, place, text)
+        for document in documents
+        for place, text in enumerate(cut(document.text))
+    ]
+    ranked = rank(question, [p.text for p in passages], [p.document.title for p in passages])
+    matched = dict(ranked)
+    rest = sorted(set(range(len(passages))) - set(matched), key=lambda i: (passages[i].place, i))
+    searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
+    room = SEARCH_TOKENS if searched else READ_TOKENS
+    kept = []
+    for passage in (passages[index] for index in (*matched, *rest)):
+        if (room := room - tokens(passage.text)) < 0:
+            break
+        kept.append(passage)
+    return kept
+
+
+def take_in(run: Run, passages: Sequence[Passage]) -> tuple[list[SourceRead], list[Finding]]:
+    """The events that add these passages to the run, and where each will then be found."""
+    by_address: dict[str, list[Passage]] = {}
+    for passage in passages:
+        by_address.setdefault(canonical(passage.document.url), []).append(passage)
+    known = {canonical(source.url): source for source in run.sources.values()}
+    next_id = max(run.sources, default=0) + 1
+    events: list[SourceRead] = []
+    places: dict[Passage, Finding] = {}
+    for address, group in by_address.items():
+        source = known.get(address)
+        id_, held = (source.id, source.passages) if source else (next_id, [])
+        next_id += source is None
+        document = min((p.document for p in group), key=lambda d: d.kind == "snippet")
+        new: dict[tuple[int, str], int] = {}
+        for passage in sorted(group, key=lambda p: p.place):
+            if passage.text in held:
+                places[passage] = (id_, held.index(passage.text))
+            else:
+                index = new.setdefault((passage.place, passage.text), len(held) + len(new))
+                places[passage] = (id_, index)
+        if new:
+            about = source if source and document.kind == "snippet" else document
+            events.append(
+                SourceRead(
+                    source_id=id_,
+                    url=about.url,
+                    title=about.title,
+                    kind=about.kind,
+                    published=about.published,
+                    passages=[text for _, text in new],
+                )
+            )
+    return events, list(dict.fromkeys(places[passage] for passage in passages))

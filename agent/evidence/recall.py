@@ -1,0 +1,81 @@
+"""What a follow-up inherits from the run before it."""
+
+import re
+
+from agent import events as e
+from agent.evidence.budget import clip
+from agent.run import Run, Source
+from tools.text.ranking import rank
+
+EXCHANGES = 8
+SOURCES = 30
+PASSAGES_A_SOURCE = 8
+FINDINGS = 24
+ATTACHMENTS = 12
+
+_MARK = re.compile(r"\s?\[\d+\]")
+
+
+def recall(previous: Run | None, goal: str) -> list[e.Event]:
+    """Bounded, and all from one run: it carries what was handed down to it in turn.
+
+    Sources keep their numbers, so [3] means one thing through a conversation.
+    """
+    if previous is None:
+        return [e.ConversationRecalled()]
+    inherited = previous.recalled or e.ConversationRecalled()
+    exchanges = [*inherited.exchanges, _exchange(previous)]
+    if len(exchanges) > EXCHANGES:  # the first question usually sets the scene for all the rest
+        exchanges = [exchanges[0], *exchanges[1 - EXCHANGES :]]
+    sources, findings = _evidence(previous, f"{goal} {previous.goal}")
+    attached = (result.attachment for result in previous.results() if result.attachment)
+    recalled = e.ConversationRecalled(
+        exchanges=exchanges,
+        findings=findings,
+        attachments=[*inherited.attachments, *attached][-ATTACHMENTS:],
+        has_read_files=previous.has_read_files,
+    )
+    return [*sources, recalled]
+
+
+def _exchange(run: Run) -> e.Exchange:
+    shown = [r.text for r in run.results() if r.attachment and r.attachment in run.attachments]
+    answer = "\n".join([*shown[-1:], _MARK.sub("", run.answer)]).strip() or "(no answer was given)"
+    return e.Exchange(
+        goal=clip(" / ".join([run.goal, *run.messages]), 600), answer=clip(answer, 1500)
+    )
+
+
+def _evidence(previous: Run, question: str) -> tuple[list[e.SourceRead], list[e.Finding]]:
+    claims = previous.result.claims if previous.result else []
+    used = {(claim.passage_source, claim.passage.strip()) for claim in claims}
+    every = [(s, text) for s in previous.sources.values() for text in s.passages]
+    scores = dict(rank(question, [text for _, text in every], [s.title for s, _ in every]))
+
+    def worth(index: int) -> tuple[bool, float]:
+        source, text = every[index]
+        return (source.id, text.strip()) in used, scores.get(index, 0)
+
+    best_first = sorted(range(len(every)), key=worth, reverse=True)
+    kept: dict[int, list[int]] = {}
+    for index in best_first:
+        id_ = every[index][0].id
+        if id_ in kept or len(kept) < SOURCES:
+            kept[id_] = [*kept.get(id_, []), index][:PASSAGES_A_SOURCE]
+    places = {i: (id_, at) for id_, group in kept.items() for at, i in enumerate(sorted(group))}
+    events = [
+        _carried(previous.sources[id_], [every[index][1] for index in sorted(kept[id_])])
+        for id_ in sorted(kept)
+    ]
+    return events, [places[index] for index in best_first if index in places][:FINDINGS]
+
+
+def _carried(source: Source, passages: list[str]) -> e.SourceRead:
+    return e.SourceRead(
+        source_id=source.id,
+        url=source.url,
+        title=source.title,
+        kind=source.kind,
+        published=source.published,
+        passages=passages,
+    )

@@ -1,0 +1,1 @@
+"""Carrying out steps: scheduling, the three kinds of step, and tool calls."""

@@ -1,0 +1,44 @@
+"""One step, of whichever kind: direct, linked or open."""
+
+from agent import events as e
+from agent.executing.calls import begin_call, finish_call
+from agent.executing.linking import filled_action
+from agent.executing.loop import conclude, run_loop
+from agent.models.contract import ModelError
+from agent.planning.plan import Action
+from agent.planning.validation import action_fault
+from agent.run import Step
+from agent.work import OutOfAllowance, Work
+
+
+async def carry_out(work: Work, step: Step) -> None:
+    """Goes on from wherever the step's events left it."""
+    action = step.plan.action
+    try:
+        # A reference can only stand for text. One in place of a list or a number takes a loop.
+        if action and work.run.mode == "plan-execute" and not action_fault(action, work.tools):
+            await _single_call(work, step, action)
+        else:
+            await run_loop(work, step)
+    except OutOfAllowance as limit:
+        if step.calls:
+            conclude(work, step)
+        else:
+            work.record(e.StepSkipped(step_id=step.id, cause="limit", reason=limit.phrase))
+    except ModelError as error:
+        if error.kind == "setting":
+            raise
+        work.record(e.StepFailed(step_id=step.id, reason=error.phrase))
+
+
+async def _single_call(work: Work, step: Step, action: Action) -> None:
+    if not step.calls:
+        match await filled_action(work, step, action):
+            case Action() as complete:
+                begin_call(work, step, complete)
+            case reason:
+                return work.record(e.StepFailed(step_id=step.id, reason=reason))
+    await finish_call(work, step, step.calls[0])
+    if step.calls[0].result:
+        conclude(work, step)
+    return None

@@ -1,0 +1,1 @@
+"""Plans: their shape, and how they are read, checked, made and revised."""

@@ -1,0 +1,55 @@
+"""A person's edits to a plan that has not started."""
+
+from collections.abc import Mapping, Sequence
+
+from agent.planning.plan import PlanStep
+from agent.planning.validation import shape_faults
+from tools.phrase import Phrase
+
+NO_STEPS = Phrase(
+    en="The plan has no steps left. Add one, or undo your changes.",
+    zh="计划里已经没有步骤了。请添加一步，或撤销修改。",
+)
+NO_TITLE = Phrase(
+    en="Step {number} is empty. Say what it should do, or remove it.",
+    zh="第 {number} 步是空的。请写上要做什么，或删除它。",
+)
+NEEDS_REMOVED = Phrase(
+    en="“{title}” needs the result of “{other}”, which you removed. "
+    "Remove or reword it too, or undo your changes.",
+    zh="“{title}”需要“{other}”的结果，而那一步已被删除。请把它也删除或改写，或撤销修改。",
+)
+NEEDS_LATER = Phrase(
+    en="“{title}” needs the result of “{other}”, so it must come after it. Move it down.",
+    zh="“{title}”需要“{other}”的结果，所以必须排在它后面。请把它往下移。",
+)
+
+
+def reworded(steps: Sequence[PlanStep], titles: Mapping[str, str]) -> list[PlanStep]:
+    """A step with a new title loses its action, and its wait for steps that are gone."""
+    present = {step.id for step in steps}
+
+    def reword(step: PlanStep) -> PlanStep:
+        title = " ".join(titles.get(step.id, step.title).split())
+        if title == step.title:
+            return step
+        needs = [id_ for id_ in step.depends_on if id_ in present]
+        return PlanStep(id=step.id, title=title, depends_on=needs)
+
+    return [reword(step) for step in steps]
+
+
+def edit_faults(before: Sequence[PlanStep], after: Sequence[PlanStep], limit: int) -> list[Phrase]:
+    if not after:
+        return [NO_STEPS]
+    titles = {step.id: step.title for step in (*before, *after)}
+    was, now = ({step.id: place for place, step in enumerate(plan)} for plan in (before, after))
+    faults = [NO_TITLE.fill(number=now[step.id] + 1) for step in after if not step.title]
+    for step in after:
+        for other in step.depends_on:
+            names = {"title": step.title, "other": titles.get(other, other)}
+            if other not in now:
+                faults.append(NEEDS_REMOVED.fill(**names))
+            elif now[other] > now[step.id] and was.get(other, -1) < was.get(step.id, 0):
+                faults.append(NEEDS_LATER.fill(**names))
+    return faults or shape_faults(after, limit)

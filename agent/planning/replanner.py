@@ -1,0 +1,138 @@
+"""Revising the plan: when nothing is left to run, a step failed, or the user spoke."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from agent import events as e
+from agent.evidence.briefing import briefing, conversation_blocks, step_block
+from agent.evidence.budget import clip
+from agent.models.contract import ModelError, Request, UserText
+from agent.models.lenient_json import read_json
+from agent.planning.diff import diff_plans
+from agent.planning.merging import Merged, merge, used_ids
+from agent.planning.plan import fresh_id
+from agent.planning.planner import ATTEMPTS, TOKENS_A_STEP
+from agent.planning.reading import read_steps
+from agent.planning.schema import TEXT, record, steps_schema
+from agent.planning.validation import action_faults, shape_faults
+from agent.run import Run
+from agent.work import OutOfAllowance, Work
+from tools.phrase import Phrase
+
+UNUSABLE = Phrase(
+    en="The model gave no usable revision, so the plan stands.",
+    zh="模型没有给出可用的修订，计划保持不变。",
+)
+NO_REASON = Phrase(en="The model gave no reason.", zh="模型没有说明原因。")
+YOU_SAID = Phrase(en="You said: “{said}” {reason}", zh="你说：“{said}” {reason}")
+REPEATED = Phrase(
+    en="The model asked for the same action again, so the work was ended.",
+    zh="模型一直要求重复同一个操作，所以提前结束了。",
+)
+REVISIONS_SPENT = Phrase(
+    en="The limit of {limit} revisions was reached.", zh="已达到 {limit} 次修订的上限。"
+)
+STEPS_SPENT = Phrase(
+    en="The plan needed more steps than the limits allow ({plan} at a time, {run} in all).",
+    zh="计划需要的步骤超过了上限（一次 {plan} 步，总共 {run} 步）。",
+)
+
+
+@dataclass(frozen=True)
+class Advice:
+    reason: str
+    merged: Merged | None = None  # None leaves the plan as it is
+    limits: list[Phrase] = field(default_factory=list)
+
+
+def replanning_is_due(run: Run) -> bool:
+    unseen = [s for s in run.steps.values() if s.settled and s.id not in run.considered]
+    all_settled = all(step.settled for step in run.steps.values())
+    return bool(run.unheard or (unseen and all_settled)) or any(
+        s.status == "failed" for s in unseen
+    )
+
+
+async def replan(work: Work) -> None:
+    run = work.run
+    considered = [step.id for step in run.steps.values() if step.settled]
+    said, heard = run.unheard, len(run.messages)
+    advice = await _advice(work, for_user=bool(said))
+    considered = [id_ for id_ in considered if id_ in run.steps and run.steps[id_].settled]
+    steps, to_run = run.plan, []
+    if advice.merged:
+        steps, to_run = [*advice.merged.kept, *advice.merged.to_run], advice.merged.to_run
+    revived = [s.id for s in to_run if s.id in run.steps and run.steps[s.id].settled]
+    work.record(*(e.LimitReached(reason=limit) for limit in advice.limits))
+    if not (said or revived or diff_plans(run.plan, steps)):
+        work.record(e.PlanKept(reason=advice.reason, considered=considered, heard=heard))
+        return
+    quoted = YOU_SAID.fill(said=" / ".join(said), reason=advice.reason).say(run.start.language)
+    work.record(
+        e.PlanRevised(
+            by="user" if said else "replanner",
+            reason=quoted if said else advice.reason,
+            steps=steps,
+            revived=revived,
+            considered=considered,
+            heard=heard,
+        )
+    )
+
+
+async def _advice(work: Work, for_user: bool) -> Advice:
+    run, language = work.run, work.run.start.language
+    faults = ""
+    for _ in range(ATTEMPTS):
+        try:
+            reply = await work.think("replanner", partial(_request, work, faults))
+        except (ModelError, OutOfAllowance) as error:
+            if isinstance(error, ModelError) and error.kind == "setting":
+                raise
+            return Advice(error.phrase.say(language))
+        value = None if reply.cut else read_json(reply.text)
+        if (proposed := read_steps(value, used_ids(run))) is None:
+            break
+        merged = merge(run, proposed)
+        found = shape_faults([*merged.kept, *merged.to_run])
+        if not (found := found + action_faults(merged.to_run, work.tools)):
+            reason = value.get("reason") if isinstance(value, dict) else None
+            reason = clip(" ".join(str(reason or "").split()), 300) or NO_REASON.say(language)
+            return _within_limits(work, Advice(reason, merged), merged, for_user)
+        faults = clip(" ".join(fault.en for fault in found), 300)
+    return Advice(UNUSABLE.say(language))
+
+
+def _within_limits(work: Work, advice: Advice, merged: Merged, for_user: bool) -> Advice:
+    run, limits = work.run, work.limits
+    wants_more = any(s.id not in run.steps or run.steps[s.id].settled for s in merged.to_run)
+    if wants_more and not for_user and run.allowance.revisions >= limits.max_revisions:
+        return Advice(advice.reason, limits=[REVISIONS_SPENT.fill(limit=limits.max_revisions)])
+    room = max(0, min(limits.max_plan_steps, limits.max_run_steps - len(merged.kept)))
+    if len(merged.to_run) > room:
+        fitting = Merged(merged.kept, merged.to_run[:room], merged.repeated)
+        sound = not shape_faults([*fitting.kept, *fitting.to_run])
+        limit = STEPS_SPENT.fill(plan=limits.max_plan_steps, run=limits.max_run_steps)
+        return Advice(advice.reason, fitting if sound else None, [limit])
+    if merged.repeated and not merged.to_run:
+        return Advice(advice.reason, merged, [REPEATED])
+    return advice
+
+
+def _request(work: Work, faults: str, budget: int) -> Request:
+    run, limits = work.run, work.limits
+    with_actions = run.mode == "plan-execute"
+    blocks = [*conversation_blocks(run), *(step_block(s, True) for s in run.steps.values())]
+    begun = sum(step.status != "pending" for step in run.steps.values())
+    system, user = work.prompt(
+        "replanner",
+        evidence=briefing(run, blocks, budget * 2 // 3),
+        with_actions=with_actions,
+        next_id=fresh_id(used_ids(run)),
+        room=max(0, min(limits.max_plan_steps, limits.max_run_steps - begun)),
+        faults=faults,
+    )
+    steps = steps_schema(work.offered if with_actions else [], limits.max_plan_steps, revising=True)
+    room = TOKENS_A_STEP * (limits.max_plan_steps + 2)
+    schema = record({"reason": TEXT, "steps": steps})
+    return Request(system, [UserText(user)], schema=schema, max_tokens=room)

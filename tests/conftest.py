@@ -40,3 +40,11 @@ def only_loopback(monkeypatch):
         is_setting = name.startswith(SETTING_PREFIXES) and not name.startswith("PLAINPLAN_TEST_")
         if is_setting or name.upper().endswith(("_PROXY", "_API_KEY")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def world(tmp_path):
+    from tests.support.world import World
+
+    with World(tmp_path / "home") as world:
+        yield world

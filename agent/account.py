@@ -1,0 +1,206 @@
+"""All that one person can do with runs. The page and the command use nothing else."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from agent.asking import Ask, checked_folder, checked_message
+from agent.checkups import Checkups
+from agent.commands import Command, EditPlan, Respond, Steer, Stop
+from agent.driving.dispatcher import Dispatcher
+from agent.driving.driver import Assignment
+from agent.driving.services import NO_MODEL
+from agent.events import RunStarted
+from agent.fold import fold
+from agent.planning.editing import edit_faults
+from agent.planning.plan import PlanStep
+from agent.planning.validation import plan_faults
+from agent.run import Run
+from agent.settings import Settings
+from agent.storage.history import History, new_id
+from agent.storage.preferences import Preferences, read_preferences, write_preferences
+from agent.storage.retention import OWNER
+from agent.storage.run_log import RunLog
+from agent.storage.workspaces import private_workspace, workspace_of
+from tools.files.intake import add_path, add_upload
+from tools.files.workspace import Workspace
+from tools.phrase import Phrase, PlainError, language_of
+
+__all__ = ["Account", "Ask"]
+
+POLL_SECONDS = 0.03
+STOP_SECONDS = 3
+
+OWNER_ONLY = Phrase(
+    en="Folders on the server are not open to visitors. Upload the files instead.",
+    zh="访客不能使用服务器上的文件夹。请改为上传文件。",
+)
+KEY_AGAIN = Phrase(
+    en="This run uses your own key, which is never saved. Enter it in Settings, then continue.",
+    zh="这个任务用的是你自己的密钥，它不会被保存。请在“设置”里重新填写，然后继续。",
+)
+
+
+class Account:
+    def __init__(self, dispatcher: Dispatcher, owner: str, settings: Settings) -> None:
+        self.owner = owner
+        self.settings = settings
+        self._dispatcher = dispatcher
+        self._database = dispatcher.facilities.database
+        self._log = RunLog(self._database)
+        self.history = History(self._database, owner)
+        self.checkups = Checkups(dispatcher, settings)
+
+    @property
+    def is_owner(self) -> bool:
+        return self.owner == OWNER
+
+    @property
+    def preferences(self) -> Preferences:
+        return read_preferences(self._database, self.owner)
+
+    def prefer(self, **changes: str | None) -> None:
+        write_preferences(self._database, self.owner, self.preferences.model_copy(update=changes))
+
+    def start(self, ask: Ask) -> str:
+        """Returns the new run's id at once. Refused input raises, and leaves nothing behind."""
+        goal = checked_message(ask.goal, self.settings.limits)
+        if self.settings.model is None:
+            raise PlainError(NO_MODEL)
+        if (ask.folder or ask.paths) and not self.is_owner:
+            raise PlainError(OWNER_ONLY)
+        if ask.plan is not None:
+            self._check_plan(ask.plan)
+        if ask.conversation_id:
+            return self._start(
+                replace(ask, goal=goal), self.history.conversation(ask.conversation_id).id
+            )
+        conversation = self.history.begin(goal, ask.folder and checked_folder(ask.folder))
+        try:
+            return self._start(replace(ask, goal=goal), conversation.id)
+        except PlainError:
+            self.history.delete(conversation.id)
+            raise
+
+    def send(self, run_id: str, command: Command) -> None:
+        """The command is stored first, so it reaches the run whichever process drives it."""
+        summary = self.history.run(run_id)
+        if isinstance(command, Steer | Respond):
+            text = checked_message(command.text, self.settings.limits)
+            command = command.model_copy(update={"text": text})
+        if isinstance(command, EditPlan):
+            limit = self.settings.limits.max_plan_steps
+            _refuse(edit_faults(self._log.load(run_id).plan, command.steps, limit))
+        needs_key = summary.own_key and not (self.settings.own_key or self.is_owner)
+        if needs_key and not isinstance(command, Stop) and not self.is_driven(run_id):
+            raise PlainError(KEY_AGAIN)
+        self._log.post(run_id, command)
+        self._dispatcher.wake(Assignment(run_id, self.owner, self.settings))
+
+    def run(self, run_id: str, known: Run | None = None) -> Run:
+        return self._log.load(self.history.run(run_id).id, known)
+
+    def is_driven(self, run_id: str) -> bool:
+        """A run that says "running" but is not driven was cut off, and can be resumed."""
+        return self._dispatcher.locks.is_held(run_id)
+
+    def trouble(self, run_id: str) -> Phrase | None:
+        """Why the run was cut off, when the store was at fault."""
+        return self._dispatcher.troubles.get(run_id)
+
+    def wait(self, run_id: str, watch: Callable[[Run], None] | None = None) -> Run:
+        """Block until nothing more will happen without the user."""
+        run = self.run(run_id)
+        while True:
+            at_rest = not (self.is_driven(run_id) or self._has_mail(run_id))
+            self._log.load(run_id, run)
+            if watch:
+                watch(run)
+            if trouble := self.trouble(run_id):
+                raise PlainError(trouble)
+            if at_rest and not self.is_driven(run_id):
+                return run
+            time.sleep(POLL_SECONDS)
+
+    def workspace(self, conversation_id: str) -> Workspace:
+        conversation = self.history.conversation(conversation_id)
+        return workspace_of(self._database, conversation.id, conversation.folder)
+
+    def add_files(
+        self, conversation_id: str, uploads: Sequence[tuple[str, bytes]], paths: Sequence[Path] = ()
+    ) -> list[str]:
+        private = private_workspace(self._database, self.history.conversation(conversation_id).id)
+        limit = self.settings.limits.upload_bytes
+        names = [add_upload(private, name, data, limit) for name, data in uploads]
+        return names + [name for path in paths for name in add_path(private, path, limit)]
+
+    def set_folder(self, conversation_id: str, folder: str) -> None:
+        if not self.is_owner:
+            raise PlainError(OWNER_ONLY)
+        self.history.set_folder(conversation_id, checked_folder(folder) if folder.strip() else None)
+
+    def keep(self, run: Run) -> str:
+        """Store a run from elsewhere as a new conversation, and give that conversation's id."""
+        conversation = self.history.begin(run.goal)
+        self._log.create(replace(run, id=new_id(), conversation_id=conversation.id))
+        return conversation.id
+
+    def delete(self, conversation_id: str) -> None:
+        """Its runs are stopped first, or they might write a file after the rest is gone."""
+        live = [run.id for run in self.history.runs(conversation_id) if run.status == "running"]
+        for run_id in filter(self.is_driven, live):
+            self.send(run_id, Stop())
+        deadline = time.monotonic() + STOP_SECONDS
+        while any(map(self.is_driven, live)) and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+        self.history.delete(conversation_id)
+
+    def delete_everything(self) -> None:
+        for conversation in self.history.conversations():
+            self.delete(conversation.id)
+        write_preferences(self._database, self.owner, Preferences())
+
+    def _start(self, ask: Ask, conversation_id: str) -> str:
+        started = RunStarted(
+            uploads=self.add_files(conversation_id, ask.uploads, ask.paths),
+            goal=ask.goal,
+            mode=ask.mode,
+            language=language_of(ask.goal),
+            timezone=ask.timezone,
+            review=ask.review,
+            thorough=ask.thorough,
+            about_me=self.preferences.about_me,
+            plan=ask.plan,
+            own_key=self.settings.own_key,
+        )
+        run = fold(new_id(), [started], conversation_id)
+        locks = self._dispatcher.locks
+        locks.acquire(run.id)  # before anyone can see the run and take it for an orphan
+        try:
+            self._log.create(run)
+        except PlainError:
+            locks.release(run.id)
+            raise
+        self._dispatcher.drive(Assignment(run.id, self.owner, self.settings, fresh=True))
+        return run.id
+
+    def _has_mail(self, run_id: str) -> bool:
+        return bool(self._log.with_mail([run_id]))
+
+    def _check_plan(self, steps: list[PlanStep]) -> None:
+        facilities, limits = self._dispatcher.facilities, self.settings.limits
+        scratch = private_workspace(self._database, "unused")
+
+        async def faults() -> list[Phrase]:
+            toolbox = facilities.services.toolbox(self.settings, scratch, facilities.extra_tools)
+            async with toolbox as box:
+                tools = {tool.name: tool for tool in box.tools}
+            return plan_faults(steps, tools, min(limits.max_plan_steps, limits.max_run_steps))
+
+        _refuse(self._dispatcher.wait_for(faults()))
+
+
+def _refuse(faults: Sequence[Phrase]) -> None:
+    if faults:
+        raise PlainError(Phrase.joined(faults[:5]))

@@ -1,0 +1,173 @@
+"""Drives one run while this process holds its lock: obeys commands, works, and stores."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agent import events as e
+from agent.commands import Stop, events_for
+from agent.driving.queue import RunQueue
+from agent.driving.services import Services
+from agent.evidence.budget import clip
+from agent.evidence.recall import recall
+from agent.journal import Journal
+from agent.pursuit import pursue
+from agent.racing import all_of, first_of
+from agent.run import Run
+from agent.settings import Settings
+from agent.storage.daily_caps import charge_one_call
+from agent.storage.database import Database
+from agent.storage.faults import StorageError
+from agent.storage.history import History
+from agent.storage.retention import OWNER
+from agent.storage.run_log import RunLog
+from agent.storage.workspaces import workspace_of
+from agent.work import Work
+from tools.contract import Tool
+from tools.phrase import Phrase, PlainError
+
+log = logging.getLogger(__name__)
+
+QUEUED = Phrase(
+    en="The app is busy. You are number {place} in the queue.",
+    zh="现在使用的人较多，你排在第 {place} 位。",
+)
+BROKE = Phrase(
+    en="Plainplan hit a fault of its own ({kind}). What was found is kept: try again.",
+    zh="Plainplan 自身出了故障（{kind}）。已查到的内容都还在，请重试。",
+)
+
+
+class Assignment(NamedTuple):
+    run_id: str
+    owner: str
+    settings: Settings
+    fresh: bool = False  # made just now, so not a resumption
+
+
+@dataclass
+class Facilities:
+    """What all the drivers of a process share."""
+
+    database: Database
+    services: Services
+    queue: RunQueue
+    extra_tools: Sequence[Tool]
+
+
+class Driver:
+    def __init__(self, job: Assignment, facilities: Facilities, mail: asyncio.Event) -> None:
+        self._job = job
+        self._with = facilities
+        self._database = facilities.database
+        self._log = RunLog(facilities.database)
+        self._mail = mail
+        self._obeyed: set[int] = set()
+
+    async def drive(self) -> None:
+        run = await self._database.off_loop(self._log.load, self._job.run_id)
+        journal, finished = Journal(run, self._log), asyncio.Event()
+        journal.draft("")
+        if run.status == "running" and not self._job.fresh:
+            journal.record(e.RunResumed())
+        await all_of(self._steer(journal, finished), journal.store_until(finished))
+        facts = {"run": run.id, "status": run.status, "seconds": round(run.seconds, 2)}
+        log.info("run at rest", extra=facts | {"model_calls": run.usage.model_calls})
+
+    async def _steer(self, journal: Journal, finished: asyncio.Event) -> None:
+        while True:
+            await self._obey(journal, working=False)
+            if journal.run.status != "running":
+                break
+            await first_of(self._work(journal), self._listen(journal))
+        finished.set()
+        journal.announce()
+
+    async def _listen(self, journal: Journal) -> None:
+        """Returns when a command needs the work to end first."""
+        while True:
+            await self._mail.wait()
+            if not await self._obey(journal, working=True):
+                return
+
+    async def _obey(self, journal: Journal, working: bool) -> bool:
+        self._mail.clear()
+        run = journal.run
+        try:
+            inbox = await self._database.off_loop(self._log.inbox, run.id)
+        except StorageError as error:
+            if not error.passing:
+                raise
+            inbox = []  # the commands stay in the inbox, and the next look finds them
+        for number, command in inbox:
+            if number in self._obeyed:
+                continue
+            if working and (isinstance(command, Stop) or run.status != "running"):
+                return False
+            events = events_for(command, run)
+            if events is not None and run.status != "running" and not isinstance(command, Stop):
+                events = [e.RunResumed(), *events]
+            self._obeyed.add(number)
+            journal.record(*(events or []), obeying=number)
+        return True
+
+    async def _work(self, journal: Journal) -> None:
+        def tell(place: int) -> None:
+            journal.record(e.Delayed(reason=QUEUED.fill(place=place), queued=True))
+
+        try:
+            async with self._with.queue.turn(self._job.owner, tell) as waited:
+                if waited:
+                    journal.record(e.RunResumed())
+                await self._pursue(journal)
+        except PlainError as error:
+            journal.record(e.RunFailed(reason=error.phrase))
+        except Exception as error:  # the run ends with a sentence; the log has the place
+            log.exception("run broke", extra={"run": journal.run.id})
+            journal.record(e.RunFailed(reason=BROKE.fill(kind=type(error).__name__)))
+
+    async def _pursue(self, journal: Journal) -> None:
+        run, settings, services = journal.run, self._job.settings, self._with.services
+        history = History(self._database, self._job.owner)
+        conversation = await self._database.off_loop(history.conversation, run.conversation_id)
+        if run.recalled is None:
+            previous = await self._database.off_loop(self._previous, history, run)
+            recalled = await asyncio.to_thread(recall, previous, run.goal)
+            # A crash may have left the first few of these stored already.
+            known = [x for x in recalled if getattr(x, "source_id", None) not in run.sources]
+            journal.record(*known)
+        workspace = workspace_of(self._database, conversation.id, conversation.folder)
+        names = [entry.name for entry in await asyncio.to_thread(workspace.entries)]
+        async with (
+            services.models(settings) as models,
+            services.toolbox(settings, workspace, self._with.extra_tools) as box,
+        ):
+            journal.record(*(e.Noted(note=note) for note in box.missing if note not in run.notes))
+            work = Work(
+                journal,
+                settings.limits,
+                models,
+                tools={tool.name: tool for tool in box.tools},
+                offered=[t for t in box.tools if names or t.name not in box.needing_files],
+                files=_listing(names, first=run.start.uploads),
+                charge=self._charge,
+            )
+            await pursue(work)
+
+    def _previous(self, history: History, run: Run) -> Run | None:
+        ids = [summary.id for summary in history.runs(run.conversation_id)]
+        earlier = (self._log.load(id_) for id_ in ids[ids.index(run.id) + 1 :])
+        return next((previous for previous in earlier if previous.recalled), None)
+
+    async def _charge(self) -> None:
+        owner, settings = self._job.owner, self._job.settings
+        if owner != OWNER and not settings.own_key:
+            await self._database.patiently(charge_one_call, self._database, owner, settings.hosting)
+
+
+def _listing(names: Sequence[str], first: Sequence[str]) -> str:
+    text = ", ".join(dict.fromkeys([*first, *names]))
+    short = clip(text, 150)
+    return text if short == text else f"{short} ({len(names)} in all)"

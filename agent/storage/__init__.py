@@ -1,0 +1,1 @@
+"""SQLite by default, PostgreSQL for several machines. All that is kept is kept here."""

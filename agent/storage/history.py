@@ -1,0 +1,145 @@
+"""One person's conversations. Every query is held to that person, so no id opens another's."""
+
+import secrets
+import time
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from agent.events import Mode
+from agent.run import RunStatus
+from agent.storage.database import Database, storable
+from agent.storage.faults import NotFound
+from agent.storage.tables import conversations, runs
+from agent.storage.workspaces import remove_files
+
+TITLE_LENGTH = 80
+
+
+class Conversation(NamedTuple):
+    id: str
+    title: str
+    folder: str | None
+    updated_at: float
+
+
+class RunSummary(NamedTuple):
+    id: str
+    conversation_id: str
+    goal: str
+    mode: Mode
+    status: RunStatus
+    own_key: bool
+    share_token: str | None
+    created_at: float
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class History:
+    def __init__(self, database: Database, owner: str) -> None:
+        self._database = database
+        self._owner = owner
+        self._mine = conversations.c.owner == owner
+
+    def begin(self, title: str, folder: str | None = None) -> Conversation:
+        conversation = Conversation(new_id(), _title(title), folder, time.time())
+        with self._database.transaction() as connection:
+            connection.execute(
+                conversations.insert(), {"owner": self._owner, **conversation._asdict()}
+            )
+        return conversation
+
+    def conversation(self, conversation_id: str) -> Conversation:
+        found = self._conversations(conversations.c.id == storable(conversation_id), limit=1)
+        if not found:
+            raise NotFound
+        return found[0]
+
+    def conversations(self, search: str = "", limit: int | None = None) -> list[Conversation]:
+        """Newest first. Each word must occur in the title, a question or an answer."""
+        return self._conversations(*map(_mentions, storable(search).split()[:8]), limit=limit)
+
+    def run(self, run_id: str) -> RunSummary:
+        found = self._runs(runs.c.id == storable(run_id), limit=1)
+        if not found:
+            raise NotFound
+        return found[0]
+
+    def runs(
+        self, conversation_id: str | None = None, limit: int | None = None
+    ) -> list[RunSummary]:
+        """Newest first."""
+        within = [runs.c.conversation_id == conversation_id] if conversation_id else []
+        return self._runs(*within, limit=limit)
+
+    def rename(self, conversation_id: str, title: str) -> None:
+        if title.strip():
+            self._update(conversation_id, title=_title(title))
+
+    def set_folder(self, conversation_id: str, folder: str | None) -> None:
+        self._update(conversation_id, folder=folder)
+
+    def delete(self, conversation_id: str) -> None:
+        """With its runs, evidence, files and shared links."""
+        erase(self._database, self.conversation(conversation_id).id)
+
+    def share(self, run_id: str) -> str:
+        token = self.run(run_id).share_token or secrets.token_urlsafe(24)
+        self._set_token(run_id, token)
+        return token
+
+    def revoke(self, run_id: str) -> None:
+        self._set_token(self.run(run_id).id, None)
+
+    def _set_token(self, run_id: str, token: str | None) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(runs.update().filter_by(id=run_id).values(share_token=token))
+
+    def _update(self, conversation_id: str, **values: str | None) -> None:
+        target = conversations.update().filter_by(id=self.conversation(conversation_id).id)
+        with self._database.transaction() as connection:
+            connection.execute(target.values(values))
+
+    def _conversations(self, *where: Any, limit: int | None) -> list[Conversation]:
+        query = sa.select(*conversations.c[Conversation._fields]).where(self._mine, *where)
+        query = query.order_by(conversations.c.updated_at.desc()).limit(limit)
+        with self._database.transaction() as connection:
+            return [Conversation(*row) for row in connection.execute(query)]
+
+    def _runs(self, *where: Any, limit: int | None) -> list[RunSummary]:
+        query = sa.select(*runs.c[RunSummary._fields]).join_from(runs, conversations)
+        query = query.where(self._mine, *where).order_by(runs.c.created_at.desc()).limit(limit)
+        with self._database.transaction() as connection:
+            return [RunSummary(*row) for row in connection.execute(query)]
+
+
+def shared_run_id(database: Database, token: str) -> str:
+    with database.transaction() as connection:
+        run_id = connection.scalar(sa.select(runs.c.id).filter_by(share_token=storable(token)))
+    if run_id is None:
+        raise NotFound
+    return str(run_id)
+
+
+def erase(database: Database, conversation_id: str) -> None:
+    remove_files(database, conversation_id)
+    with database.transaction() as connection:
+        connection.execute(conversations.delete().filter_by(id=conversation_id))
+    if database.file:
+        with database.transaction() as connection:  # or the words would linger in SQLite's log
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _title(text: str) -> str:
+    words = " ".join(storable(text).split())
+    return words if len(words) <= TITLE_LENGTH else f"{words[: TITLE_LENGTH - 1]}…"
+
+
+def _mentions(word: str) -> sa.ColumnElement[bool]:
+    """A substring match, which needs no word boundaries and so serves Chinese too."""
+    said = (column.icontains(word, autoescape=True) for column in (runs.c.goal, runs.c.answer))
+    in_a_run = sa.exists().where(runs.c.conversation_id == conversations.c.id, sa.or_(*said))
+    return conversations.c.title.icontains(word, autoescape=True) | in_a_run

@@ -1,0 +1,33 @@
+"""What a person has told Plainplan about themselves. Never a key."""
+
+import time
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from agent.storage.database import Database, as_json
+from agent.storage.tables import preferences
+from tools.phrase import Language
+
+ABOUT_ME_LENGTH = 500
+
+
+class Preferences(BaseModel, frozen=True):
+    about_me: str = ""
+    language: Language | None = None  # None follows the browser
+
+
+def read_preferences(database: Database, owner: str) -> Preferences:
+    with database.transaction() as connection:
+        body = connection.scalar(sa.select(preferences.c.body).filter_by(owner=owner))
+    return Preferences.model_validate_json(body) if body else Preferences()
+
+
+def write_preferences(database: Database, owner: str, chosen: Preferences) -> None:
+    values = {"body": as_json(chosen), "updated_at": time.time()}
+    insert = database.upsert(preferences).values(owner=owner, **values)
+    with database.transaction() as connection:
+        if chosen == Preferences():
+            connection.execute(preferences.delete().filter_by(owner=owner))
+        else:
+            connection.execute(insert.on_conflict_do_update(index_elements=["owner"], set_=values))

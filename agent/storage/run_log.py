@@ -1,0 +1,129 @@
+"""A run's events and its inbox of commands. Who may see a run is decided elsewhere."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from pydantic import ValidationError
+from sqlalchemy.exc import IntegrityError
+
+from agent.commands import COMMAND, Command
+from agent.events import EVENT, Event
+from agent.fold import apply, fold
+from agent.run import Run, RunStatus
+from agent.storage.database import Database, as_json, storable
+from agent.storage.faults import NEWER, NotFound, StorageError
+from agent.storage.tables import commands, conversations, events, runs
+
+
+class Entry(NamedTuple):
+    """What one transaction adds to a run."""
+
+    run_id: str
+    position: int
+    events: Sequence[Event]
+    obeyed: Sequence[int]
+    status: RunStatus
+    draft: str
+    answer: str
+
+
+class Superseded(Exception):
+    """The run was deleted, or another process has taken it over."""
+
+
+class RunLog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, run: Run) -> None:
+        row = {
+            "id": run.id,
+            "conversation_id": run.conversation_id,
+            "goal": storable(run.goal),
+            "mode": run.mode,
+            "status": run.status,
+            "answer": storable(run.answer),
+            "draft": "",
+            "own_key": run.start.own_key,
+            "created_at": time.time(),
+        }
+        touched = conversations.update().where(conversations.c.id == run.conversation_id)
+        with self._database.transaction() as connection:
+            if not connection.execute(touched.values(updated_at=time.time())).rowcount:
+                raise NotFound
+            connection.execute(runs.insert(), row)
+            connection.execute(events.insert(), _rows(run.id, 0, run.events))
+
+    def load(self, run_id: str, known: Run | None = None) -> Run:
+        """Given the run as it was last seen, reads only what is new and updates that object."""
+        newer = events.c.position >= (len(known.events) if known else 0)
+        head = sa.select(runs.c.conversation_id, runs.c.draft).where(runs.c.id == run_id)
+        tail = sa.select(events.c.body).where(events.c.run_id == run_id, newer)
+        with self._database.transaction() as connection:
+            if not (row := connection.execute(head).first()):
+                raise NotFound
+            bodies = connection.scalars(tail.order_by(events.c.position)).all()
+        try:
+            fresh = [EVENT.validate_json(body) for body in bodies]
+        except ValidationError as error:
+            raise StorageError(NEWER.fill(place=self._database.place)) from error
+        if known:
+            apply(known, fresh)
+        run = known or fold(run_id, fresh, row.conversation_id)
+        run.draft = row.draft if run.status == "running" else ""
+        return run
+
+    async def append(self, entry: Entry) -> None:
+        await self._database.patiently(self._append, entry)
+
+    def _append(self, entry: Entry) -> None:
+        rows = _rows(entry.run_id, entry.position, entry.events)
+        summary = {"draft": storable(entry.draft)}
+        if rows:
+            summary |= {"status": entry.status, "answer": storable(entry.answer)}
+        try:
+            with self._database.transaction() as connection:
+                connection.execute(runs.update().where(runs.c.id == entry.run_id), summary)
+                if rows:
+                    connection.execute(events.insert(), rows)
+                if entry.obeyed:
+                    connection.execute(commands.delete().where(commands.c.id.in_(entry.obeyed)))
+        except IntegrityError as clash:
+            # A commit can succeed although its reply was lost. Then the events there are ours.
+            there = sa.select(events.c.body).filter_by(run_id=entry.run_id, position=entry.position)
+            with self._database.transaction() as connection:
+                if connection.scalar(there) != rows[0]["body"]:
+                    raise Superseded from clash
+
+    def post(self, run_id: str, command: Command) -> None:
+        try:
+            with self._database.transaction() as connection:
+                connection.execute(commands.insert(), {"run_id": run_id, "body": as_json(command)})
+        except IntegrityError as error:
+            raise NotFound from error
+
+    def inbox(self, run_id: str) -> list[tuple[int, Command]]:
+        query = sa.select(commands).filter_by(run_id=run_id).order_by(commands.c.id)
+        with self._database.transaction() as connection:
+            return [(row.id, COMMAND.validate_json(row.body)) for row in connection.execute(query)]
+
+    def with_mail(self, run_ids: Collection[str]) -> set[str]:
+        query = sa.select(commands.c.run_id).where(commands.c.run_id.in_(run_ids))
+        with self._database.transaction() as connection:
+            return set(connection.scalars(query))
+
+    def running_on_hosts_key(self) -> dict[str, str]:
+        """Each such run's owner, by its id."""
+        joined = sa.select(runs.c.id, conversations.c.owner).join_from(runs, conversations)
+        query = joined.where(runs.c.status == "running", ~runs.c.own_key)
+        with self._database.transaction() as connection:
+            return {row.id: row.owner for row in connection.execute(query)}
+
+
+def _rows(run_id: str, position: int, new: Sequence[Event]) -> list[dict[str, object]]:
+    return [
+        {"run_id": run_id, "position": place, "body": as_json(event)}
+        for place, event in enumerate(new, position)
+    ]

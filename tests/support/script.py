@@ -1,0 +1,79 @@
+"""Scripts for the model server, written by role, and the plans that they give."""
+
+import re
+
+from tests.support.model_server import Say
+
+ROLES = {
+    "You are the planner": "planner",
+    "You are the replanner": "replanner",
+    "You fill in blanks": "link",
+    "You carry out one step": "step",
+    "an assistant with tools": "react",
+    "You write the answer": "answer",
+    "You check an answer": "recheck",
+}
+FINISH = {"reason": "That is enough to answer.", "steps": []}
+
+
+def role_of(prompt):
+    """Anything that is not one of the engine's prompts is a check-up."""
+    opening = str(prompt.messages[0]["content"])[:200]
+    return next((role for words, role in ROLES.items() if words in opening), "checkup")
+
+
+def script(**by_role):
+    """Each role's reply is a value, a function of the prompt, or a list to be given in turn."""
+    by_role = {"replanner": FINISH, "answer": "Here is the answer.", "checkup": "OK"} | by_role
+    queues = {role: list(replies) for role, replies in by_role.items() if type(replies) is list}
+
+    def reply(prompt):
+        role = role_of(prompt)
+        if role in queues:
+            chosen = queues[role].pop(0) if len(queues[role]) > 1 else queues[role][0]
+        else:
+            chosen = by_role[role]
+        return chosen(prompt) if callable(chosen) else chosen
+
+    return reply
+
+
+def turns(*replies):
+    """A tool loop's replies by turn, which stay right however often a turn is repeated."""
+
+    def reply(prompt):
+        chosen = replies[min(prompt.turn, len(replies) - 1)]
+        return chosen(prompt) if callable(chosen) else chosen
+
+    return reply
+
+
+def step(id_, title, tool=None, after=(), **arguments):
+    action = tool and {"tool": tool, "arguments": arguments}
+    return {"id": id_, "title": title, "depends_on": list(after), "action": action}
+
+
+def search(id_, query, after=(), title=None):
+    return step(id_, title or f"Look up {query}", "web_search", after, query=query)
+
+
+def plan(*steps):
+    return {"steps": list(steps)}
+
+
+def revision(reason, *steps):
+    return {"reason": reason, "steps": list(steps)}
+
+
+def searching(*queries, thought="I will search."):
+    return Say(thought, [("web_search", {"query": query}) for query in queries])
+
+
+def own_step(prompt):
+    return re.search(r"Your step: (.*)", prompt.text)[1]
+
+
+def cite(prompt, title):
+    """The mark of the source with that title, as a model would read it off its prompt."""
+    found = re.search(rf"(\[\d+\]) {re.escape(title)}", prompt.text)
+    return found[1] if found else ""

@@ -5,10 +5,11 @@ import re
 from typing import Any
 
 import docx
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+from tools.text.markdown import markdown_parser
+
+_MARKDOWN = markdown_parser()
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CODE_FONT = "Consolas"
 

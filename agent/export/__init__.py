@@ -1,0 +1,1 @@
+"""A run in other forms: JSON, Markdown, Word and HTML."""

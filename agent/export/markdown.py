@@ -1,0 +1,74 @@
+"""A run as Markdown: what the command prints, and what Word is made from."""
+
+import re
+from urllib.parse import quote
+
+from agent import wording
+from agent.claims.layout import replace_in_prose
+from agent.export.markup import is_web_address
+from agent.export.revisions import revision_cards
+from agent.export.sources import SourceCard, source_cards
+from agent.run import Run
+from agent.wording import answer_with_gaps, literal_markdown
+from tools.phrase import Language, Phrase
+
+_TAG_START = re.compile(r"<(?!https?://)(?=[A-Za-z/!?])")
+
+
+def answer_markdown(run: Run, language: Language) -> str:
+    """The answer with its verdicts, attachments, sources and files."""
+    if not run.result:
+        return ""
+    text = run.result.text
+    for claim in reversed(run.result.claims):
+        if verdict := wording.VERDICTS.get(claim.verdict):
+            text = f"{text[: claim.end]} ⟨{verdict.say(language)}⟩{text[claim.end :]}"
+    cards = source_cards(run, language)
+    shown = [card for card in cards if card.cited] or cards
+    files = [f"- {literal_markdown(file.path)}" for file in run.files]
+    return _joined(
+        answer_with_gaps(run.result, language, text),
+        *(a.markdown.say(language) for a in run.attachments if a.markdown),
+        _section(wording.SOURCES, language, [_source_line(card) for card in shown]),
+        _section(wording.FILES, language, files),
+    )
+
+
+def run_markdown(run: Run, language: Language) -> str:
+    """The whole run, safe to open in a viewer that would obey raw HTML."""
+    answer = replace_in_prose(_TAG_START, lambda _: "&lt;", answer_markdown(run, language))
+    steps = [
+        f"- {literal_markdown(title)} ({wording.STATUSES[status].say(language)})"
+        for title, status in run.outline(language)
+    ]
+    revisions = [
+        _section(
+            Phrase.verbatim(card.name),
+            language,
+            [
+                f"{literal_markdown(card.reason)}\n",
+                *(f"- {c.label}: {literal_markdown(c.title)}" for c in card.changes),
+            ],
+        )
+        for card in revision_cards(run, language)
+    ]
+    failure = literal_markdown(run.failure.say(language)) if run.failure else ""
+    title = f"# {literal_markdown(run.goal)}"
+    return (
+        _joined(title, answer, failure, _section(wording.PLAN, language, steps), *revisions) + "\n"
+    )
+
+
+def _source_line(card: SourceCard) -> str:
+    address = quote(card.url, safe="%/:?#@!$&+,;=~*'()")
+    where = f" <{address}>" if is_web_address(card.url) else ""
+    remarks = ", ".join([*card.details[1:], *card.warnings])
+    return f"- [{card.id}] {literal_markdown(card.title)}{where}{remarks and f' ({remarks})'}"
+
+
+def _section(heading: Phrase, language: Language, lines: list[str]) -> str:
+    return "\n".join([f"## {heading.say(language)}\n", *lines]) if lines else ""
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(part.strip() for part in parts if part.strip())

@@ -1,0 +1,127 @@
+"""A run as JSON: the public form that `--json` prints, and that import reads back."""
+
+import json
+from typing import Any
+
+from pydantic import ValidationError
+
+from agent import events as e
+from agent.evidence.age import age_warning
+from agent.evidence.briefing import Block, briefing, call_block, step_block
+from agent.fold import apply, fold
+from agent.run import Call, Run, Source, Step, Usage
+from tools.phrase import Phrase, PlainError
+
+FORMAT = 1
+STEP_EVIDENCE_TOKENS = 3000
+
+NOT_A_RUN = Phrase(
+    en="That file is not a run exported by Plainplan. Choose one saved with Export → JSON.",
+    zh="这个文件不是 Plainplan 导出的任务。请选择通过“导出 → JSON”保存的文件。",
+)
+NEWER_RUN = Phrase(
+    en="That run was exported by a newer Plainplan. Upgrade to import it.",
+    zh="这个任务由更新版本的 Plainplan 导出。请升级后再导入。",
+)
+
+
+def report(run: Run) -> dict[str, Any]:
+    """In react mode, where there is no plan, each tool call is listed as a step."""
+    language, claims = run.start.language, run.result.claims if run.result else []
+    if run.mode == "react":
+        steps = [_call(run, call) for call in run.calls.values()]
+    else:
+        steps = [_step(run, step) for step in run.steps.values()]
+    return {
+        "format": FORMAT,
+        "id": run.id,
+        "goal": run.goal,
+        "mode": run.mode,
+        "status": run.status,
+        "answer": run.answer,
+        "error": run.failure and run.failure.say(language),
+        "questions": [c.question.text.say(language) for c in run.asking if c.question],
+        "steps": steps,
+        "revisions": [
+            {"reason": r.reason, "steps": [s.model_dump(exclude={"replaces"}) for s in r.steps]}
+            for r in run.revisions
+        ],
+        "sources": [_source(run, source) for source in run.own_sources],
+        "claims": [c.model_dump(include={"text", "sources", "verdict", "passage"}) for c in claims],
+        "files": [{"name": file.name, "path": file.path} for file in run.files],
+        "attachments": [{"kind": a.kind, "data": a.data} for a in run.attachments],
+        "events": [event.model_dump(mode="json") for event in run.events],
+        "usage": _usage(run.usage) | {"seconds": round(run.seconds, 2)},
+    }
+
+
+def to_json(run: Run) -> str:
+    return json.dumps(report(run), ensure_ascii=False, indent=2)
+
+
+def from_json(data: bytes) -> Run:
+    """Only the events are read; all else follows from them."""
+    try:
+        value = json.loads(data)
+        if value["format"] > FORMAT:
+            raise PlainError(NEWER_RUN)
+        run = fold(str(value["id"]), [e.EVENT.validate_python(event) for event in value["events"]])
+        report(run)  # events that point at nothing fail here rather than on the page
+    except (ValueError, ValidationError, LookupError, TypeError, RecursionError) as error:
+        raise PlainError(NOT_A_RUN) from error
+    if run.status == "running":
+        apply(run, [e.RunStopped(at=run.events[-1].at)])
+    return run
+
+
+def _step(run: Run, step: Step) -> dict[str, Any]:
+    block = step_block(step)
+    found = Block("\n".join([step.summary, *(c.found.text for c in step.calls if c.found)]).strip())
+    evidence = briefing(run, [Block(found.heading, block.findings)], STEP_EVIDENCE_TOKENS)
+    action = step.calls[0].action if step.calls and not step.turns else step.plan.action
+    return {
+        "id": step.id,
+        "title": step.title,
+        "status": step.status,
+        "depends_on": step.plan.depends_on,
+        "action": action and action.model_dump(),
+        "evidence": step.reason.say(run.start.language) if step.reason else _untagged(evidence),
+        "usage": _usage(step.usage),
+    }
+
+
+def _call(run: Run, call: Call) -> dict[str, Any]:
+    language = run.start.language
+    evidence = _untagged(briefing(run, [call_block(call)], STEP_EVIDENCE_TOKENS))
+    return {
+        "id": call.id,
+        "title": call.label.say(language),
+        "status": "skipped" if run.ended and not call.result else call.status,
+        "depends_on": [],
+        "action": call.action.model_dump(),
+        "evidence": call.fault.reason.say(language) if call.fault else evidence,
+    }
+
+
+def _untagged(evidence: str) -> str:
+    return evidence.replace("<quoted>", "").replace("</quoted>", "").strip()
+
+
+def _source(run: Run, source: Source) -> dict[str, Any]:
+    return {
+        "id": source.id,
+        "url": source.url,
+        "title": source.title,
+        "kind": source.kind,
+        "published": source.published and source.published.isoformat(),
+        "old": age_warning(run, source) is not None,
+    }
+
+
+def _usage(usage: Usage) -> dict[str, Any]:
+    return {
+        "model_calls": usage.model_calls,
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cost": usage.cost,
+    }

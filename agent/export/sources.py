@@ -1,0 +1,46 @@
+"""A source as a reader is shown it."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from agent import wording
+from agent.evidence.age import age_warning
+from agent.export.markup import is_web_address
+from agent.run import Run, Source
+from tools.phrase import Language
+
+
+@dataclass(frozen=True)
+class SourceCard:
+    id: int
+    url: str
+    title: str
+    details: list[str]  # the site and the date
+    warnings: list[str]
+    passages: list[str]  # those that the answer rests on, or else the best one
+    cited: bool
+
+
+def source_cards(run: Run, language: Language) -> list[SourceCard]:
+    cited = {source.id for source in run.cited}
+    return [_card(run, source, source.id in cited, language) for source in run.own_sources]
+
+
+def _card(run: Run, source: Source, cited: bool, language: Language) -> SourceCard:
+    claims = run.result.claims if run.result else []
+    used = [c.passage for c in claims if c.passage_source == source.id and c.verdict == "supported"]
+    found = (i for r in run.results() for source_id, i in r.findings if source_id == source.id)
+    warnings = [age_warning(run, source), wording.SNIPPET if source.kind == "snippet" else None]
+    return SourceCard(
+        id=source.id,
+        url=source.url,
+        title=source.title or _site(source.url) or source.url,
+        details=[str(detail) for detail in (_site(source.url), source.published) if detail],
+        warnings=[warning.say(language) for warning in warnings if warning],
+        passages=[p.strip() for p in dict.fromkeys(used or [source.passages[next(found, 0)]])],
+        cited=cited,
+    )
+
+
+def _site(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.") if is_web_address(url) else ""

@@ -1,0 +1,11 @@
+"""A run as a Word document."""
+
+from agent.export.markdown import run_markdown
+from agent.run import Run
+from tools.phrase import Language
+
+
+def run_document(run: Run, language: Language) -> bytes:
+    from tools.files.word_writer import word_file  # python-docx is slow to import
+
+    return word_file(run_markdown(run, language))

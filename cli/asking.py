@@ -1,0 +1,140 @@
+"""`plainplan ask` and `plainplan resume`."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from tzlocal import get_localzone_name
+
+from agent.account import Account, Ask
+from agent.commands import AnswerNow, Approve, Command, Respond, Resume, Steer, Stop
+from agent.export.markdown import answer_markdown
+from agent.export.report import to_json
+from agent.planning.plan import PlanStep
+from agent.planning.reading import read_steps
+from agent.run import Run
+from cli.progress import Progress
+from cli.terminal import err, out
+from tools.contract import NO, YES, Question
+from tools.decoding import decode_text
+from tools.phrase import Language, Phrase, PlainError
+
+EXIT_STATUS = {"answered": 0, "partial": 0, "waiting": 3, "stopped": 130}
+AGREEING = ("y", "yes", "ok", "是", "好", "可以", "同意")
+
+BAD_PLAN = Phrase(
+    en='{path} holds no plan. It must be JSON like {{"steps": [{{"id": "s1", "title": "…"}}]}}.',
+    zh='{path} 里没有计划。它应是这样的 JSON 文件：{{"steps": [{{"id": "s1", "title": "…"}}]}}。',
+)
+BAD_ZONE = Phrase(
+    en="The time zone “{zone}” is not known. Set TZ to a name such as Asia/Shanghai.",
+    zh="不认识时区“{zone}”。请把 TZ 设为 Asia/Shanghai 这样的名称。",
+)
+NONE_UNFINISHED = Phrase(
+    en="There is no unfinished run. `plainplan runs` lists them all.",
+    zh="没有未完成的任务。用 `plainplan runs` 可以查看全部任务。",
+)
+ELSEWHERE = Phrase(
+    en="Another Plainplan process is working on this run; following it from here.",
+    zh="另一个 Plainplan 进程正在处理这个任务；这里只跟随显示进度。",
+)
+HOW_TO_REPLY = Phrase(
+    en='Waiting for you. Reply with: plainplan resume {id} --reply "…"',
+    zh='正在等你回复。回复方法：plainplan resume {id} --reply "…"',
+)
+HOW_TO_GO_ON = Phrase(
+    en="Stopped. Carry on with: plainplan resume {id}",
+    zh="已停止。继续的方法：plainplan resume {id}",
+)
+
+
+def ask(account: Account, arguments: argparse.Namespace) -> int:
+    request = Ask(
+        arguments.question,
+        arguments.mode,
+        conversation_id=arguments.after and account.history.run(arguments.after).conversation_id,
+        timezone=_timezone(account.settings.timezone),
+        thorough=arguments.thorough,
+        plan=arguments.plan and _read_plan(arguments.plan),
+        paths=arguments.file,
+    )
+    return _follow(account, account.run(account.start(request)), arguments.json)
+
+
+def resume(account: Account, arguments: argparse.Namespace) -> int:
+    unfinished = (
+        r.id for r in account.history.runs() if r.status in ("running", "waiting", "stopped")
+    )
+    if not (run_id := arguments.run_id or next(unfinished, None)):
+        raise PlainError(NONE_UNFINISHED)
+    run = account.run(run_id)
+    if run.status == "running" and account.is_driven(run_id):
+        err(ELSEWHERE.say(run.start.language))
+    command: Command = Approve() if run.in_review else Resume()
+    if arguments.reply is not None:
+        command = _reply(run, arguments.reply)
+    account.send(run_id, AnswerNow() if arguments.answer_now else command)
+    return _follow(account, run, arguments.json)
+
+
+def _follow(account: Account, run: Run, as_json: bool) -> int:
+    language, progress = run.start.language, Progress(run)
+    try:
+        run = account.wait(run.id, progress)
+        while run.status == "waiting" and run.asking and (question := run.asking[0].question):
+            err(_put(question, language))
+            if not (sys.stdin and sys.stdin.isatty() and (reply := sys.stdin.readline().strip())):
+                break
+            account.send(run.id, _reply(run, reply))
+            run = account.wait(run.id, progress)
+    except KeyboardInterrupt:
+        account.send(run.id, Stop())
+        run = account.wait(run.id)
+    if run.failure:
+        err(run.failure.say(language))
+    elif not run.ended:
+        err(
+            (HOW_TO_REPLY if run.status == "waiting" else HOW_TO_GO_ON)
+            .fill(id=run.id)
+            .say(language)
+        )
+    if as_json or run.result:
+        out(to_json(run) if as_json else answer_markdown(run, language))
+    return EXIT_STATUS.get(run.status, 1)
+
+
+def _put(question: Question, language: Language) -> str:
+    choices = [f"  {number}. {choice}" for number, choice in enumerate(question.choices, 1)]
+    text = question.text.say(language) + (" [y/n]" if question.kind == "permission" else "")
+    return "\n".join(filter(None, [question.detail, text, *choices]))
+
+
+def _reply(run: Run, text: str) -> Command:
+    """With no question open, the words steer the run."""
+    if not run.asking or not (question := run.asking[0].question):
+        return Steer(text=text)
+    numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
+    if question.kind == "permission":
+        text = YES if text.strip().lower() in AGREEING else NO
+    elif text not in question.choices:
+        text = numbered.get(text, text)
+    return Respond(call_id=run.asking[0].id, text=text)
+
+
+def _read_plan(path: Path) -> list[PlanStep]:
+    try:
+        steps = read_steps(json.loads(decode_text(path.read_bytes())))
+    except (OSError, ValueError, RecursionError) as error:
+        raise PlainError(BAD_PLAN.fill(path=path)) from error
+    if steps is None:
+        raise PlainError(BAD_PLAN.fill(path=path))
+    return steps
+
+
+def _timezone(named: str) -> str:
+    try:
+        return ZoneInfo(named).key if named and named[0] != "/" else get_localzone_name() or "UTC"
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise PlainError(BAD_ZONE.fill(zone=named)) from error

@@ -1,0 +1,68 @@
+"""The command's entry point. Each subcommand is imported when used, so that starting is quick."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cli.arguments import parser
+from cli.terminal import err, locale_language, use_utf8
+from tools.phrase import Phrase, PlainError, language_of
+
+REFUSED, STOPPED = 2, 130
+
+BROKE = Phrase(
+    en="Plainplan hit a fault of its own ({kind}). Run `plainplan doctor`, then try again.",
+    zh="Plainplan 自身出了故障（{kind}）。请运行 `plainplan doctor`，然后重试。",
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    use_utf8()
+    arguments = parser().parse_args(argv)
+    question = getattr(arguments, "question", "").strip()
+    language = language_of(question) if question else locale_language()
+    try:
+        return _run(arguments)
+    except PlainError as error:
+        err(error.phrase.say(language))
+        return REFUSED
+    except KeyboardInterrupt:
+        return STOPPED
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        logging.getLogger(__name__).exception("command broke")
+        err(BROKE.fill(kind=type(error).__name__).say(language))
+        return 1
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.command is None:
+        from cli.serve import serve
+
+        return serve(arguments.port, open_browser=not arguments.no_browser)
+
+    from logging.handlers import RotatingFileHandler
+
+    from agent.engine import Engine
+    from agent.logs import log_to
+    from agent.settings import load_settings
+    from cli import asking, doctor, listing
+
+    log_to(logging.NullHandler())  # until there is a folder to log in
+    settings = load_settings()
+    with Engine(settings) as engine:
+        logging.raiseExceptions = False  # a full disk is reported once, by the store
+        if settings.home.is_dir():
+            file = settings.home / "plainplan.log"
+            log_to(RotatingFileHandler(file, "a", 1_000_000, 1, encoding="utf-8", delay=True))
+        commands = {
+            "ask": asking.ask,
+            "resume": asking.resume,
+            "runs": listing.runs,
+            "doctor": doctor.doctor,
+        }
+        return commands[arguments.command](engine.account(), arguments)

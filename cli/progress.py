@@ -1,0 +1,57 @@
+"""A line on stderr for each thing that happens."""
+
+from agent import events as e
+from agent import wording
+from agent.export.revisions import revision_cards
+from agent.run import WHOLE_GOAL, Run
+from cli.terminal import err
+from tools.phrase import Phrase
+
+STARTED = Phrase(en="Working on it (run {id})…", zh="开始处理（任务 {id}）…")
+WRITING = Phrase(en="Writing the answer…", zh="正在写回答…")
+SIGNS = {"added": "+", "changed": "~", "dropped": "-"}
+
+
+class Progress:
+    def __init__(self, run: Run) -> None:
+        self._seen = len(run.events) if run.revisions or run.calls else 0
+        self._writing = False
+        err(STARTED.fill(id=run.id).say(run.start.language))
+
+    def __call__(self, run: Run) -> None:
+        for event in run.events[self._seen :]:
+            if line := _line(run, event):
+                err(line)
+        self._seen = len(run.events)
+        if run.draft and not self._writing and run.mode != "react":
+            self._writing = True
+            err(WRITING.say(run.start.language))
+
+
+def _line(run: Run, event: e.Event) -> str:
+    language = run.start.language
+    match event:
+        case e.PlanMade() | e.PlanRevised():
+            card = revision_cards(run, language)[run.revisions.index(event)]
+            heading = wording.LABELLED.fill(label=card.name, text=card.reason).say(language)
+            return "\n".join([heading, *(f"  {SIGNS[c.kind]} {c.title}" for c in card.changes)])
+        case e.TurnTaken() if event.reply.calls and event.reply.text:
+            return f"  … {' '.join(event.reply.text.split())[:200]}"
+        case e.ToolCalled():
+            return f"  → {event.label.say(language)}"
+        case e.ToolFailed() if run.mode == "react":
+            return f"  ✗ {event.reason.say(language)}"
+        case e.StepDone() if event.step_id != WHOLE_GOAL:
+            return f"  ✓ {_title(run, event.step_id)}"
+        case e.StepFailed() | e.StepSkipped() if event.step_id != WHOLE_GOAL:
+            said = wording.LABELLED.fill(label=_title(run, event.step_id), text=event.reason)
+            return f"  ✗ {said.say(language)}"
+        case e.Delayed() | e.LimitReached():
+            return event.reason.say(language)
+        case e.Noted():
+            return event.note.say(language)
+    return ""
+
+
+def _title(run: Run, step_id: str) -> str:
+    return run.steps[step_id].title if step_id in run.steps else step_id

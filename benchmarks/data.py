@@ -40,3 +40,17 @@ def rows(file: Path) -> list[Row]:
 def is_for_tuning(row: Row) -> bool:
     """Splits a set in two by a stable hash. Settings are chosen on the tuning half alone."""
     return hashlib.sha256(str(row["id"]).encode()).digest()[0] % 2 == 0
+
+
+def print_shares(measure: str, method: str, outcomes: list[tuple[Row, bool]]) -> None:
+    """One table row: how often the outcome held, in each half and in the whole."""
+    halves = [[held for row, held in outcomes if is_for_tuning(row) == h] for h in (True, False)]
+    cells = [
+        f"{sum(part) / len(part):.1%} of {len(part)}" if part else "-"
+        for part in (*halves, halves[0] + halves[1])
+    ]
+    print(f"| {measure} | {method} | {' | '.join(cells)} |")
+
+
+def print_header() -> None:
+    print("| Measure | Method | Tuning half | Other half | Whole |\n" + "| --- " * 5 + "|")

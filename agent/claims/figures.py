@@ -7,6 +7,7 @@ from decimal import Decimal
 from tools.text.amounts import Amount
 from tools.text.dates import Day, Weekday
 from tools.text.facts import Fact, facts_in
+from tools.text.terms import terms
 from tools.text.times import ClockTime
 
 # Each unit: what is written before the number, and what after.
@@ -26,6 +27,9 @@ _UNIT_PATTERNS = {
     unit: (re.compile(rf"(?:{before}) ?$"), re.compile(rf"[ -]?(?:{after})", re.IGNORECASE))
     for unit, (before, after) in _UNITS.items()
 }
+UNIT_WORDS = frozenset(
+    terms("yuan RMB CNY dollars euros percent km miles 元 块 美元 公里 米 年 月 日")
+)
 _CURRENCIES = ("yuan", "dollar", "euro", "pound")
 _CONVERSIONS = {("hour", "minute"): 60, ("kilometre", "metre"): 1000, ("mile", "kilometre"): 1.609}
 _RANGE_END = re.compile(r" ?(?:[-–—~～至到]|to) ?\d[\d,.]*")
@@ -35,6 +39,10 @@ _ABOUT = re.compile(
     re.IGNORECASE,
 )
 _OR_SO = re.compile(r"[多余+]|\D{0,3}(?:左右|上下)")
+_REST_OF_HOURS = re.compile(
+    r" ?(?:h(?:ou)?rs?|h|个?小时)(?: and)? ?(?P<minutes>\d\d?) ?(?:min(?:ute)?s?|m\b|分钟?)"
+    r"|个半小时| and a half hours"
+)
 _LEEWAY = Decimal("0.1")
 
 # Numbers that state nothing: "one of the", "first, ...", "Day 2", 一座, 第三天.
@@ -59,13 +67,42 @@ class Figure:
         return not self.unit and bool(re.fullmatch(r"(?:1\d|20)\d\d", self.spelling))
 
     @property
+    def is_date(self) -> bool:
+        return self.is_year or isinstance(self.fact, Day)
+
+    @property
     def is_small_count(self) -> bool:
         """Too common to tell anything by itself, and often counted by the writer."""
         return isinstance(self.fact, Amount) and not self.unit and self.fact.value <= 12
 
     @property
+    def is_exact(self) -> bool:
+        """Unlikely to match by chance."""
+        return not self.is_small_count
+
+    @property
     def is_idle(self) -> bool:
         return not self.unit and bool(_IDLE.fullmatch(self.spelling))
+
+    @property
+    def clues(self) -> set[str]:
+        """As written and in plain digits, which are the same in any language."""
+        match self.fact:
+            case Amount(value=value):
+                plain = [f"{value.normalize():f}", f"{value.normalize():,f}"]
+            case ClockTime(value=value):
+                plain = [f"{value.hour}:{value.minute:02}"]
+            case Day(year=year, month=month, day=day):
+                plain = [f"{year or month}", f"{month}月{day}"]
+            case _:
+                plain = []
+        return {self.spelling.lower(), *plain}
+
+    def is_like(self, other: "Figure") -> bool:
+        """Whether one could be mistaken for the other: two prices, two times, two dates."""
+        if self.is_date or other.is_date:
+            return self.is_date and other.is_date
+        return type(self.fact) is type(other.fact) and self.unit == other.unit and not other.is_idle
 
     def agrees_with(self, stated: "Figure") -> bool:
         """Whether a source that says `stated` bears this figure out."""
@@ -112,7 +149,22 @@ def figures_in(text: str) -> list[Figure]:
         elif not (_NUMBERING.search(before) or (before.endswith("第") and _NUMBERED.match(after))):
             is_rough = bool(_ABOUT.search(before) or _OR_SO.match(after))
             figures.append(Figure(fact, spelling, _unit(before, after), is_rough))
-    return figures
+    return _join_durations(text, figures)
+
+
+def _join_durations(text: str, figures: list[Figure]) -> list[Figure]:
+    """1 hour 30 minutes and 一个半小时 are each one figure, of 90 minutes."""
+    joined, done = [], 0
+    for figure in figures:
+        fact = figure.fact
+        if fact.start < done:
+            continue
+        if isinstance(fact, Amount) and (rest := _REST_OF_HOURS.match(text, fact.end)):
+            done = rest.end()
+            minutes = Amount(fact.start, done, fact.value * 60 + int(rest["minutes"] or 30))
+            figure = Figure(minutes, text[fact.start : done], "minute", figure.is_rough)
+        joined.append(figure)
+    return joined
 
 
 def _unit(before: str, after: str) -> str:

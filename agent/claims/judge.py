@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 
 from agent.claims.figures import Figure
 from agent.claims.links import ADDRESS
-from agent.claims.match import Detail, Match, compare
+from agent.claims.match import Comparison, Match
+from agent.claims.names import Name
 from agent.claims.reading import Reading
-from agent.claims.statement import Statement
-from agent.claims.tone import tone_of
+from agent.claims.statement import Detail, Statement
+from agent.claims.support import ENOUGH_WORDS, TOO_FEW_WORDS, Support
+from agent.claims.tone import may_be_opinion, tone_of
 from agent.claims.verdict import Citable, Verdict
-from tools.text.terms import terms
 from tools.text.times import ClockTime
 
-ENOUGH_WORDS = 0.5  # the share of a sentence's words that its sources must have
-ENOUGH_WORDS_BESIDE_FIGURES = 0.35
 OTHER_SOURCES_TRIED = 3
+MOST_DETAILS = 60  # more is a model stuck in a loop, and comparing them takes ever longer
 
 _TIMETABLE = re.compile(
     r"train|flight|bus|ferry|depart|open|clos|[班列火动]车|高铁|航班|发车|开[放门馆]|[闭关][门馆园]",
@@ -40,101 +40,84 @@ class Judge:
     def judge(self, sentence: str, cited: list[int], heading: str) -> Finding:
         tone = tone_of(sentence)
         claim = Statement(ADDRESS.sub(" ", sentence))
-        details: list[Detail] = [*(f for f in claim.figures if not f.is_idle), *claim.names]
-        if tone == "advice":
-            details = [detail for detail in details if _cannot_be_advised(detail, sentence)]
+        details = [d for d in claim.details if tone == "fact" or _cannot_be_advised(d, sentence)]
         if tone == "talk" or not (details or (tone == "fact" and claim.subject)):
+            return Finding("unchecked", cited)
+        if len(claim.details) > MOST_DETAILS:
             return Finding("unchecked", cited)
         owed = [detail for detail in details if not self._is_given(detail)]
         if not self._readings:
-            missing = [detail.spelling for detail in owed if _is_exact(detail)]
+            missing = _spellings([detail for detail in owed if detail.is_exact])
             return Finding("unsupported" if missing else "unchecked", [], missing=missing)
 
-        topic = Statement(heading).words if claim.subject else self._given.words
-        matches = [compare(claim, topic, self._readings[number]) for number in cited]
-        if not self._bear_out(claim, details, owed, _cover(matches, owed)):
-            matches += [
-                compare(claim, topic, other) for other in self._likeliest(claim, topic, cited)
-            ]
-        used = _cover(matches, owed)
-        if self._bear_out(claim, details, owed, used):
-            kept = [m.source for m in matches[: len(cited)] if m.found or m.words or m.is_foreign]
-            sources = [match.source for match in used]
-            is_cited = set(sources) <= set(cited)
-            return Finding("supported", kept or cited if is_cited else sorted(sources), used[0])
+        matches = self._matches(claim, owed, cited, heading)
+        support = Support(claim, owed, matches)
+        own = [match for match in matches if match.source in cited]
+        if support.is_enough:
+            sources = sorted(match.source for match in support.used)
+            if set(sources) <= set(cited):  # keep the marks that have anything to do with it
+                sources = [m.source for m in own if m.source in sources or m.words or m.is_foreign]
+            return Finding("supported", sources, support.best)
 
-        missing = list(dict.fromkeys(detail.spelling for detail in _lacking(used, owed)))
-        rests_on_given = any(isinstance(d, Figure) and d not in owed for d in details) or (
-            _share(claim, self._given.words) >= ENOUGH_WORDS
+        lacking, share = support.lacking, claim.share_in(support.words)
+        may_be_translated = share < ENOUGH_WORDS and any(
+            self._readings[number].language != claim.language for number in cited or self._readings
         )
-        is_foreign = any(match.is_foreign for match in matches[: len(cited)] or matches)
-        if not missing and (tone == "advice" or rests_on_given or is_foreign):
+        if may_be_translated:
+            lacking = [detail for detail in lacking if detail.is_exact]
+        may_be_reworded = share >= TOO_FEW_WORDS or any(d.is_exact for d in support.best.found)
+        needs_no_source = (
+            tone == "advice" or may_be_opinion(sentence) or self._rests_on_given(claim)
+        )
+        if not lacking and (may_be_translated or may_be_reworded or needs_no_source):
             return Finding("unchecked", cited)
-        nearest = next((match for match in used if match.source in cited), used[0])
-        return Finding("unsupported", cited, nearest, missing)
+        nearest = max(own, key=lambda match: match.closeness, default=support.best)
+        return Finding("unsupported", cited, nearest, _spellings(lacking))
+
+    def _matches(
+        self, claim: Statement, owed: list[Detail], cited: list[int], heading: str
+    ) -> list[Match]:
+        """With the cited sources and, where those are not enough, the likeliest others."""
+        topic = Statement(heading).words if claim.subject else self._given.words
+        matches = [
+            Comparison(claim, topic, self._readings[n], is_cited=True).match() for n in cited
+        ]
+        if matches and self._is_settled(claim, Support(claim, owed, matches)):
+            return matches
+        others = [reading for number, reading in self._readings.items() if number not in cited]
+        others.sort(key=lambda reading: -reading.promise(claim.clues, topic))
+        for reading in others[:OTHER_SOURCES_TRIED]:
+            match = Comparison(claim, topic, reading, is_cited=False).match()
+            if not (cited and match.may_be_chance):
+                matches.append(match)
+                if self._is_settled(claim, Support(claim, owed, matches)):
+                    break
+        return matches
+
+    def _is_settled(self, claim: Statement, support: Support) -> bool:
+        """Borne out, and no other source is by its title more about the sentence's subject."""
+        unmatched = claim.subject - support.words
+        titles = (reading.title.words for reading in self._readings.values())
+        return support.is_enough and all(map(unmatched.isdisjoint, titles))
 
     def _is_given(self, detail: Detail) -> bool:
         if isinstance(detail, Figure):
             return self._given.states(detail)
-        return self._given.words.issuperset(terms(" ".join(detail.words))) or all(
-            word in self._given.text for word in detail.words
-        )
+        return self._given.words >= Statement(" ".join(detail.words)).words
 
-    def _likeliest(
-        self, claim: Statement, topic: frozenset[str], cited: list[int]
-    ) -> list[Reading]:
-        clues = claim.words | {figure.spelling.lower() for figure in claim.figures}
-        others = [reading for number, reading in self._readings.items() if number not in cited]
-        others.sort(key=lambda reading: -reading.promise(clues, topic))
-        return others[:OTHER_SOURCES_TRIED]
-
-    def _bear_out(
-        self, claim: Statement, details: list[Detail], owed: list[Detail], used: list[Match]
-    ) -> bool:
-        if not used or _lacking(used, owed):
-            return False
-        found = [detail for detail in details if any(detail in match.found for match in used)]
-        figures = [detail for detail in details if isinstance(detail, Figure)]
-        if figures and not any(figure in found for figure in figures):
-            return False  # they were all given
-        if used[0].is_foreign:
-            return any(map(_is_exact, found))
-        words = frozenset[str]().union(*(match.words for match in used))
-        needed = ENOUGH_WORDS_BESIDE_FIGURES if any(map(_is_exact, found)) else ENOUGH_WORDS
-        return _share(claim, words) >= needed
+    def _rests_on_given(self, claim: Statement) -> bool:
+        has_given_figure = any(map(self._given.states, claim.figures))
+        return has_given_figure or claim.share_in(self._given.words) >= ENOUGH_WORDS
 
 
-def _cover(matches: list[Match], owed: list[Detail]) -> list[Match]:
-    """The best match, then those that have a detail that is still lacking."""
-    ranked = sorted(
-        matches, key=lambda m: (len(m.missing.intersection(owed)) - len(m.found), -m.closeness)
-    )
-    used = ranked[:1]
-    for match in ranked[1:]:
-        if match.found.intersection(_lacking(used, owed)):
-            used.append(match)
-    return used
-
-
-def _lacking(used: list[Match], owed: list[Detail]) -> list[Detail]:
-    return [d for d in owed if d in used[0].missing and not any(d in m.found for m in used)]
-
-
-def _share(claim: Statement, words: frozenset[str]) -> float:
-    return len(claim.subject & words) / len(claim.subject) if claim.subject else 1
-
-
-def _is_exact(detail: Detail) -> bool:
-    """A figure or code that is unlikely to match by chance."""
-    if isinstance(detail, Figure):
-        return not detail.is_small_count
-    return detail.spelling[-1].isdigit()
+def _spellings(details: list[Detail]) -> list[str]:
+    return list(dict.fromkeys(detail.spelling for detail in details))
 
 
 def _cannot_be_advised(detail: Detail, sentence: str) -> bool:
-    """ "Leave at 8:00" is only advice. "Take the 08:05 train for 120 yuan" also states facts."""
-    if not isinstance(detail, Figure):
-        return _is_exact(detail)
+    """Advice may choose when to set out, but not what a ticket costs or when a train leaves."""
+    if isinstance(detail, Name):
+        return detail.is_exact
     if isinstance(detail.fact, ClockTime):
         return bool(_TIMETABLE.search(sentence))
     return detail.is_price and not detail.is_rough

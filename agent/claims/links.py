@@ -15,7 +15,7 @@ LINK = re.compile(
     rf"!?\[(?P<words>{_WORDS})\]\(\s*(?P<target>{_TARGET})(?:\s+(?:\"[^\"]*\"|'[^']*'))?\s*\)"
 )
 _REFERENCE = re.compile(r"\[(?P<words>[^\[\]]*)\]\[(?P<label>[^\[\]]*)\]")
-_IN_ADDRESS = rf"[^\s<>`|\[\]()\"“”‘’\u3000-\u303f\uff00-\uffef{HIDDEN}]"
+_IN_ADDRESS = rf"[^\s<>`|\\\[\]()\"“”‘’\u3000-\u303f\uff00-\uffef{HIDDEN}]"
 ADDRESS = re.compile(
     rf"<(?P<angled>[a-z][a-z0-9+.-]{{1,31}}:[^\s<>`]*|[^\s<>@`]{{1,64}}@[^\s<>`]+)>"
     rf"|(?:(?:https?|ftp)://|www\.)(?:{_IN_ADDRESS}|\({_IN_ADDRESS}*\))+(?<![.,;:!?*_~'])"
@@ -65,7 +65,7 @@ def tidy_links(text: str, urls: Iterable[str]) -> str:
             return _code(match, address)
         if match["angled"] or _ENDS_AN_ADDRESS.match(match.string, match.end()):
             return match[0]
-        return f"[{address}]({known[_key(address)]})"  # a viewer would link what follows too
+        return f"{address} "  # or a viewer would link what follows too
 
     if ADDRESS.search(text) or "](" in text:  # a stray backtick would pair with one of ours
         text = replace_in_prose(_STRAY_BACKTICK, lambda m: "\\`" if m[0] == "`" else m[0], text)

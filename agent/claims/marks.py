@@ -51,7 +51,7 @@ def written(ids: Sequence[int]) -> str:
 
 
 def drop_source_list(text: str, sources: Sequence[Citable]) -> str:
-    """Without the model's own list of sources. A list of sources of iron is an answer, and stays."""
+    """Without the model's own list of sources. A list of sources of iron stays."""
     text = replace_in_prose(_FOOTNOTE, lambda _: "", text)
     lines = text.split("\n")
     prose = without_code(text)

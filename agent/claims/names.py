@@ -1,6 +1,7 @@
 """The names in a sentence: people, places, works and codes such as G1234."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import rjieba
@@ -28,6 +29,7 @@ _WORD = r"[A-Z][A-Za-z]+"
 _CAPITALISED = re.compile(rf"(?<![A-Za-z\d]){_WORD}(?:(?:[ -]| [A-Z]\. ){_WORD})*(?![a-z\d])")
 CODE = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,2}\d{1,5}(?![A-Za-z\d]|[.,:]\d)")
 _OPENS = re.compile(r"(?:^|[:|.!?–—-] |[(\"“])$")
+_OPENING_VERB = re.compile(r"\w{3,}(?:ing|ed|ly)(?:,| (?:an?|the|at|by|in|on|to|for|from|with)\b)")
 _LABEL = re.compile(r" ?(?:[:|]|$)")
 _TITLE = re.compile(r"《([^《》]{1,40})》")
 _CHINESE_RUN = re.compile(rf"[{HAN}]+")
@@ -40,31 +42,48 @@ class Name:
     spelling: str
     words: tuple[str, ...]  # as they would stand in a folded text
     is_sure: bool  # or else it may be an ordinary word
+    between: tuple[str, str]  # the few characters on either side
 
     @property
-    def is_chinese(self) -> bool:
-        return bool(_CHINESE_RUN.match(self.spelling))
+    def is_exact(self) -> bool:
+        """A code, which is written the same way in any language."""
+        return bool(CODE.fullmatch(self.spelling))
 
 
 def names_in(text: str) -> list[Name]:
     text = unaccented(text)
-    names = [Name(code, (code.lower(),), True) for code in CODE.findall(text)]
-    names += [Name(title, (title.casefold(),), True) for title in _TITLE.findall(text)]
+    titles = [_name(text, *title.span(1), [title[1]], True) for title in _TITLE.finditer(text)]
+    codes = [_name(text, *code.span(), [code[0]], True) for code in CODE.finditer(text)]
+    return [*codes, *titles, *_capitalised(text), *_chinese(text)]
+
+
+def _capitalised(text: str) -> Iterator[Name]:
     for match in _CAPITALISED.finditer(text):
+        start, end = match.span()
         words = [word for word in re.findall(_WORD, match[0]) if not _is_ordinary(word)]
-        opens = bool(_OPENS.search(text[max(0, match.start() - 3) : match.start()]))
+        opens = bool(_OPENS.search(text[max(0, start - 3) : start]))
+        if not words or (opens and _OPENING_VERB.match(text, start)):
+            continue
         alone = words == [match[0]] and not match[0].isupper()
-        is_sure = not (opens and (alone or _LABEL.match(text, match.end())))
-        if words:
-            spelling = match[0][match[0].index(words[0]) :]
-            names.append(Name(spelling, tuple(map(str.lower, words)), is_sure))
-    for run in _CHINESE_RUN.findall(_TITLE.sub(" ", text)):
-        names += [
-            Name(word, (_PLACE_KIND.sub("", word),), False)
-            for word, tag in rjieba.tag(run)
-            if tag.startswith(_NAME_TAGS) and len(word) > 1
-        ]
-    return list(dict.fromkeys(names))
+        is_sure = not (opens and (alone or _LABEL.match(text, end)))
+        yield _name(text, text.index(words[0], start), end, words, is_sure)
+
+
+def _chinese(text: str) -> Iterator[Name]:
+    """The segmenter takes some ordinary words for names, so only long place names are sure."""
+    for run in _CHINESE_RUN.finditer(_TITLE.sub(lambda title: " " * len(title[0]), text)):
+        start = run.start()
+        for word, tag in rjieba.tag(run[0]):
+            if tag.startswith(_NAME_TAGS) and len(word) > 1:
+                is_sure = tag == "ns" and len(word) > 2 and rjieba.has_word(word)
+                yield _name(text, start, start + len(word), [_PLACE_KIND.sub("", word)], is_sure)
+            start += len(word)
+
+
+def _name(text: str, start: int, end: int, words: list[str], is_sure: bool) -> Name:
+    reach = 6 if text[start].isascii() else 2
+    between = (text[max(0, start - reach) : start], text[end : end + reach])
+    return Name(text[start:end], tuple(word.lower() for word in words), is_sure, between)
 
 
 def _is_ordinary(word: str) -> bool:

@@ -9,13 +9,13 @@ from functools import cached_property
 from agent.claims.names import Name
 from agent.claims.statement import Statement
 from agent.claims.verdict import Citable
-from tools.phrase import Language, language_of
+from tools.phrase import Language
+from tools.text.dates import Day
 from tools.text.terms import unaccented
 
 PASSAGES_READ = 6
 
 _LINE_END = re.compile(r"\n+|(?<=[。！？；])|(?<=[a-z\d)\"”]{2}[.!?]) +(?=[A-Z\"“])")
-_ROOT = 5  # letters that America and American, or Italy and Italian, have in common
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,15 @@ class Reading:
     @cached_property
     def language(self) -> Language:
         passages = self.source.passages
-        return language_of(" ".join(p[:150] for p in passages[:: len(passages) // 5 + 1]))
+        sample = " ".join(passage[:150] for passage in passages[:: len(passages) // 5 + 1])
+        return Statement(sample).language
 
     def passages_with(self, word: str) -> list[int]:
         """By plain search, which is far quicker than cutting every passage into terms."""
         if word not in self._holders:
             root = word[:-1] if len(word) > 3 and word[-1] in "ie" else word  # citi is in "city"
-            self._holders[word] = [n for n, text in enumerate(self._folded) if root in text]
+            passages = self._folded if root in self._text else []
+            self._holders[word] = [n for n, text in enumerate(passages) if root in text]
         return self._holders[word]
 
     def promise(self, words: Collection[str], topic: Collection[str]) -> float:
@@ -63,29 +65,31 @@ class Reading:
         return [line for index in best for line in self._lines_of(index)]
 
     def has_word(self, word: str) -> bool:
-        if not word.isascii() or not word[0].isalnum():
-            return word in self.text
-        ending = r"(?![a-z\d])" if len(word) < 4 or word[-1].isdigit() else ""
-        root = word if ending else word[: max(_ROOT - 1, min(len(word) - 1, len(word) - 2))]
-        return any(
-            not self.text[: found.start()][-1:].isalpha()
-            or not self.text[found.start() - 1].isascii()
-            for found in re.finditer(re.escape(root) + ending, self.text)
-        )
+        """A long word may end otherwise: Canadian for Canada."""
+        if not word.isascii():
+            return word in self._text
+        is_short = len(word) < 5 or word[-1].isdigit()
+        root = re.escape(word if is_short else word[: max(4, len(word) - 3)])
+        ending = r"s?(?![a-z\d])" if is_short else ""
+        return bool(re.search(rf"{root}(?<![a-z]{root}){ending}", self._text))
+
+    def has_year(self, year: int, lines: Collection[Line]) -> bool:
+        """Spelled out in one of these lines, or in digits anywhere, as pages often give it once."""
+        facts = [figure.fact for line in lines for figure in line.statement.figures]
+        return str(year) in self._text or any(isinstance(f, Day) and f.year == year for f in facts)
 
     def has_initials(self, name: Name) -> bool:
         """United States where the source says US, or the other way round."""
-        if name.spelling.isupper() and name.spelling.isalpha():
-            spelled = r"[a-z.]* ?(?:of |and |for |the )*".join(name.spelling)
-            return bool(re.search(rf"\b{spelled}", self._original))
-        initials = [word[0].upper() for word in name.words]
-        return len(initials) > 1 and bool(
-            re.search(rf"\b{'[.]?'.join(initials)}\b", self._original)
-        )
+        if re.fullmatch("[A-Z]+", name.spelling):
+            pattern = r"[a-z.]* ?(?:of |and |for |the )*".join(name.spelling)
+        elif len(name.words) > 1:
+            pattern = "[.]?".join(word[0].upper() for word in name.words) + r"\b"
+        else:
+            return False
+        return bool(re.search(rf"\b{pattern}", self._original))
 
     @cached_property
-    def text(self) -> str:
-        """All of it, folded."""
+    def _text(self) -> str:
         return " ".join([_fold(self.source.title), *self._folded])
 
     @cached_property

@@ -1,11 +1,18 @@
 """A sentence taken apart for comparing: its words, its figures and its names."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from agent.claims.figures import Figure, figures_in
+from agent.claims.figures import UNIT_WORDS, Figure, figures_in
 from agent.claims.names import CODE, Name, names_in
-from tools.text.terms import terms
+from tools.phrase import Language, language_of
+from tools.text.terms import HAN, terms
+
+Detail = Figure | Name
+
+_OTHER_SCRIPTS = re.compile(f"[^A-Za-z{HAN}]+")
+_CLAUSE_END = re.compile(r"[，、；;（(]|,(?!\d)| and | but | while ")
 
 
 @dataclass(frozen=True)
@@ -13,6 +20,11 @@ class Statement:
     """A sentence of an answer or of a source. Each part is worked out when first needed."""
 
     text: str
+
+    @cached_property
+    def language(self) -> Language:
+        """A Korean or Japanese name in brackets does not stop a text being Chinese."""
+        return language_of(_OTHER_SCRIPTS.sub(" ", self.text))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -28,9 +40,28 @@ class Statement:
         return names_in(self.text)
 
     @cached_property
+    def details(self) -> list[Detail]:
+        """What a source must have, to bear it out."""
+        return [*(figure for figure in self.figures if not figure.is_idle), *self.names]
+
+    @cached_property
     def subject(self) -> frozenset[str]:
-        """What it speaks of: the words that are left without its figures."""
-        return self.words.difference(*(terms(figure.spelling) for figure in self.figures))
+        """What it speaks of: the words that are left without its figures and their units."""
+        return self.words.difference(UNIT_WORDS, *(terms(f.spelling) for f in self.figures))
+
+    @cached_property
+    def clues(self) -> frozenset[str]:
+        """What to look for in a source, with each figure as it is likely to be written there."""
+        return self.words.union(*(figure.clues for figure in self.figures))
+
+    def share_in(self, words: frozenset[str]) -> float:
+        return len(self.subject & words) / len(self.subject) if self.subject else 1
 
     def states(self, figure: Figure) -> bool:
         return any(figure.agrees_with(stated) for stated in self.figures)
+
+    def clause_of(self, figure: Figure) -> frozenset[str]:
+        """The subject's words in the figure's own clause."""
+        before = _CLAUSE_END.split(self.text[: figure.fact.start])[-1]
+        after = _CLAUSE_END.split(self.text[figure.fact.end :])[0]
+        return self.subject.intersection(terms(f"{before} {after}"))

@@ -13,7 +13,8 @@ _TALK = re.compile(
     r"|\b(?:I|we)(?: (?:could|can|did|do|was|were|am|have) ?(?:not|n['’]t)|['’]m (?:not|unable)"
     r"| can['’]t| (?:was|were|am) unable| found no)\b"
     r"|\bno (?:\w+ )?(?:information|results?|sources?|data|details)\b"
-    r"|\b(?:sources?|results?|pages?|search(?:es)?) (?:\w+ )?(?:(?:do|does|did) ?(?:not|n['’]t)|failed)"
+    r"|\b(?:sources?|results?|pages?|search(?:es)?) (?:\w+ )?"
+    r"(?:(?:do|does|did) ?(?:not|n['’]t)|failed)"
     r"|\bcould ?(?:not|n['’]t) be (?:found|confirmed|verified|read)|\bnot (?:found|stated)\b"
     r"|^(?:你好|您好|谢谢|好的|当然|不客气|抱歉)[^\d]{0,6}$|^(?:祝|希望|如需|如有|如果你?您?还)"
     r"|(?:[没未]有?能?|无法)(?:查|找|搜索?|检索|获取)到|[查找搜]不到|无法(?:确认|确定|核实|获取|查询)"
@@ -27,17 +28,31 @@ _ADVICE = re.compile(
     r"|stay|call|confirm|see|spend|choose) (?:a|an|the|your|with|ahead|early|in|at|for|before|it"
     r"|tickets|online))\b"
     r"|^(?:tips?|advice|here (?:is|are)|here['’]s|below (?:is|are))\b|[:：]$"
-    r"|\bI(?:['’]d| would| think| believe| feel| hope| can| will|['’]ll|['’]ve| have| wrote| saved)\b"
-    r"|\b(?:I|we) (?:\w+ )?(?:recommend|suggest|advise)|\b(?:is|are) (?:\w+ )?(?:recommended|advisable)"
+    r"|\bI(?:['’]d| would| think| believe| feel| hope| can| will|['’]ll|['’]ve)\b"
+    r"|\bI (?:have|wrote|saved)\b"
+    r"|\b(?:I|we) (?:\w+ )?(?:recommend|suggest|advise)"
+    r"|\b(?:is|are) (?:\w+ )?(?:recommended|advisable)"
     r"|\byou(?:['’]ll| will)? (?:should|might|may|could|want|love|enjoy)\b|\bin my (?:opinion|view)"
     r"|\bit(?:['’]s| is) (?:best|better|wise|a good idea)\b|\bworth (?:a|the|it|\w+ing)\b"
     r"|\b(?:is|are|['’]s|be|makes?) (?:an? |the |really |very |truly |quite )*(?:good|great|lovely"
     r"|beautiful|wonderful|amazing|stunning|ideal|perfect|nice|fun|must|pleasant|excellent|charming"
     r"|(?:best|better) (?:choice|option|time|way|bet))\b"
-    r"|建议|推荐|最好(?!的成绩)|不妨|记得|别忘|务必|注意(?![:：到])|请(?:勿|提前|以|自|携|带|先|查|确|留)|^请"
-    r"|值得|我(?:认为|觉得|已|可以)|个人(?:认为|觉得)|可以考虑|[很更较最常]适合|不错|[很真常]美|以下是|如下",
+    r"|(?:^|[，：；我你您更也还]|强烈|比较|因此)(?:建议|推荐|最好|记得|注意(?![:：到]))|不妨|别忘|务必"
+    r"|请(?:勿|提前|以|自|携|带|先|查|确|留)|^请"
+    r"|值得|我(?:认为|觉得|已|可以)|个人(?:认为|觉得)|可以考虑|[很更较最常]适合|不错|[很真常]美|^以下是|如下。$",
     re.IGNORECASE,
 )
+_SOFT = re.compile(
+    r"\b(?:may|might|can|should|probably|likely|usually|enough|easy|easier|handy|helps?|saves?|best"
+    r"|better|good|great|lovely|beautiful|spectacular|stunning|comfortable|convenient|overall)\b"
+    r"|可以|可能|应该|需要|要|多带|尽量|适合|方便|舒适|比较|较|总之|总的来说|优美|壮观",
+    re.IGNORECASE,
+)
+
+
+def may_be_opinion(sentence: str) -> bool:
+    """Too weak a sign to skip the check, but enough not to flag a sentence for its wording."""
+    return bool(_SOFT.search(sentence))
 
 
 def tone_of(sentence: str) -> Tone:

@@ -34,7 +34,8 @@ _IN_WORDS = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _IN_DIGITS = re.compile(
-    r"(?<!\d)(?P<number>(?:\d{1,3}(?:[,\u202f]\d{3}){1,5}(?!\d)|\d{1,24})(?:\.\d{1,12})?)"
+    r"(?<!\d)(?P<number>\d{1,6},\d\d(?= ?(?:€|eur))|"
+    r"(?:\d{1,3}(?:[,\u202f]\d{3}){1,5}(?!\d)|\d{1,24})(?:\.\d{1,12})?)"
     rf"(?:(?:st|nd|rd|th)\b|[ -]?(?P<scale>{_SCALE}\b|[bm]n\b|(?<=\d)[kmb]\b)"
     r"| ?[多余]?(?P<han>[十百千]?万亿?|[百千]?亿|千(?![米克瓦卡])|百(?!分))"
     r"(?:(?<=万)(?P<rest>\d千|\d{4}(?!\d)))?)?",
@@ -86,13 +87,14 @@ def _in_digits(text: str) -> Iterator[Amount]:
         number, scale = _digits(match), _scale(match)
         if scale == 1 and following and _RANGE_TO.fullmatch(text, match.end(), following.start()):
             scale = _scale(following) if number < _digits(following) else 1  # 3-5 million
-        step = scale / Decimal(10) ** len(match["number"].partition(".")[2])
+        step = scale / Decimal(10) ** len(str(number).partition(".")[2])
         rest = int((match["rest"] or "0").replace("千", "000"))
         yield Amount(*match.span(), number * scale + rest, Decimal(1) if rest else step)
 
 
 def _digits(match: re.Match[str]) -> Decimal:
-    return Decimal(re.sub("[,\u202f]", "", match["number"]))
+    number = re.sub(r",(?=\d\d$)", ".", match["number"])  # 23,10 €
+    return Decimal(re.sub("[,\u202f]", "", number))
 
 
 def _scale(match: re.Match[str]) -> int:

@@ -25,7 +25,8 @@ _DATES = [
         rf"(?<!\d){_YEAR}(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)",
         rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}",
         rf"(?<![\d.])(?P<month>\d\d?)(?P<mark>[-/.])(?P<day>\d\d?)(?P=mark){_YEAR}",
-        rf"(?:(?P<year>\d{{3,4}}|[{CHINESE_DIGITS}]{{4}}) ?年 ?)?(?<!\d)(?P<month>{_HAN_NUMBER}) ?月"
+        rf"(?:(?P<year>\d{{3,4}}|[{CHINESE_DIGITS}]{{4}}) ?年 ?)?"
+        rf"(?<!\d)(?P<month>{_HAN_NUMBER}) ?月"
         rf"(?: ?(?P<day>{_HAN_NUMBER}) ?[日号])?",
         rf"{_MONTH}\.? {_DAY}(?:,? ?{_YEAR})?",
         rf"{_DAY}(?: of)?[ -]{_MONTH}(?:\.?,?[ -]{_YEAR})?",

@@ -13,11 +13,11 @@ HAN = "\u3400-\u9fff"
 
 _ENGLISH_FILLER = """
     a about after again all also am an and any are as at be because been before being between both
-    but by can could d did do does doing during each for from had has have having he her here hers
-    herself him himself his how i if in into is it its itself just ll m me more most much my no nor
-    not of on only or other our ours re s she should so some such t than that the their theirs them
-    themselves then there these they this those through to too until ve very was we were what when
-    where which while who whom whose why will with would you your yours
+    but by can could d did do does doing during each every for from had has have having he her here
+    hers herself him himself his how i if in into is it its itself just ll m me more most much my no
+    nor not of on only or other our ours re s she should so some such t than that the their theirs
+    them themselves then there these they this those through to too until ve very was we were what
+    when where which while who whom whose why will with would you your yours
 """
 _CHINESE_FILLER = """
     的 地 得 了 着 过 是 在 有 和 与 及 或 也 都 就 还 又 而 但 并 被 把 给 对 从 向 于 为 以 之 其
@@ -30,7 +30,9 @@ STOP_WORDS = frozenset((_ENGLISH_FILLER + _CHINESE_FILLER).split())
 _RUN = re.compile(rf"[{HAN}]+|\d+(?:,\d{{3}})+(?!\d)|\d+\.\d+|[^\W{HAN}]+")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi")  # these have no accent to take off
+_PLAIN = dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))  # these have no accent to take off
+_STROKED = re.compile(f"[{''.join(_PLAIN)}]")
+_IRREGULAR = {"children": "child", "men": "man", "women": "woman", "feet": "foot"}
 _LONGEST_CACHED = 40
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -50,7 +52,7 @@ def unaccented(text: str) -> str:
     if text.isascii():
         return text
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+    return _STROKED.sub(lambda letter: _PLAIN[letter[0]], unicodedata.normalize("NFC", bare))
 
 
 def _run_terms(run: str) -> tuple[str, ...]:
@@ -76,4 +78,4 @@ def _word_terms(word: str) -> tuple[str, ...]:
     spellings = [whole, *parts] if len(parts) > 1 and "." not in word else [whole]
     kept = [s for s in map(str.casefold, spellings) if s and s not in STOP_WORDS]
     with _stemmer_lock:
-        return tuple(_stemmer.stemWords(kept))
+        return tuple(_stemmer.stemWords([_IRREGULAR.get(word, word) for word in kept]))

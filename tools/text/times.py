@@ -19,12 +19,14 @@ _TIME = re.compile(
     rf"|(?:\.(?P<dotted>\d\d))?(?= ?{_HALF}|{_TO}\d[\d:.]{{0,4}} ?{_HALF}| o['’]clock))"
     rf"(?: ?(?P<half>{_HALF}))?"
     rf"|(?P<han_hour>{_NUMBER}) ?[点时](?!间|期|代)"
-    rf"(?:(?P<part>半|[一三]刻|整|钟)| ?(?P<han_minute>{_NUMBER}) ?分(?!钟)|(?P<bare>[0-5]\d)(?!\d))?"
+    rf"(?:(?P<part>半|[一三]刻|整|钟)| ?(?P<han_minute>{_NUMBER}) ?分(?!钟)"
+    r"|(?P<bare>[0-5]\d)(?!\d))?"
     r")|\b(?:12 )?(?P<word>noon|midday|midnight)\b",
     re.IGNORECASE | re.ASCII,
 )
 _RANGE = re.compile(_TO)
 _AFTER_AN_HOUR = re.compile(r"[多至到前后起开关出发闭左之以\-–—~～]")
+_MIDNIGHT = re.compile(r"^[凌晚夜]|a\.?m", re.IGNORECASE)  # beside a twelve
 _PARTS = {"半": 30, "一刻": 15, "三刻": 45}
 
 
@@ -45,9 +47,7 @@ def find_times(text: str) -> Iterator[ClockTime]:
         half = _half(match) or _half_of_range(before, match, after)
         if half == "p" and hour < 12:
             hour += 12
-        elif hour == 12 and (match["half"] or "").lower().startswith("a"):
-            hour = 0
-        elif hour == 12 and (match["period"] or "").startswith(("凌", "晚", "夜")):
+        elif hour == 12 and _MIDNIGHT.search(match[0]):
             hour = 0
         either_half = not half and hour <= 12 and not match[0].startswith("0")
         yield ClockTime(*match.span(), time(hour % 24, minute), either_half)
@@ -74,7 +74,7 @@ def _face(match: re.Match[str]) -> tuple[int, int]:
 
 
 def _half(match: re.Match[str]) -> str:
-    """ "a" or "p" where the words say which half of the day, else ""."""
+    """The first letter of am or pm. Empty where the words do not say."""
     if match["half"]:
         return match["half"][0].lower()
     if match["word"]:

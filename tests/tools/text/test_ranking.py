@@ -1,0 +1,68 @@
+import logging
+
+import pytest
+
+from benchmarks.retrieval import chinese_qa, multihop, plain_bm25, plainplan
+from tests.support.datasets import dataset, rows
+from tools.text.ranking import Index, rank
+
+PASSAGES = [
+    "The park has many birds.",
+    "Tickets for the park cost 120 yuan.",
+    "崀山门票一百二十元。",
+    "Trains leave hourly.",
+]
+
+
+def order(matches):
+    return [index for index, _ in matches]
+
+
+def test_only_matching_passages_come_back_best_first():
+    assert order(rank("How much is a park ticket?", PASSAGES)) == [1, 0]
+    assert order(rank("崀山的门票多少钱", PASSAGES)) == [2]
+
+
+@pytest.mark.parametrize(
+    ("question", "passages"),
+    [("volcano", PASSAGES), ("the", PASSAGES), ("", PASSAGES), ("park", []), ("park", ["", "?"])],
+)
+def test_no_match_gives_nothing(question, passages):
+    assert rank(question, passages) == Index(passages).search(question, 5) == []
+
+
+def test_a_term_that_every_passage_has_still_matches():
+    assert order(rank("park", ["park", "park"])) == [0, 1]
+
+
+def test_a_title_tells_like_passages_apart():
+    passages = ["Tickets cost 90 yuan.", "Tickets cost 120 yuan."]
+    assert order(rank("Langshan tickets", passages, ["Hengshan", "Langshan"])) == [1, 0]
+
+
+def test_an_index_ranks_as_a_single_search_does():
+    index = Index(PASSAGES)
+    assert index.search("park tickets", 10) == rank("park tickets", PASSAGES)
+    assert order(index.search("park tickets", 1)) == [1]
+
+
+def test_ranking_writes_nothing_to_the_log(caplog):
+    with caplog.at_level(logging.DEBUG):
+        rank("park", PASSAGES)
+    assert caplog.records == []
+
+
+def hits(outcomes):
+    return sum(held for _, held in outcomes)
+
+
+def test_real_questions_find_their_paragraph_more_often_than_by_plain_bm25():
+    questions = rows(dataset("multihop") / "dev.jsonl")
+    assert hits(multihop(questions, plainplan, False)) > hits(
+        multihop(questions, plain_bm25, False)
+    )
+
+
+def test_real_chinese_questions_find_their_passage():
+    outcomes = chinese_qa(rows(dataset("chinese-qa") / "dev.jsonl"), plainplan)
+    assert hits(outcomes) >= 0.99 * len(outcomes)

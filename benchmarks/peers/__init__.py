@@ -1,0 +1,1 @@
+"""The agent frameworks that Plainplan is compared with, in an environment of their own."""

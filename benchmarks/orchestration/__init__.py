@@ -1,0 +1,1 @@
+"""Plainplan's modes beside other frameworks, on one scripted model and one search."""

@@ -12,6 +12,7 @@ from agent.events import Role
 from agent.models.builtin import BuiltinModel
 from agent.models.chat import USUAL_PATIENCE, ChatModel, Patience
 from agent.models.contract import Model
+from agent.models.providers import Quirk
 from agent.settings import Settings
 from tools.ask_user import ask_user
 from tools.calculate import calculate
@@ -67,6 +68,7 @@ class Services:
             "executor": "",
             "answer": "",
         }
+        quirks = {Quirk.NO_TOOLS} if settings.json_actions else set()
         models: dict[str, BuiltinModel | ChatModel] = {}
         async with AsyncExitStack() as stack:
             for name in set(names.values()):
@@ -74,7 +76,7 @@ class Services:
                     models[name] = BuiltinModel(settings.model)
                 else:
                     endpoint = replace(settings.model, model=name or settings.model.model)
-                    models[name] = ChatModel(endpoint, patience=self._patience)
+                    models[name] = ChatModel(endpoint, patience=self._patience, quirks=quirks)
                 stack.push_async_callback(models[name].aclose)
             yield {role: models[name] for role, name in names.items()}
 

@@ -58,7 +58,7 @@ def builtin_available() -> bool:
 class BuiltinModel:
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._server: _Server | None = None
+        self._server: LlamaServer | None = None
         self._chat: ChatModel | None = None
 
     @property
@@ -76,7 +76,7 @@ class BuiltinModel:
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         async with _queue(asyncio.get_running_loop()):
-            server = await asyncio.to_thread(_server_for, self._file)
+            server = await asyncio.to_thread(server_for, self._file)
             if self._chat is None or server is not self._server:
                 await self.aclose()
                 self._server = server
@@ -89,7 +89,7 @@ class BuiltinModel:
                 raise ModelError("service", STOPPED) from None
 
 
-class _Server:
+class LlamaServer:
     def __init__(self, file: Path) -> None:
         self.file = file
         self.process = subprocess.Popen(
@@ -133,11 +133,11 @@ class _Server:
         raise EOFError
 
 
-_loaded: list[_Server] = []  # one at most: two models would not fit in memory
+_loaded: list[LlamaServer] = []  # one at most: two models would not fit in memory
 _loading = threading.Lock()
 
 
-def _server_for(file: Path) -> _Server:
+def server_for(file: Path) -> LlamaServer:
     file = file.expanduser().absolute()
     with _loading:
         if _loaded and _loaded[0].file == file and _loaded[0].is_running:
@@ -148,7 +148,7 @@ def _server_for(file: Path) -> _Server:
             raise ModelError("setting", MISSING.fill(name=file.name))
         if _loaded:
             _loaded.pop().stop()
-        _loaded.append(_Server(file))
+        _loaded.append(LlamaServer(file))
         return _loaded[0]
 
 

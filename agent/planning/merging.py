@@ -34,6 +34,11 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
             new_ids[step.id] = (sound or twins[0]).id
             repeated |= old is None and step.id not in run.steps
             continue
+        if double := next(
+            (s for s in to_run if step.action and step.action.same_as(s.action)), None
+        ):
+            new_ids[step.id] = double.id
+            continue
         if old:
             new_ids[step.id] = fresh_id(taken)
             taken.add(new_ids[step.id])

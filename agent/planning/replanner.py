@@ -91,7 +91,8 @@ async def _advice(work: Work, for_user: bool) -> Advice:
                 raise
             return Advice(error.phrase.say(language))
         value = None if reply.cut else read_json(reply.text)
-        if (proposed := read_steps(value, used_ids(run))) is None:
+        finished = isinstance(value, dict) and value.get("finished") is True
+        if (proposed := [] if finished else read_steps(value, used_ids(run))) is None:
             break
         merged = merge(run, proposed)
         found = shape_faults([*merged.kept, *merged.to_run])
@@ -134,5 +135,8 @@ def _request(work: Work, faults: str, budget: int) -> Request:
     )
     steps = steps_schema(work.offered if with_actions else [], limits.max_plan_steps, revising=True)
     room = TOKENS_A_STEP * (limits.max_plan_steps + 2)
-    schema = record({"reason": TEXT, "steps": steps})
+    # Deciding comes before listing: asked for a list, a small model always finds more to do.
+    finish = record({"reason": TEXT, "finished": {"const": True}})
+    go_on = record({"reason": TEXT, "finished": {"const": False}, "steps": steps})
+    schema = {"type": "object", "anyOf": [finish, go_on]}
     return Request(system, [UserText(user)], schema=schema, max_tokens=room)

@@ -31,8 +31,8 @@ UNSAVED = Phrase(
 
 def tidy(values: Mapping[str, object]) -> Values:
     """Without the spaces and quotes that pasting brings along, and without empty values."""
-    stripped = {k: str(v).strip().strip("\"'“”‘’").strip() for k, v in values.items() if v != ""}
-    return {name: value for name, value in stripped.items() if value and values[name] is not None}
+    given = ((name, str(value)) for name, value in values.items() if value is not None)
+    return {name: bare for name, value in given if (bare := value.strip().strip("\"'“”‘’ "))}
 
 
 def home_of(values: Mapping[str, str]) -> Path:
@@ -40,15 +40,21 @@ def home_of(values: Mapping[str, str]) -> Path:
     return Path(home).expanduser().absolute() if home else user_data_path("plainplan", False)
 
 
-def gather_values(*, with_saved: bool) -> Values:
-    layers = [tidy(os.environ), _read_dotenv(Path(".env"))]
-    values = _merge(layers)
-    if not with_saved:
-        return values
-    saved = read_saved(home_of(values))
-    if names_address(saved) and not names_address(values):
-        return saved | without_connection(values)
-    return without_connection(saved) | values
+def outside_values() -> Values:
+    """The environment, which holds Streamlit's secrets too, and then `.env`."""
+    return _merge([tidy(os.environ), _read_dotenv(Path(".env"))])
+
+
+def owner_values() -> Values:
+    outside = outside_values()
+    return over_saved(outside, read_saved(home_of(outside)))
+
+
+def over_saved(outside: Values, saved: Values) -> Values:
+    """What is set outside wins, except that a stray key does not outrank a chosen provider."""
+    if names_address(saved) and not names_address(outside):
+        return saved | without_connection(outside)
+    return without_connection(saved) | outside
 
 
 def names_address(values: Mapping[str, str]) -> bool:

@@ -35,6 +35,7 @@ class Settings:
     model: Endpoint | Path | None  # a service, a GGUF file, or nothing yet
     planner_model: str
     replanner_model: str
+    json_actions: bool  # for a model that ignores native tools without refusing them
     search: SearchSettings
     geocoder_url: str
     weather_url: str
@@ -56,6 +57,7 @@ def parse_settings(values: Mapping[str, str]) -> Settings:
         model=model,
         planner_model=values.get("PLAINPLAN_PLANNER_MODEL", ""),
         replanner_model=values.get("PLAINPLAN_REPLANNER_MODEL", ""),
+        json_actions=values.get("PLAINPLAN_JSON_ACTIONS", "").lower() in ("1", "true", "yes"),
         search=_search(values),
         geocoder_url=values.get("PLAINPLAN_GEOCODER_URL", "https://nominatim.openstreetmap.org"),
         weather_url=values.get("PLAINPLAN_WEATHER_URL", "https://api.open-meteo.com"),

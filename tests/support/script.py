@@ -13,7 +13,7 @@ ROLES = {
     "You write the answer": "answer",
     "You check an answer": "recheck",
 }
-FINISH = {"reason": "That is enough to answer.", "steps": []}
+FINISH = {"reason": "That is enough to answer.", "finished": True}
 
 
 def role_of(prompt):
@@ -62,7 +62,7 @@ def plan(*steps):
 
 
 def revision(reason, *steps):
-    return {"reason": reason, "steps": list(steps)}
+    return {"reason": reason, "finished": False, "steps": list(steps)}
 
 
 def searching(*queries, thought="I will search."):

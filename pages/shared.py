@@ -1,0 +1,32 @@
+import streamlit as st
+
+from agent import wording
+from agent.storage.faults import NotFound
+from ui.page import show_page
+from ui.run.answer import show_answer
+from ui.run.trace import ICONS, show_revisions
+from ui.strings import language, t
+from ui.text import plain, said
+from ui.visit import Visit
+
+
+def body(visit: Visit) -> None:
+    """The answer, its plan and its revisions; not the steps' evidence, the files or the chat."""
+    try:
+        run = visit.host.engine.shared_run(st.query_params.get("link", ""))
+    except NotFound:
+        st.warning(t("share_gone"))
+        return
+    st.caption(t("shared_answer"))
+    with st.chat_message("user", avatar=":material/person:"):
+        st.text(run.goal)
+    if run.result:
+        show_answer(run, cited_only=True)
+    if outline := run.outline(language()):
+        st.subheader(said(wording.PLAN), anchor=False)
+        for title, status in outline:
+            st.markdown(f"{ICONS['stopped' if status == 'running' else status]} {plain(title)}")
+        show_revisions(run)
+
+
+show_page("shared_answer", body)

@@ -1,0 +1,131 @@
+"""The real app in a process of its own, and a person using it in Chromium."""
+
+import socket
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+from tests.support.world import ROOT, eventually
+
+expect.set_options(timeout=40_000)
+
+DESKTOP, PHONE = {"width": 1200, "height": 1500}, {"width": 390, "height": 844}
+MODE_NAMES = {
+    "en": {"plan-execute": "Plan and revise", "plan-solve": "Plan once", "react": "Step by step"},
+    "zh": {"plan-execute": "边做边改计划", "plan-solve": "一次定好计划", "react": "走一步看一步"},
+}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class App:
+    """Started by the launcher for its owner or, if `shared`, as a host would start it."""
+
+    def __init__(self, world, shared=False, program=None, port=None, **options):
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        world.home.mkdir(parents=True, exist_ok=True)
+        self.log = world.home.parent / f"app-{self.port}.log"
+        arguments = ["--port", str(self.port), "--no-browser"]
+        if shared:
+            program = program or (sys.executable, "-m", "streamlit")
+            where = ["--server.address=127.0.0.1", f"--server.port={self.port}"]
+            arguments = ["run", str(ROOT / "app.py"), *where, "--server.headless=true"]
+        with self.log.open("a") as log:
+            output = {"stdout": log, "stderr": subprocess.STDOUT}
+            program = program or (sys.executable, "-m", "cli")
+            self.process = world.spawn(*arguments, program=program, **output, **options)
+        eventually(self._is_listening, 200)
+
+    def _is_listening(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Person:
+    def __init__(self, browser, app, language="en", viewport=DESKTOP, **options):
+        self.app, self.language = app, language
+        locale = {"en": "en-GB", "zh": "zh-CN"}[language]
+        self.context = browser.new_context(locale=locale, viewport=viewport, **options)
+        self.context.set_default_timeout(40_000)
+        self.page = self.context.new_page()
+        self.requested = []
+        self.page.on("request", lambda request: self.requested.append(request.url))
+
+    def visit(self, path="/"):
+        self.page.goto(path if path.startswith("http") else self.app.url + path)
+        return self
+
+    @property
+    def main(self):
+        return self.page.get_by_test_id("stMainBlockContainer")
+
+    @property
+    def box(self):
+        return self.page.get_by_test_id("stChatInputTextArea")
+
+    @property
+    def answers(self):
+        """Finished ones: a draft has no footer yet."""
+        return self.page.locator('[class*="st-key-reply"]:has([class*="st-key-export"]) .answer')
+
+    def settle(self):
+        """Wait until the script has run to its end, so that no click lands on a stale widget."""
+        self.page.wait_for_timeout(150)
+        self.page.locator('[data-test-script-state="notRunning"]').wait_for()
+
+    def say(self, text):
+        self.box.wait_for()
+        self.settle()
+        self.box.fill(text)
+        self.box.press("Enter")
+
+    def attach(self, *files):
+        self.page.get_by_test_id("stChatInput").locator("input[type=file]").set_input_files(files)
+        self.settle()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name).locator("visible=true")
+
+    def click(self, name):
+        self.button(name).last.wait_for()
+        self.settle()
+        self.button(name).last.click()
+
+    def fill(self, label, text):
+        field = self.page.get_by_label(label, exact=True).locator("visible=true")
+        field.fill(text)
+        field.blur()
+        self.settle()
+
+    def choose_mode(self, mode):
+        names = MODE_NAMES[self.language]
+        self.click(names["plan-execute"])
+        self.page.get_by_role("radiogroup").get_by_text(names[mode], exact=True).click()
+        expect(self.button(names[mode])).to_be_visible()
+        self.page.keyboard.press("Escape")
+
+    def expander(self, label):
+        summary = self.page.locator("> summary", has_text=label)
+        return self.page.locator("details").filter(has=summary).last
+
+    def open(self, label):
+        expander = self.expander(label)
+        expander.wait_for()
+        self.settle()
+        if expander.get_attribute("open") is None:
+            expander.locator("> summary").click()
+        return expander
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.click(name)
+        return download.value.path().read_bytes()

@@ -1,0 +1,115 @@
+"""The flagship request: a small Chinese web, and a model that plays it in every mode.
+
+The places are real. The times and prices are made up for the tests.
+"""
+
+import re
+from datetime import date
+
+from tests.support.model_server import Say
+from tests.support.places import shaoyang_trip
+from tests.support.script import (
+    FINISH,
+    cite,
+    own_step,
+    plan,
+    revision,
+    search,
+    searching,
+    step,
+    turns,
+)
+from tests.support.web import Page
+
+REQUEST = "明天我和父母要从广州出发去邵阳游玩，一共是2天1夜，有什么推荐的景点"
+EASIER = "第二天换成轻松一点的"
+REPAIR = "崀山和南山牧场相距太远，第二天只去崀山。"
+
+TRAINS = Page(
+    "广州到邵阳高铁时刻表",
+    "广州南站到邵阳站的高铁早上08:05发车，11:20到达，二等座票价329元。\n"
+    "返程高铁17:10从邵阳站发车，20:30到达广州南站，二等座票价329元。",
+)
+SIGHTS = Page(
+    "邵阳景点推荐",
+    "崀山位于邵阳市新宁县，是世界自然遗产，门票136元，八角寨可以乘索道上山。\n"
+    "双清公园在邵阳市区的资江边，免费开放，道路平坦，适合老人散步。\n"
+    "南山牧场在城步县，是高山草原。",
+)
+HOTELS = Page("新宁县住宿指南", "新宁县城的酒店双人间每晚260元，离崀山景区很近。", "2023-04-02")
+PAGES = [TRAINS, SIGHTS, HOTELS]
+QUERIES = {
+    "查广州到邵阳的高铁": "广州 邵阳 高铁",
+    "查邵阳的景点": "邵阳 景点",
+    "查住宿": "新宁县 住宿",
+}
+
+
+def tomorrow(prompt):
+    return date.fromisoformat(re.search(r"tomorrow is ([\d-]+)", prompt.text)[1])
+
+
+def itinerary(prompt, impossible=False, easier=False):
+    trip = shaoyang_trip(tomorrow(prompt))
+    cited = {"高铁": TRAINS, "崀山八角寨": SIGHTS, "酒店": HOTELS}
+    for item in (item for day in trip["days"] for item in day["items"]):
+        pages = [page for words, page in cited.items() if words in item["title"]]
+        if pages and (mark := cite(prompt, pages[0].title)):
+            item["source"] = mark
+    second = trip["days"][1]["items"]
+    if impossible:
+        second[1] |= {"kind": "sight", "title": "南山牧场看草原", "place": "南山牧场"}
+    if easier:
+        second[0] |= {"start": "09:30", "title": "崀山夫夷江边散步"}
+    return Say("把查到的信息排成行程。", [("make_itinerary", trip)])
+
+
+def answer(prompt):
+    trains, sights = cite(prompt, TRAINS.title), cite(prompt, SIGHTS.title)
+    return (
+        "**推荐：**第一天在市区慢慢逛，第二天去崀山。\n\n"
+        f"- **崀山**位于新宁县，是世界自然遗产，门票136元，八角寨可以乘索道上山{sights}。\n"
+        f"- **双清公园**在资江边，免费开放，道路平坦，适合老人散步{sights}。\n"
+        f"- 广州南站的高铁08:05发车，二等座329元{trains}。\n"
+        f"- 新宁县城的酒店双人间每晚260元{cite(prompt, HOTELS.title)}。\n"
+        f"- 崀山的索道单程45元{sights}。\n\n"
+        "建议给父母带一双防滑的鞋。"
+    )
+
+
+def shaoyang_story(mode="plan-execute"):
+    """The first itinerary puts two far-apart sights in one morning."""
+
+    def planner(prompt):
+        if f"Question: {EASIER}" in prompt.text:
+            return plan(step("s1", "把第二天排得轻松一点"))
+        steps = [search(f"s{n}", q, title=title) for n, (title, q) in enumerate(QUERIES.items(), 1)]
+        when = str(tomorrow(prompt))
+        steps.append(step("s4", "查明天的天气", "get_weather", place="邵阳", date=when))
+        return plan(*steps, step("s5", "排出两天的行程", after=["s1", "s2", "s3", "s4"]))
+
+    def replanner(prompt):
+        if "Step s5 (FAILED)" in prompt.text and "Step s6" not in prompt.text:
+            again = step("s6", "重排行程，不去南山牧场", after=["s1", "s2", "s3"])
+            return revision(REPAIR, again | {"replaces": "s5"})
+        return FINISH
+
+    def worker(prompt):
+        title, solving = own_step(prompt), "Suggested action" in prompt.text
+        if solving and not prompt.turn:
+            weather = ("get_weather", {"place": "邵阳", "date": str(tomorrow(prompt))})
+            return searching(QUERIES[title]) if title in QUERIES else Say("查天气。", [weather])
+        if not solving and not prompt.turn:
+            return itinerary(prompt, title == "排出两天的行程", "轻松" in title)
+        if prompt.turn == 1 and "FAILED" in prompt.text and mode == "plan-solve":
+            return itinerary(prompt)
+        return "这一步做完了。"
+
+    react = turns(
+        searching(*QUERIES.values(), thought="先同时查交通、景点和住宿。"),
+        lambda prompt: itinerary(prompt, impossible=True),
+        itinerary,
+        answer,
+    )
+    roles = {"planner": planner, "replanner": replanner, "step": worker, "react": react}
+    return roles | {"answer": answer}

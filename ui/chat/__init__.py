@@ -1,0 +1,1 @@
+"""The chat page: the box, the first screen and the conversation."""

@@ -1,0 +1,77 @@
+"""The chat page."""
+
+import streamlit as st
+
+from agent.storage.faults import NotFound, StorageError
+from agent.storage.history import RunSummary
+from ui.chat.box import show_box
+from ui.chat.welcome import show_first_steps, show_welcome
+from ui.run.turn import show_turn
+from ui.strings import t
+from ui.text import said
+from ui.visit import Visit
+
+TURNS_AT_A_TIME = 5
+WATCH_SECONDS = 2
+
+# To the start of the newest turn, once: an answer is read from its top. The id is our own hex.
+_SCROLL_TO = """<script>if (window.plainplanTurn !== "{run_id}") setTimeout(() => {{
+  window.plainplanTurn = "{run_id}"
+  document.querySelector(".st-key-turn-{run_id}")?.scrollIntoView()
+}}, 250)</script>"""
+
+
+def show_chat(visit: Visit) -> None:
+    conversation_id = _conversation_id(visit)
+    if conversation_id:
+        _show_conversation(visit, conversation_id)
+    elif visit.account.settings.model is None:
+        show_first_steps(visit)
+    else:
+        show_box(visit, None, None)
+        show_welcome(visit)
+
+
+def _conversation_id(visit: Visit) -> str | None:
+    if not (asked := st.query_params.get("c")):
+        return None
+    try:
+        return visit.account.history.conversation(asked).id
+    except NotFound as error:
+        st.warning(said(error.phrase))
+        return None
+
+
+def _show_conversation(visit: Visit, conversation_id: str) -> None:
+    key = f"turns-{conversation_id}"
+    wanted = st.session_state.get(key, TURNS_AT_A_TIME)
+    newest = visit.account.history.runs(conversation_id, limit=wanted + 1)
+    open_run = next((r for r in newest if r.status in ("running", "waiting")), None)
+    show_box(visit, conversation_id, open_run and visit.run(open_run.id))
+    if len(newest) > wanted and st.button(t("earlier"), type="tertiary", icon=":material/history:"):
+        st.session_state[key] = wanted + 2 * TURNS_AT_A_TIME
+        st.rerun()
+    seen = _state_of(visit, newest)
+    live = False
+    with st.container(key="turns"):
+        for summary in reversed(newest[:wanted]):
+            with st.container(key=f"turn-{summary.id}"):
+                live |= show_turn(visit, summary)
+    if len(newest) > 1:
+        st.html(_SCROLL_TO.format(run_id=newest[0].id), unsafe_allow_javascript=True)
+    if not live:
+        _watch(visit, conversation_id, wanted + 1, seen)
+
+
+@st.fragment(run_every=WATCH_SECONDS)
+def _watch(visit: Visit, conversation_id: str, limit: int, seen: object) -> None:
+    """Another tab, the command or another replica may move this conversation on."""
+    try:
+        if _state_of(visit, visit.account.history.runs(conversation_id, limit)) != seen:
+            st.rerun()
+    except (StorageError, NotFound) as error:
+        st.warning(said(error.phrase))
+
+
+def _state_of(visit: Visit, runs: list[RunSummary]) -> object:
+    return runs, [len(visit.run(run.id).events) for run in runs[:1]]

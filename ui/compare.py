@@ -1,0 +1,99 @@
+"""The Compare page: one question in several modes, side by side."""
+
+from datetime import timedelta
+
+import streamlit as st
+
+from agent import wording
+from agent.account import Ask
+from agent.run import Run
+from ui.chat.box import MODES
+from ui.faults import plain_errors
+from ui.run.answer import show_answer
+from ui.run.controls import show_halted, show_questions, show_stop, show_working
+from ui.run.details import TEMPLATES, cost_in_words
+from ui.sidebar import link_to_chat
+from ui.strings import language, t
+from ui.text import plain, said
+from ui.visit import Visit
+
+REFRESH_SECONDS = 0.6
+
+
+def show_compare(visit: Visit) -> None:
+    st.title(t("compare"), anchor=False)
+    _show_form(visit)
+    if run_ids := list(dict.fromkeys(st.query_params.get_all("run")))[: len(MODES)]:
+        live = any(map(visit.account.is_driven, run_ids))
+        st.fragment(_show_runs, run_every=REFRESH_SECONDS if live else None)(visit, run_ids, live)
+
+
+def _show_form(visit: Visit) -> None:
+    with st.form("compare", border=False):
+        goal = st.text_input(t("compare_help"), placeholder=t("example_compare"))
+        names = {mode: t(f"mode_{mode}") for mode in MODES}
+        modes = st.pills(
+            t("modes"), MODES, selection_mode="multi", default=MODES, format_func=names.__getitem__
+        )
+        if not st.form_submit_button(t("compare_go"), type="primary"):
+            return
+    if len(modes) < 2:
+        st.warning(t("compare_two"))
+        return
+    with plain_errors():
+        asks = (Ask(goal, mode, timezone=visit.timezone) for mode in MODES if mode in modes)
+        st.query_params["run"] = [visit.account.start(ask) for ask in asks]
+
+
+def _show_runs(visit: Visit, run_ids: list[str], live: bool) -> None:
+    with plain_errors():
+        driven = [visit.account.is_driven(run_id) for run_id in run_ids]
+        if any(driven) != live:
+            st.rerun()
+        runs = [visit.run(run_id) for run_id in run_ids]
+        st.text(runs[0].goal)
+        longest = max((run.events[-1].at - run.start.at).total_seconds() for run in runs)
+        for column, run, working in zip(
+            st.columns(len(runs), border=True), runs, driven, strict=True
+        ):
+            with column:
+                _show_run(visit, run, working, max(longest, 0.001))
+
+
+def _show_run(visit: Visit, run: Run, working: bool, longest: float) -> None:
+    status = said(wording.STATUSES[run.status])
+    st.subheader(f"{t(f'mode_{run.mode}')} :gray[:small[{status}]]", anchor=False)
+    figures = {
+        t("time"): t("seconds", count=f"{run.seconds:.1f}"),
+        t("calls"): str(run.usage.model_calls),
+        t("tokens"): f"{run.usage.input_tokens + run.usage.output_tokens:,}",
+        t("cost"): cost_in_words(run.usage),
+    }
+    st.markdown("  \n".join(f":gray[{name}] **{plain(value)}**" for name, value in figures.items()))
+    st.html(TEMPLATES.get_template("timeline.html").render(lanes=_lanes(run), longest=longest))
+    show_questions(visit, run)
+    if run.result:
+        show_answer(run)
+    elif working:
+        show_working(run)
+    else:
+        show_halted(visit, run)
+    show_stop(visit, run)
+    link_to_chat(run.conversation_id, t("open_as_chat"))
+
+
+def _lanes(run: Run) -> list[tuple[float, float, str, str]]:
+    """Each model call and tool call: its start and length in seconds, its kind and its name."""
+    now = run.events[-1].at
+    spans = [
+        (event.at - timedelta(seconds=event.seconds), event.at, "model", t(f"role_{event.role}"))
+        for event in run.events
+        if event.type == "model_called"
+    ] + [
+        (call.started, call.result.at if call.result else now, "tool", call.label.say(language()))
+        for call in run.calls.values()
+    ]
+    return sorted(
+        ((start - run.start.at).total_seconds(), (end - start).total_seconds(), kind, name)
+        for start, end, kind, name in spans
+    )

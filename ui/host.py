@@ -1,0 +1,56 @@
+"""What every session of this server shares. It is set up once, by whichever comes first."""
+
+import logging
+import os
+import threading
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+
+import streamlit as st
+
+from agent.engine import Engine
+from agent.logs import log_to
+from agent.models.download import ModelDownload
+from agent.settings.layers import Values, outside_values
+from agent.settings.typed import parse_settings
+from ui.memory import VisitorMemory
+
+SLOW_IMPORTS = ("agent.models.connection", "trafilatura", "ddgs.ddgs", "bm25s", "genai_prices")
+
+_starting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Host:
+    engine: Engine
+    values: Values
+    for_owner: bool
+    download: ModelDownload
+    visitors: VisitorMemory = field(default_factory=VisitorMemory)
+
+
+def host() -> Host:
+    with _starting:
+        return _start()
+
+
+@cache
+def _start() -> Host:
+    log_to(logging.StreamHandler())
+    st.secrets.load_if_toml_exists()  # which copies them into the environment
+    values = outside_values()
+    settings = parse_settings(values)
+    # Shared unless the launcher says otherwise, and then only on loopback.
+    on_loopback = st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+    for_owner = os.environ.get("PLAINPLAN_OWNER") == "1" and on_loopback
+    engine = Engine(settings, shared=not for_owner)
+    threading.Thread(target=_warm_up, daemon=True).start()
+    download = ModelDownload(settings.home / "models", settings.model_hub)
+    return Host(engine, values, for_owner, download)
+
+
+def _warm_up() -> None:
+    """While the first visitor is still typing."""
+    for module in SLOW_IMPORTS:
+        import_module(module)

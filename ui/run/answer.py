@@ -1,0 +1,36 @@
+"""The answer, what is attached to it, and its sources."""
+
+import streamlit as st
+
+from agent import wording
+from agent.export.html import answer_html, source_urls, sources_html
+from agent.export.markup import to_html
+from agent.export.sources import source_cards
+from agent.run import Run
+from ui.faults import plain_errors
+from ui.strings import language, t
+from ui.text import said
+from ui.trip.view import show_trip
+
+VIEWS = {"itinerary": show_trip}
+
+
+def show_answer(run: Run, cited_only: bool = False) -> None:
+    st.html(answer_html(run, language()))
+    for attachment in run.attachments:
+        with plain_errors():
+            if view := VIEWS.get(attachment.kind):
+                view(attachment, source_urls(run), f"{attachment.kind}-{run.id}")
+            elif attachment.markdown:
+                text = to_html(attachment.markdown.say(language()), source_urls(run))
+                st.html(f'<div class="plainplan">{text}</div>')
+    cards = source_cards(run, language())
+    cited, others = [c for c in cards if c.cited], [c for c in cards if not c.cited]
+    with st.container(gap="xxsmall"):
+        if cited:
+            st.caption(said(wording.SOURCES))
+            st.html(sources_html(cited, language()))
+        if others and not cited_only:
+            label, key = t("also_read", count=len(others)), f"others-{run.id}"
+            if (more := st.expander(label, key=key, type="compact", on_change="rerun")).open:
+                more.html(sources_html(others, language()))

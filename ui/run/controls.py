@@ -1,0 +1,83 @@
+"""Stopping, continuing and replying."""
+
+import streamlit as st
+
+from agent import events as e
+from agent.commands import AnswerNow, Command, Respond, Resume, Stop
+from agent.run import Run
+from tools.contract import NO, YES
+from ui.faults import plain_errors
+from ui.strings import t
+from ui.text import plain, said
+from ui.visit import Visit
+
+
+def command_button(
+    visit: Visit, run: Run, command: Command, label: str, icon: str = "", primary: bool = False
+) -> None:
+    key = "-".join([run.id, *map(str, command.model_dump().values())])
+    symbol = f":material/{icon}:" if icon else None
+    if st.button(label, key=key, icon=symbol, type="primary" if primary else "secondary"):
+        with plain_errors():
+            visit.account.send(run.id, command)
+            st.rerun()
+
+
+def show_working(run: Run) -> None:
+    st.markdown(f":shimmer[{_activity(run)}]")
+
+
+def show_stop(visit: Visit, run: Run) -> None:
+    if run.status in ("running", "waiting"):
+        command_button(visit, run, Stop(), t("stop"), "stop_circle")
+
+
+def show_halted(visit: Visit, run: Run) -> None:
+    """Failed, stopped or cut off: say which, and offer the ways on."""
+    if run.status == "waiting":
+        return
+    if fault := run.failure or visit.account.trouble(run.id):
+        st.error(said(fault))
+    else:
+        st.info(t("was_stopped" if run.status == "stopped" else "was_cut_off"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        again = t("try_again" if run.failure else "continue")
+        command_button(visit, run, Resume(), again, "play_arrow", primary=True)
+        if run.failure:
+            st.page_link("pages/settings.py", label=t("settings"), icon=":material/settings:")
+        elif any(run.results()):
+            command_button(visit, run, AnswerNow(), t("answer_now"), "notes")
+
+
+def show_questions(visit: Visit, run: Run) -> None:
+    for call in run.asking[:1] if run.status in ("running", "waiting") else []:
+        assert call.question
+        question = call.question
+        with st.container(border=True):
+            st.markdown(f"**{said(question.text)}**")
+            if question.detail:
+                st.code(question.detail, language="diff", wrap_lines=True)
+            replies = {choice: plain(choice) for choice in question.choices}
+            if question.kind == "permission":
+                replies = {YES: t("allow"), NO: t("refuse")}
+            with st.container(horizontal=True):
+                for reply, label in replies.items():
+                    command_button(visit, run, Respond(call_id=call.id, text=reply), label)
+            if question.kind == "fact":
+                st.caption(t("reply_below"))
+
+
+def _activity(run: Run) -> str:
+    if isinstance(last := run.events[-1], e.Delayed):
+        return said(last.reason)
+    if not run.steps and not run.revisions:
+        return t("doing_planning")
+    if run.unheard and run.mode == "plan-execute":
+        return t("doing_revising")
+    unsettled = [step for step in run.steps.values() if not step.settled]
+    if calls := [c for step in unsettled for c in step.calls if not (c.result or c.question)]:
+        return said(calls[-1].label)
+    if unsettled and not run.draft:
+        return t("doing_thinking")
+    unseen = run.mode == "plan-execute" and run.steps.keys() - run.considered
+    return t("doing_reviewing" if unseen and not run.draft else "doing_writing")

@@ -1,0 +1,70 @@
+"""The inside of a step: thought, action, observation and time."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from agent.export.markup import link
+from agent.run import Call, Run, Source, Step, Usage
+from ui.strings import language, t
+
+PASSAGES_SHOWN = 4
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+)
+
+
+def step_html(run: Run, step: Step) -> str:
+    turns = [(turn.reply.text, turn.calls) for turn in step.turns if turn.calls]
+    facts = [_took(step.started, step.ended)] if step.started else []
+    if step.usage.model_calls:
+        facts.append(usage_line(step.usage))
+    return _render(run, turns or [("", step.calls)], facts, step)
+
+
+def call_html(run: Run, call: Call, thought: str) -> str:
+    ended = call.result.at if call.result else None
+    return _render(run, [(thought, [call])], [_took(call.started, ended)])
+
+
+def thinking_html(thoughts: Sequence[str]) -> str:
+    return TEMPLATES.get_template("thinking.html").render(thoughts=thoughts)
+
+
+def usage_line(usage: Usage) -> str:
+    tokens = usage.input_tokens + usage.output_tokens
+    return " · ".join([t("usage", calls=usage.model_calls, tokens=tokens), cost_in_words(usage)])
+
+
+def cost_in_words(usage: Usage) -> str:
+    if usage.cost is None:
+        return t("cost_unknown")
+    return f"${usage.cost:.4f}" if usage.cost else t("cost_free")
+
+
+def _render(
+    run: Run,
+    turns: Sequence[tuple[str, Sequence[Call]]],
+    facts: list[str],
+    step: Step | None = None,
+) -> str:
+    def passages(call: Call) -> list[tuple[Source, str]]:
+        best = dict(reversed(call.found.findings if call.found else []))
+        order = dict.fromkeys(id_ for id_, _ in (call.found.findings if call.found else []))
+        shown = list(order)[:PASSAGES_SHOWN]
+        return [(run.sources[id_], run.sources[id_].passages[best[id_]]) for id_ in shown]
+
+    values = {"turns": turns, "facts": facts, "step": step, "passages": passages, "run": run}
+    return TEMPLATES.get_template("step.html").render(**values, t=t, link=link, language=language())
+
+
+def _took(started: datetime, ended: datetime | None) -> str:
+    if ended:
+        return t("seconds", count=f"{(ended - started).total_seconds():.1f}")
+    return t("seconds_so_far", count=int((datetime.now(UTC) - started).total_seconds()))

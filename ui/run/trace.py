@@ -1,0 +1,106 @@
+"""The machinery, one click away: steps, revisions and the plan's graph.
+
+Expanders that change are keyed and keep no state on the server. Only then does Streamlit leave
+them as the user did while their labels change.
+"""
+
+import streamlit as st
+
+from agent import wording
+from agent.commands import Retry, Skip
+from agent.export.html import revision_html
+from agent.export.revisions import revision_cards
+from agent.run import WHOLE_GOAL, Run, StepStatus
+from ui.run.controls import command_button
+from ui.run.details import call_html, step_html, thinking_html
+from ui.run.graph import plan_graph
+from ui.strings import language, t
+from ui.text import plain, said
+from ui.visit import Visit
+
+ICONS = {
+    "pending": ":material/radio_button_unchecked:",
+    "running": "spinner",
+    "waiting": ":material/help:",
+    "stopped": ":material/pause_circle:",
+    "done": ":material/check_circle:",
+    "failed": ":material/error:",
+    "skipped": ":material/block:",
+}
+COLOURS = {"failed": "red", "waiting": "orange"}
+GIST_LENGTH = 60
+
+
+def show_trace(visit: Visit, run: Run, live: bool) -> None:
+    """Open for whoever watches the run; folded away for whoever comes to read its answer."""
+    reviewing = run.in_review and run.status == "waiting"
+    watched = st.session_state.setdefault(f"watched-{run.id}", not run.result)
+    thoughts = [e.thinking for e in run.events if e.type == "model_called" and e.thinking]
+    if not (outline := run.outline(language())) and not thoughts:
+        return
+    title = [t("what_i_did") if run.mode == "react" else said(wording.PLAN)]
+    title.append(t("count_steps", count=len(outline)))
+    if len(run.revisions) > 1:
+        title.append(t("count_revisions", count=len(run.revisions) - 1))
+    with st.expander(" · ".join(title), watched, key=f"trace-{run.id}", type="compact"):
+        with st.container():
+            if run.mode == "react":
+                _show_calls(run, live)
+            elif not reviewing:
+                _show_steps(visit, run, live)
+        with st.container(gap="xxsmall"):
+            show_revisions(run)
+        with st.container(gap="xxsmall"):
+            if run.revisions:
+                _show_graph(run)
+            if thoughts:
+                key, icon = f"thinking-{run.id}", ":material/psychology:"
+                row = st.expander(t("thinking"), key=key, icon=icon, type="compact")
+                row.html(thinking_html(thoughts))
+
+
+def show_revisions(run: Run) -> None:
+    for number, card in enumerate(revision_cards(run, language())):
+        gist = card.reason[:GIST_LENGTH] + "…" * (len(card.reason) > GIST_LENGTH)
+        label = plain(f"{card.name} · {gist}" if number else card.name)
+        icon = ":material/edit_note:" if number else ":material/checklist:"
+        row = st.expander(label, key=f"revision-{run.id}-{number}", icon=icon, type="compact")
+        row.html(revision_html(card, language()))
+
+
+def _show_steps(visit: Visit, run: Run, live: bool) -> None:
+    for step in run.steps.values():
+        state = _state(step.status, step.waits_for_user, live)
+        key = f"step-{run.id}-{step.id}"
+        with st.expander(_label(step.title, state), key=key, icon=ICONS[state], type="step"):
+            st.html(step_html(run, step))
+            if not step.settled:
+                command_button(visit, run, Skip(step_id=step.id), t("skip_step"), "skip_next")
+            elif step.status != "done" and step.skip_cause != "dependency":
+                command_button(visit, run, Retry(step_id=step.id), t("retry_step"), "refresh")
+
+
+def _show_calls(run: Run, live: bool) -> None:
+    for turn in run.steps[WHOLE_GOAL].turns:
+        for call in turn.calls:
+            state = _state(call.status, bool(call.question), live)
+            label = _label(call.label.say(language()), state)
+            row = st.expander(label, key=f"call-{run.id}-{call.id}", icon=ICONS[state], type="step")
+            row.html(call_html(run, call, turn.reply.text))
+
+
+def _show_graph(run: Run) -> None:
+    """Drawn only when opened, since the browser has to load Graphviz for it."""
+    key, icon = f"graph-{run.id}", ":material/account_tree:"
+    if (row := st.expander(t("graph"), key=key, icon=icon, type="compact", on_change="rerun")).open:
+        row.graphviz_chart(plan_graph(run), alt=t("graph"))
+
+
+def _state(status: StepStatus, asking: bool, live: bool) -> str:
+    return "waiting" if asking else "stopped" if status == "running" and not live else status
+
+
+def _label(title: str, state: str) -> str:
+    if state in ("done", "pending"):  # the icon says it
+        return plain(title)
+    return f"{plain(title)} :{COLOURS.get(state, 'gray')}[· {said(wording.STATUSES[state])}]"

@@ -1,0 +1,75 @@
+"""One turn of the chat: the question, the run as it goes, and the answer."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from agent.export.html import source_urls
+from agent.export.markup import to_html
+from agent.run import Run
+from agent.storage.history import RunSummary
+from ui.faults import plain_errors
+from ui.run.answer import show_answer
+from ui.run.controls import show_halted, show_questions, show_working
+from ui.run.files import show_files
+from ui.run.footer import show_footer
+from ui.run.review import show_review
+from ui.run.trace import show_trace
+from ui.strings import t
+from ui.text import plain
+from ui.visit import Visit
+
+REFRESH_SECONDS = 0.4
+
+
+def show_turn(visit: Visit, summary: RunSummary) -> bool:
+    """Gives whether the run is live. If so, its part of the page refreshes by itself."""
+    live = visit.account.is_driven(summary.id)
+
+    @st.fragment(run_every=REFRESH_SECONDS if live else None)
+    def turn() -> None:
+        with plain_errors():
+            if visit.account.is_driven(summary.id) != live:
+                st.rerun()
+            _draw(visit, summary, live)
+
+    turn()
+    return live
+
+
+def _draw(visit: Visit, summary: RunSummary, live: bool) -> None:
+    run = visit.run(summary.id)
+    with st.chat_message("user", avatar=":material/person:"):
+        st.text(run.goal)
+        if run.start.uploads:
+            st.caption(plain(t("attached", names=", ".join(run.start.uploads))[:300]))
+        for event in run.events:
+            if event.type == "user_spoke":
+                st.text(f"↳ {event.text}")
+    with (
+        st.chat_message("assistant", avatar=":material/route:"),
+        st.container(key=f"reply-{run.id}"),
+    ):
+        with st.container():  # above the plan, which may be longer than a phone's screen
+            _show_state(visit, run, live)
+        show_trace(visit, run, live)
+        if run.result:
+            show_answer(run)
+            show_files(visit, run)
+            show_footer(visit, run)
+        elif live and run.draft:
+            st.html(f'<div class="plainplan answer">{to_html(run.draft, source_urls(run))}</div>')
+
+
+def _show_state(visit: Visit, run: Run, live: bool) -> None:
+    if run.result:
+        return
+    if live:
+        show_working(run)
+        if isinstance(visit.account.settings.model, Path):
+            st.caption(t("builtin_is_slower"))
+    elif run.in_review and run.status == "waiting":
+        show_review(visit, run)
+    else:
+        show_halted(visit, run)
+    show_questions(visit, run)

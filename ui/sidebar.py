@@ -1,0 +1,48 @@
+"""The sidebar: pages, recent chats and the language."""
+
+import streamlit as st
+
+from ui.identity import uses_login
+from ui.strings import language, t
+from ui.text import plain
+from ui.visit import Visit
+
+RECENT = 8
+LANGUAGES = {"en": "English", "zh": "中文"}
+PAGES = [
+    ("pages/history.py", "history", ":material/history:"),
+    ("pages/compare.py", "compare", ":material/compare_arrows:"),
+    ("pages/how_it_works.py", "how_it_works", ":material/route:"),
+    ("pages/settings.py", "settings", ":material/settings:"),
+]
+
+
+def show_sidebar(visit: Visit) -> None:
+    with st.sidebar:
+        with st.container(gap="small"):
+            with st.container(key="chat-link-new"):
+                st.page_link("app.py", label=t("new_chat"), icon=":material/add:", width="stretch")
+            for page, title, icon in PAGES:
+                st.page_link(page, label=t(title), icon=icon, width="stretch")
+        chosen = st.segmented_control(
+            t("language"),
+            list(LANGUAGES),
+            default=language(),
+            format_func=LANGUAGES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+        )
+        if chosen != language():
+            visit.account.prefer(language=chosen)
+            st.rerun()
+        if recent := visit.account.history.conversations(limit=RECENT):
+            st.caption(t("recent"))
+            with st.container(key="chat-links", gap="small"):
+                for conversation in recent:
+                    link_to_chat(conversation.id, conversation.title)
+        if not visit.host.for_owner and uses_login():
+            st.button(t("sign_out"), on_click=st.logout, type="tertiary", icon=":material/logout:")
+
+
+def link_to_chat(conversation_id: str, title: str) -> None:
+    st.page_link("app.py", label=plain(title), query_params={"c": conversation_id}, width="stretch")

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count, product
+from typing import Any
 
 MODEL_SECONDS = SEARCH_SECONDS = 0.5
 SLOW_SEARCH_SECONDS = 3.0
@@ -111,13 +112,13 @@ def _names(seed: str) -> Iterator[str]:
     return iter(names)
 
 
-def _pyramids(title: str, many: int, seconds: float = SEARCH_SECONDS, **options) -> Job:
+def _pyramids(title: str, many: int, seconds: float = SEARCH_SECONDS, **options: Any) -> Job:
     inventor = _Inventor(title)
     wording = "Find the towns' founders, each pair's ship, and the three ships' home port"
     return Job(title, wording, tuple(inventor.pyramid(seconds) for _ in range(many)), **options)
 
 
-def _chains(title: str, delays: list[list[float]], **options) -> Job:
+def _chains(title: str, delays: list[list[float]], **options: Any) -> Job:
     inventor = _Inventor(title)
     wording = f"Find each town's founder and follow {len(delays[0]) - 1} heirs on from them"
     return Job(title, wording, tuple(map(inventor.chain, delays)), **options)

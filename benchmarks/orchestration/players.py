@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 
 from benchmarks.orchestration.jobs import Job, Lookup, waves
 from tests.support.model_server import Prompt, Say
-from tests.support.script import FINISH, own_step, plan, role_of, search, searching, step
+from tests.support.script import FINISH, own_step, plan, revision, role_of, search, searching, step
 
-Reply = Say | str | dict
+Reply = Say | str | dict[str, object]
 
 
 def plan_execute(job: Job, prompt: Prompt) -> Reply:
@@ -23,7 +23,8 @@ def plan_execute(job: Job, prompt: Prompt) -> Reply:
             found = {lookup.id: lookup.value for lookup in _known(job.lookups, prompt)}
             return {blank: found.get(blank) for blank in blanks}
         case "replanner":
-            return FINISH
+            pending = [x for x in job.lookups if f"Step {x.id} (pending)" in prompt.text]
+            return revision("The rest stands.", *map(_planned, pending)) if pending else FINISH
     return _answer(job.goals, prompt)
 
 
@@ -102,7 +103,7 @@ def _all_in(lookups: Iterable[Lookup], known: Sequence[Lookup]) -> bool:
     return all(lookup in known for lookup in lookups)
 
 
-def _planned(lookup: Lookup) -> dict:
+def _planned(lookup: Lookup) -> object:
     needs = [need.id for need in lookup.needs]
     subject = lookup.place or " and ".join(f"{{{need}}}" for need in needs)
     return search(lookup.id, f"{lookup.relation} of {subject}", needs, f"Find the {_topic(lookup)}")

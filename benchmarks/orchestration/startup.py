@@ -13,15 +13,17 @@ REPEATS = 5
 
 
 def startup_seconds() -> dict[str, float]:
-    """Medians, after one run that makes the database and fills the disk's cache."""
+    """Medians, after one run that makes the database and compiles the bytecode."""
     arrivals = []
 
-    def planner(_: object) -> dict:
+    def planner(_: object) -> object:
         arrivals.append(time.perf_counter())
         return plan()
 
     with TemporaryDirectory() as home, World(Path(home)) as world:
         world.script(planner=planner)
+        # As on a user's machine, even if this one is set to compile every module at every start.
+        world.set(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=Path(home, "bytecode"))
 
         def timed(*arguments: str, until: Callable[[], float] = time.perf_counter) -> float:
             began = time.perf_counter()

@@ -28,24 +28,21 @@ class Target:
 
 
 def targets(results: Results) -> Iterator[Target]:
-    """Those for which the trials were run."""
+    """Those against the peers are left out if the peers were not run."""
     waves, chains, tenfold = (results.of(job) for job in (WAVES, CHAINS, TENFOLD))
     if LOOP in waves:
         yield from _against_peers_in_waves(waves)
-    if LOOP in chains:
         ours, best = chains[PLAN_EXECUTE], min(chains[peer].seconds for peer in PEERS)
         what = "Chains: as fast as the best peer"
         yield Target(what, best / ours.seconds, "at least", 1.4, right=ours.right)
-    if waves and tenfold:
-        yield from _growth(waves[PLAN_EXECUTE], tenfold[PLAN_EXECUTE])
-    for name, trials in {"Waves": waves, "Chains": chains}.items():
-        if ours := trials.get(PLAN_EXECUTE):
-            what = f"{name}: time that the engine adds"
-            yield Target(what, ours.added_share, "at most", 0.05, "{:.1%}", ours.right)
-    if trials := [results.of(job)[mode] for job in LONG_PAGES for mode in MODES if results.of(job)]:
-        what = "Long pages: characters in the largest request of any mode"
-        largest, right = max(t.largest for t in trials), all(t.right for t in trials)
-        yield Target(what, largest, "at most", 24_000, "{:,}", right)
+    yield from _growth(waves[PLAN_EXECUTE], tenfold[PLAN_EXECUTE])
+    for name, ours in (("Waves", waves[PLAN_EXECUTE]), ("Chains", chains[PLAN_EXECUTE])):
+        what = f"{name}: time that the engine adds"
+        yield Target(what, ours.added_share, "at most", 0.05, "{:.1%}", ours.right)
+    long = [results.of(job)[mode] for job in LONG_PAGES for mode in MODES]
+    largest, right = max(trial.largest for trial in long), all(trial.right for trial in long)
+    what = "Long pages: characters in the largest request of any mode"
+    yield Target(what, largest, "at most", 24_000, "{:,}", right)
 
 
 def _against_peers_in_waves(waves: Mapping[Contender, Trial]) -> Iterator[Target]:

@@ -157,9 +157,9 @@ class Account:
         self.history.delete(conversation_id)
 
     def delete_everything(self) -> None:
+        write_preferences(self._database, self.owner, Preferences())
         for conversation in self.history.conversations():
             self.delete(conversation.id)
-        write_preferences(self._database, self.owner, Preferences())
 
     def _start(self, ask: Ask, conversation_id: str) -> str:
         started = RunStarted(

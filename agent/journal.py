@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
 from agent.events import Event
 from agent.fold import apply
@@ -54,9 +55,9 @@ class Journal:
             if self._behind or self.run.draft != self._stored_draft:
                 await self._store()
             if not self._behind and not finished.is_set():
-                change = asyncio.ensure_future(self._changed.wait())
-                await asyncio.wait([change], timeout=DRAFT_SECONDS)
-                change.cancel()
+                with suppress(TimeoutError):  # a draft changes without announcement
+                    async with asyncio.timeout(DRAFT_SECONDS):
+                        await self.change()
 
     @property
     def _behind(self) -> bool:

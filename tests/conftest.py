@@ -48,3 +48,11 @@ def world(tmp_path):
 
     with World(tmp_path / "home") as world:
         yield world
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Postgres
+
+    with Postgres() as server:
+        yield server

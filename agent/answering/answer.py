@@ -82,7 +82,7 @@ def _last_word(run: Run) -> Reply | None:
         return None
     turn = step.turns[-1]
     complete = not turn.reply.calls and turn.heard == len(run.messages)
-    return turn.reply if complete and turn.reply.text.strip() else None
+    return turn.reply if complete and _has_words(turn.reply) else None
 
 
 async def _write(work: Work, template: str, deadline: float, **values: object) -> Reply | Phrase:
@@ -97,7 +97,11 @@ async def _write(work: Work, template: str, deadline: float, **values: object) -
         if isinstance(error, ModelError) and error.kind == "setting":
             raise
         return error.phrase
-    return reply if any(character.isalnum() for character in reply.text) else SAID_NOTHING
+    return reply if _has_words(reply) else SAID_NOTHING
+
+
+def _has_words(reply: Reply) -> bool:
+    return any(character.isalnum() for character in reply.text)
 
 
 def _request(work: Work, template: str, values: dict[str, object], budget: int) -> Request:

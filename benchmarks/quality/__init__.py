@@ -1,0 +1,1 @@
+"""How often each system answers rightly, with a real model."""

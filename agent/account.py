@@ -30,6 +30,7 @@ from tools.phrase import Phrase, PlainError, language_of
 __all__ = ["Account", "Ask"]
 
 POLL_SECONDS = 0.03
+WATCH_SECONDS = 0.2
 STOP_SECONDS = 3
 
 OWNER_ONLY = Phrase(
@@ -121,7 +122,7 @@ class Account:
                 raise PlainError(trouble)
             if at_rest and not self.is_driven(run_id):
                 return run
-            time.sleep(POLL_SECONDS)
+            self._dispatcher.await_a_rest(WATCH_SECONDS)
 
     def workspace(self, conversation_id: str) -> Workspace:
         conversation = self.history.conversation(conversation_id)

@@ -29,6 +29,7 @@ class Dispatcher:
         self._database = facilities.database
         self._log = RunLog(facilities.database)
         self._mail: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self._rested = threading.Condition()
         self._tasks: set[asyncio.Task[None]] = set()
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(ThreadPoolExecutor(8, "work"))
@@ -58,6 +59,11 @@ class Dispatcher:
 
     def wait_for(self, job: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(job, self._loop).result()
+
+    def await_a_rest(self, seconds: float) -> None:
+        """Sleep, but wake as soon as this process lets go of a run."""
+        with self._rested:
+            self._rested.wait(seconds)
 
     def close(self) -> None:
         """Runs under way are left as a crash would leave them: ready to resume."""
@@ -90,6 +96,8 @@ class Dispatcher:
             finally:
                 del self._mail[run_id]
                 await patiently(self.locks.release, run_id)
+                with self._rested:
+                    self._rested.notify_all()
             # Whoever posted a command just before the release counted on us to read it.
             late = await patiently(self._log.with_mail, [run_id])
             if late and run_id not in self.troubles:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, zip_longest
+from itertools import chain, zip_longest
 
 from agent.events import Finding
 from agent.evidence.budget import FairShares, clip, tokens
@@ -99,8 +99,10 @@ def _write(run: Run, block: Block, share: int, shown: set[Finding]) -> str:
         return f"{heading}\n{_excerpt(run, fresh[0], block.heading, room - 1)}".strip()
     shown.update(chosen)
     quotes = [
-        _quote(run, source_id, [(index, chosen[source_id, index]) for _, index in group])
-        for source_id, group in groupby(sorted(chosen), key=lambda finding: finding[0])
+        _quote(
+            run, source_id, sorted((i, text) for (s, i), text in chosen.items() if s == source_id)
+        )
+        for source_id in dict.fromkeys(source_id for source_id, _ in chosen)  # the best first
     ]
     if block.findings and not fresh and share > 2 * QUOTE_OVERHEAD + tokens(heading):
         quotes = [f"(Found source [{block.findings[0][0]}], which is quoted elsewhere here.)"]

@@ -13,6 +13,7 @@ from tools.web.addresses import canonical
 
 SEARCH_TOKENS = 2500  # kept of several pages found at once
 READ_TOKENS = 6000  # kept of one document that was asked for
+SNIPPET_SHARE = 0.6  # of the best score; a weaker snippet only misleads a small model
 
 
 class Passage(NamedTuple):
@@ -33,8 +34,12 @@ def best_passages(question: str, documents: Sequence[Document]) -> list[Passage]
     rest = sorted(set(range(len(passages))) - set(matched), key=lambda i: (passages[i].place, i))
     searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
     room = SEARCH_TOKENS if searched else READ_TOKENS
+    least = SNIPPET_SHARE * max(matched.values(), default=0)
     kept = []
-    for passage in (passages[index] for index in (*matched, *rest)):
+    for index in (*matched, *rest):
+        passage = passages[index]
+        if passage.document.kind == "snippet" and matched.get(index, 0) < least:
+            continue
         if (room := room - tokens(passage.text)) < 0:
             break
         kept.append(passage)

@@ -53,10 +53,8 @@ async def finish_call(work: Work, step: Step, call: Call) -> None:
 
 
 async def _observe(work: Work, step: Step, call: Call, observation: Observation) -> None:
-    asked = " ".join(v for v in call.action.arguments.values() if isinstance(v, str))
-    # A search is best judged by its query. An address or a path says little of what is wanted.
-    searched = len(observation.documents) > 1
-    question = asked if searched and step.turns else f"{asked} {asked} {step.title}"
+    # A search is judged by its query. An address or a path says little of what is wanted.
+    question = str(call.action.arguments.get("query") or step.title)
     passages = []
     if observation.documents:
         passages = await asyncio.to_thread(best_passages, question[:2000], observation.documents)

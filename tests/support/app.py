@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.world import ROOT, eventually
 
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=30_000)
 
 DESKTOP, PHONE = {"width": 1200, "height": 1500}, {"width": 390, "height": 844}
 MODE_NAMES = {
@@ -52,7 +52,7 @@ class Person:
         self.app, self.language = app, language
         locale = {"en": "en-GB", "zh": "zh-CN"}[language]
         self.context = browser.new_context(locale=locale, viewport=viewport, **options)
-        self.context.set_default_timeout(40_000)
+        self.context.set_default_timeout(30_000)
         self.page = self.context.new_page()
         self.requested = []
         self.page.on("request", lambda request: self.requested.append(request.url))
@@ -96,11 +96,20 @@ class Person:
         self.button(name).last.wait_for()
         self.settle()
         self.button(name).last.click()
+        self.page.wait_for_timeout(150)
 
     def fill(self, label, text):
         field = self.page.get_by_label(label, exact=True).locator("visible=true")
+        field.wait_for()
+        self.settle()
         field.fill(text)
         field.blur()
+        self.settle()
+
+    def pick(self, label, option):
+        self.settle()
+        self.page.get_by_role("combobox", name=label).first.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
 
     def choose_mode(self, mode):

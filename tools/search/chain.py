@@ -22,9 +22,17 @@ NO_SERVICE = Phrase(
     zh="还没有选择搜索服务。请在“设置”里选择一个。",
 )
 WORKS = Phrase(en="{service} works.", zh="{service} 可以正常使用。")
+EMPTY_HANDED = Phrase(
+    en="{service} answers, though it found nothing for a trial word.",
+    zh="{service} 有响应，但试搜的词没有结果。",
+)
 
 _CACHE_SIZE = 500
 _CACHE_SECONDS = 15 * 60
+
+
+class NothingFound(ToolError):
+    """Every service answered, and none had a result."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +106,7 @@ class SearchChain:
                     for link in links:
                         if hits := await self._ask(link, query, faults):
                             return self._remember(query, Results(link.service.name, hits, faults))
-        raise ToolError(explain(faults))
+        raise (NothingFound if set(faults.values()) == {NO_RESULTS} else ToolError)(explain(faults))
 
     def _worth_asking(self, faults: Mapping[str, Fault]) -> list[_Link]:
         """A service rests only while another can take its place."""
@@ -154,6 +162,8 @@ async def check_search(settings: SearchSettings) -> list[Checkup]:
         try:
             chain = SearchChain(replace(settings, order=(name,)), deadline=15, backoff=(0.25,))
             results = await chain.search(Query("weather"))
+        except NothingFound:
+            return Checkup(True, EMPTY_HANDED.fill(service=name))
         except ToolError as error:
             return Checkup(False, error.phrase)
         return Checkup(True, WORKS.fill(service=results.service))

@@ -1,0 +1,77 @@
+"""Sets Plainplan up in .venv, with nothing but Python, and starts it.
+
+python start.py              the web app
+python start.py ask "…"      or any other plainplan command
+python start.py test         the tests; further arguments go to pytest
+python start.py install      only set up, for development
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / "python"
+OLDEST_PYTHON = (3, 11)
+
+
+def run(*command: str | Path, cwd: Path | None = ROOT) -> int:
+    with subprocess.Popen(command, cwd=cwd) as process:
+        while True:
+            try:
+                return process.wait()
+            except KeyboardInterrupt:
+                continue  # the child got it too, and stops in its own good order
+
+
+def install(extras: str) -> bool:
+    """Does nothing if these extras were installed from the same requirements before."""
+    wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements.txt"))
+    stamp = ENVIRONMENT / f"installed-{extras}-{hashlib.sha256(wanted).hexdigest()[:12]}"
+    if stamp.exists():
+        return True
+    print("Installing into .venv. The first time takes a few minutes.", file=sys.stderr)
+    if not shutil.which("pip", path=PROGRAMS):
+        venv.create(ENVIRONMENT, with_pip=True)
+    target = f".[{extras}]" if extras else "."
+    pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
+    if run(PYTHON, *pip, "--constraint", "requirements.txt", "--editable", target):
+        return False
+    stamp.touch()
+    return True
+
+
+def install_browser() -> bool:
+    """The system's Chromium where there is one or it can be had, and otherwise Playwright's."""
+    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+        return True
+    if Path("/etc/debian_version").exists() and os.geteuid() == 0:
+        packages = ("chromium", "fonts-noto-cjk")
+        if not (run("apt-get", "update", "-qq") or run("apt-get", "install", "-yqq", *packages)):
+            return True
+    return not run(PYTHON, "-m", "playwright", "install", "chromium")
+
+
+def main(arguments: list[str]) -> int | str:
+    if sys.version_info < OLDEST_PYTHON:
+        return "Plainplan needs Python 3.11 or later. Get it from python.org, then try again."
+    if arguments[:1] in (["test"], ["install"]):
+        if not (install("local,test") and install_browser()):
+            return "The tests could not be set up. See the messages above."
+        return (
+            run(PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]) if arguments[0] == "test" else 0
+        )
+    # Where the built-in model has no wheel, the app still works with a key.
+    if not (install("local") or install("")):
+        return "Plainplan could not be installed. Check the connection, then try again."
+    return run(PROGRAMS / "plainplan", *arguments, cwd=None)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -28,10 +28,13 @@ def check_answer(
     judge = Judge(sources, given)
     text, heading, done = "", "", 0
     claims = []
-    for sentence in sentences(draft):
+    parts = list(sentences(draft))
+    for sentence in parts:
         words = sentence.text
         if sentence.kind == "heading":
             finding = Finding("unchecked", sentence.cited)
+        elif len(parts) == 1 and (unknown := judge.unknown_names(words)):
+            finding = Finding("unsupported", sentence.cited, missing=unknown)
         else:
             finding = judge.judge(words, sentence.cited, heading)
         if sentence.kind == "heading" or words.endswith((":", "：")):

@@ -10,7 +10,7 @@ from agent.claims.match import Comparison, Match
 from agent.claims.names import Name
 from agent.claims.reading import Reading
 from agent.claims.statement import Detail, Statement
-from agent.claims.support import ENOUGH_WORDS, TOO_FEW_WORDS, Support
+from agent.claims.support import ENOUGH_WORDS, SHORT, TOO_FEW_WORDS, Support
 from agent.claims.tone import may_be_opinion, tone_of
 from agent.claims.verdict import Citable, Verdict
 from tools.text.times import ClockTime
@@ -65,14 +65,32 @@ class Judge:
         )
         if may_be_translated:
             lacking = [detail for detail in lacking if detail.is_exact]
-        may_be_reworded = share >= TOO_FEW_WORDS or any(d.is_exact for d in support.best.found)
+        may_be_reworded = share >= TOO_FEW_WORDS or (
+            len(claim.subject - support.words) <= SHORT
+            and any(detail.is_exact or claim.is_bare_name for detail in support.best.found)
+        )
         needs_no_source = (
             tone == "advice" or may_be_opinion(sentence) or self._rests_on_given(claim)
         )
-        if not lacking and (may_be_translated or may_be_reworded or needs_no_source):
+        is_excused = may_be_translated or may_be_reworded or needs_no_source
+        if support.only_adds or (is_excused and not lacking):
             return Finding("unchecked", cited)
         nearest = max(own, key=lambda match: match.closeness, default=support.best)
         return Finding("unsupported", cited, nearest, _spellings(lacking))
+
+    def unknown_names(self, answer: str) -> list[str]:
+        """Where an answer is nothing but a name, those of its names that no source has."""
+        claim, readings = Statement(answer), self._readings.values()
+        if tone_of(answer) != "fact" or not claim.is_bare_name:
+            return []
+        if all(reading.language != claim.language for reading in readings):
+            return []  # it may be a translation
+        return [
+            name.spelling
+            for name in claim.names
+            if not self._is_given(name)
+            and not any(r.has_initials(name) or all(map(r.has_word, name.words)) for r in readings)
+        ]
 
     def _matches(
         self, claim: Statement, owed: list[Detail], cited: list[int], heading: str

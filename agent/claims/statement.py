@@ -12,6 +12,7 @@ from tools.text.terms import HAN, terms
 Detail = Figure | Name
 
 _OTHER_SCRIPTS = re.compile(f"[^A-Za-z{HAN}]+")
+_FRAME = terms("answer 答案")
 _CLAUSE_END = re.compile(r"[，、；;（(]|,(?!\d)| and | but | while ")
 
 
@@ -53,6 +54,12 @@ class Statement:
     def clues(self) -> frozenset[str]:
         """What to look for in a source, with each figure as it is likely to be written there."""
         return self.words.union(*(figure.clues for figure in self.figures))
+
+    @property
+    def is_bare_name(self) -> bool:
+        """Nothing but a name, as in "Paris" or "The answer is Paris"."""
+        rest = self.subject.difference(_FRAME, *(terms(name.spelling) for name in self.names))
+        return bool(self.names) and not rest and not self.figures
 
     def share_in(self, words: frozenset[str]) -> float:
         return len(self.subject & words) / len(self.subject) if self.subject else 1

@@ -9,6 +9,7 @@ from agent.claims.statement import Detail, Statement
 # Shares of a sentence's words that its sources have. Between the two it may be a paraphrase.
 ENOUGH_WORDS = 0.5
 TOO_FEW_WORDS = 1 / 3
+SHORT = 4  # words; in so few, any one detail is the point of the sentence
 
 
 class Support:
@@ -29,7 +30,7 @@ class Support:
                 self.used.append(match)
                 self.lacking = [detail for detail in self.lacking if detail not in match.found]
         self.words = frozenset[str]().union(*(match.words for match in self.used))
-        self._claim, self._owed = claim, owed
+        self._claim, self._owed, self._matches = claim, owed, matches
 
     @property
     def is_enough(self) -> bool:
@@ -46,6 +47,16 @@ class Support:
         if any(detail.is_exact for detail in found):
             return self.best.is_foreign or share >= TOO_FEW_WORDS
         return share >= ENOUGH_WORDS and not self.best.is_foreign
+
+    @property
+    def only_adds(self) -> bool:
+        """It matches well, but for years and names on which the sources are silent."""
+        close = [
+            match
+            for match in self._matches
+            if len(match.words) > SHORT and self._claim.share_in(match.words) >= ENOUGH_WORDS
+        ]
+        return bool(close) and all(match.added.issuperset(self.lacking) for match in close)
 
 
 def _without_overruled(claim: Statement, match: Match, matches: list[Match]) -> Match:

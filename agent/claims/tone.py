@@ -9,6 +9,7 @@ _TALK = re.compile(
     r"[?？][\"”’)）]?$"
     r"|^(?:hi|hello|hey|thanks|thank you|sorry|sure|of course|certainly|okay|you['’]re welcome"
     r"|good (?:morning|afternoon|evening|luck|question)|great question)\b[^.\d]{0,15}[.!]?$"
+    r"|^(?:yes|done)[.!]?$"
     r"|^(?:enjoy|have a|hope|let me know|feel free|happy to|glad)\b"
     r"|\b(?:I|we)(?: (?:could|can|did|do|was|were|am|have) ?(?:not|n['’]t)|['’]m (?:not|unable)"
     r"| can['’]t| (?:was|were|am) unable| found no)\b"
@@ -45,17 +46,19 @@ _ADVICE = re.compile(
 _SOFT = re.compile(
     r"\b(?:may|might|can|should|probably|likely|usually|enough|easy|easier|handy|helps?|saves?|best"
     r"|better|good|great|lovely|beautiful|spectacular|stunning|comfortable|convenient|overall)\b"
-    r"|可以|可能|应该|需要|要|多带|尽量|适合|方便|舒适|比较|较|总之|总的来说|优美|壮观",
-    re.IGNORECASE,
+    r"|可以|可能|应该|需要|要|多带|尽量|适合|方便|舒适|比较|较|总之|总的来说|优美|壮观"
 )
+_QUOTED = re.compile(r'(?<= )["“][^"“”]*["”]|《[^《》]*》')
 
 
 def may_be_opinion(sentence: str) -> bool:
     """Too weak a sign to skip the check, but enough not to flag a sentence for its wording."""
-    return bool(_SOFT.search(sentence))
+    # Later capitals are kept, since May and the Great Wall are no opinions.
+    return bool(_SOFT.search(sentence[:1].lower() + sentence[1:]))
 
 
 def tone_of(sentence: str) -> Tone:
+    sentence = _QUOTED.sub("_", sentence)  # a title may ask or advise; the sentence does not
     if _TALK.search(sentence):
         return "talk"
     return "advice" if _ADVICE.search(sentence) else "fact"

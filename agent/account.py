@@ -5,17 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from agent.asking import Ask, checked_folder, checked_message
+from agent.admission import Admission, checked_folder
+from agent.asking import Ask
 from agent.checkups import Checkups
-from agent.commands import Command, EditPlan, Respond, Steer, Stop
+from agent.commands import Command, Stop
 from agent.driving.dispatcher import Dispatcher
 from agent.driving.driver import Assignment
-from agent.driving.services import NO_MODEL
 from agent.events import RunStarted
 from agent.fold import fold
-from agent.planning.editing import edit_faults
-from agent.planning.plan import PlanStep
-from agent.planning.validation import plan_faults
 from agent.run import Run
 from agent.settings import Settings
 from agent.storage.history import History, new_id
@@ -33,15 +30,6 @@ POLL_SECONDS = 0.03
 WATCH_SECONDS = 0.2
 STOP_SECONDS = 3
 
-OWNER_ONLY = Phrase(
-    en="Folders on the server are not open to visitors. Upload the files instead.",
-    zh="访客不能使用服务器上的文件夹。请改为上传文件。",
-)
-KEY_AGAIN = Phrase(
-    en="This run uses your own key, which is never saved. Enter it in Settings, then continue.",
-    zh="这个任务用的是你自己的密钥，它不会被保存。请在“设置”里重新填写，然后继续。",
-)
-
 
 class Account:
     def __init__(self, dispatcher: Dispatcher, owner: str, settings: Settings) -> None:
@@ -52,6 +40,7 @@ class Account:
         self._log = RunLog(self._database)
         self.history = History(self._database, owner)
         self.checkups = Checkups(dispatcher, settings)
+        self._admission = Admission(dispatcher, self.history, settings, self.is_owner)
 
     @property
     def is_owner(self) -> bool:
@@ -66,13 +55,7 @@ class Account:
 
     def start(self, ask: Ask) -> str:
         """Returns the new run's id at once. Refused input raises, and leaves nothing behind."""
-        goal = checked_message(ask.goal, self.settings.limits)
-        if self.settings.model is None:
-            raise PlainError(NO_MODEL)
-        if (ask.folder or ask.paths) and not self.is_owner:
-            raise PlainError(OWNER_ONLY)
-        if ask.plan is not None:
-            self._check_plan(ask.plan)
+        goal = self._admission.checked_ask(ask)
         if ask.conversation_id:
             return self._start(
                 replace(ask, goal=goal), self.history.conversation(ask.conversation_id).id
@@ -86,16 +69,7 @@ class Account:
 
     def send(self, run_id: str, command: Command) -> None:
         """The command is stored first, so it reaches the run whichever process drives it."""
-        summary = self.history.run(run_id)
-        if isinstance(command, Steer | Respond):
-            text = checked_message(command.text, self.settings.limits)
-            command = command.model_copy(update={"text": text})
-        if isinstance(command, EditPlan):
-            limit = self.settings.limits.max_plan_steps
-            _refuse(edit_faults(self._log.load(run_id).plan, command.steps, limit))
-        needs_key = summary.own_key and not (self.settings.own_key or self.is_owner)
-        if needs_key and not isinstance(command, Stop) and not self.is_driven(run_id):
-            raise PlainError(KEY_AGAIN)
+        command = self._admission.checked_command(self.run(run_id), command)
         self._log.post(run_id, command)
         self._dispatcher.wake(Assignment(run_id, self.owner, self.settings))
 
@@ -132,13 +106,13 @@ class Account:
         self, conversation_id: str, uploads: Sequence[tuple[str, bytes]], paths: Sequence[Path] = ()
     ) -> list[str]:
         private = private_workspace(self._database, self.history.conversation(conversation_id).id)
+        self._admission.check_room_for(uploads)
         limit = self.settings.limits.upload_bytes
         names = [add_upload(private, name, data, limit) for name, data in uploads]
         return names + [name for path in paths for name in add_path(private, path, limit)]
 
     def set_folder(self, conversation_id: str, folder: str) -> None:
-        if not self.is_owner:
-            raise PlainError(OWNER_ONLY)
+        self._admission.check_owner()
         self.history.set_folder(conversation_id, checked_folder(folder) if folder.strip() else None)
 
     def keep(self, run: Run) -> str:
@@ -188,20 +162,3 @@ class Account:
 
     def _has_mail(self, run_id: str) -> bool:
         return bool(self._log.with_mail([run_id]))
-
-    def _check_plan(self, steps: list[PlanStep]) -> None:
-        facilities, limits = self._dispatcher.facilities, self.settings.limits
-        scratch = private_workspace(self._database, "unused")
-
-        async def faults() -> list[Phrase]:
-            toolbox = facilities.services.toolbox(self.settings, scratch, facilities.extra_tools)
-            async with toolbox as box:
-                tools = {tool.name: tool for tool in box.tools}
-            return plan_faults(steps, tools, min(limits.max_plan_steps, limits.max_run_steps))
-
-        _refuse(self._dispatcher.wait_for(faults()))
-
-
-def _refuse(faults: Sequence[Phrase]) -> None:
-    if faults:
-        raise PlainError(Phrase.joined(faults[:5]))

@@ -66,7 +66,14 @@ Command = Annotated[
 COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
 
 
-def events_for(command: Command, run: Run) -> list[e.Event] | None:
+def events_for(command: Command, run: Run) -> list[e.Event]:
+    if (events := _effects(command, run)) is None:
+        return []
+    stays = isinstance(command, Stop) or (isinstance(command, Skip) and run.status != "waiting")
+    return events if stays or run.status == "running" else [e.RunResumed(), *events]
+
+
+def _effects(command: Command, run: Run) -> list[e.Event] | None:
     """None for a command that came too late to mean anything, such as a second click."""
     match command:
         case Steer():
@@ -93,6 +100,11 @@ def events_for(command: Command, run: Run) -> list[e.Event] | None:
             if run.status in ("running", "waiting"):
                 return [e.RunStopped()]
         case Resume():
+            if run.failure:  # trying again means the steps too, not only the answer
+                undone = (
+                    s for s in run.steps.values() if s.status == "failed" or s.skip_cause == "limit"
+                )
+                return [e.StepRetried(step_id=step.id) for step in undone]
             if not run.result:
                 return []
         case AnswerNow():

@@ -38,6 +38,7 @@ class RunStarted(Happening, frozen=True):
 
 class Exchange(BaseModel, frozen=True):
     goal: str
+    added: list[str] = []  # what the user said or replied while it ran
     answer: str
 
 
@@ -53,6 +54,12 @@ class ConversationRecalled(Happening, frozen=True):
 
 class RunResumed(Happening, frozen=True):
     type: Literal["run_resumed"] = "run_resumed"
+
+
+class RunImported(Happening, frozen=True):
+    """What came from a file is only read: its permissions and limits are not ours to trust."""
+
+    type: Literal["run_imported"] = "run_imported"
 
 
 class Delayed(Happening, frozen=True):
@@ -238,6 +245,7 @@ Event = Annotated[
     RunStarted
     | ConversationRecalled
     | RunResumed
+    | RunImported
     | Delayed
     | Noted
     | ModelCalled

@@ -26,7 +26,7 @@ def apply(run: Run, events: Iterable[e.Event]) -> None:
 
 def _count_time(run: Run, event: e.Event) -> None:
     """The clock stands while the run waits, is stopped, queues, or has no process."""
-    if run.status != "running" or not run.events or isinstance(event, e.RunResumed):
+    if run.status != "running" or not run.events or isinstance(event, e.RunResumed | e.RunImported):
         return
     last = run.events[-1]
     if not (isinstance(last, e.Delayed) and last.queued):
@@ -46,6 +46,10 @@ def _apply(run: Run, event: e.Event) -> None:
             if run.ended:
                 run.allowance = Allowance()
             run.status, run.result, run.failure = "running", None, None
+        case e.RunImported():
+            run.imported = True
+            if not run.ended:
+                run.status = "stopped"
         case e.Delayed():
             pass
         case e.Noted():
@@ -72,6 +76,7 @@ def _apply(run: Run, event: e.Event) -> None:
         case e.StepStarted():
             step = run.steps[event.step_id]
             step.status, step.started, step.ended = "running", step.started or event.at, None
+            step.reason = step.skip_cause = None
         case e.TurnTaken():
             run.steps[event.step_id].turns.append(Turn(event.reply, event.heard))
         case e.ToolCalled():
@@ -113,6 +118,7 @@ def _apply(run: Run, event: e.Event) -> None:
             if event.reason not in run.allowance.limits_reached:
                 run.allowance.limits_reached.append(event.reason)
             run.allowance.spent |= event.final
+            run.approved |= event.final
         case e.RunWaiting():
             run.status = "waiting"
         case e.RunStopped():

@@ -24,7 +24,10 @@ TIME_SPENT = Phrase(
 
 async def pursue(work: Work) -> None:
     while work.run.status == "running":
+        before = len(work.run.events)
         await _attempt(work)
+        if len(work.run.events) == before:
+            raise RuntimeError("the run can neither go on nor end")
 
 
 async def _attempt(work: Work) -> None:

@@ -138,6 +138,7 @@ class Run:
     heard: int = 0  # how many of them the plan takes into account
     considered: set[str] = field(default_factory=set)  # settled steps the replanner has seen
     approved: bool = False
+    imported: bool = False
     notes: list[Phrase] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     allowance: Allowance = field(default_factory=Allowance)
@@ -168,8 +169,7 @@ class Run:
 
     @property
     def in_review(self) -> bool:
-        wanted = self.start.review and not self.approved and not self.allowance.spent
-        return wanted and bool(self.revisions and self.steps)
+        return self.start.review and not self.approved and bool(self.revisions and self.steps)
 
     @property
     def unheard(self) -> list[str]:
@@ -184,9 +184,21 @@ class Run:
     @property
     def user_words(self) -> list[str]:
         """Everything that the user has typed in this conversation."""
-        earlier = [exchange.goal for exchange in self.recalled.exchanges] if self.recalled else []
-        replies = [event.text for event in self.events if isinstance(event, e.UserReplied)]
-        return [self.start.about_me, *earlier, self.goal, *self.messages, *replies]
+        exchanges = self.recalled.exchanges if self.recalled else []
+        earlier = [words for exchange in exchanges for words in (exchange.goal, *exchange.added)]
+        return [self.start.about_me, *earlier, self.goal, *self.added]
+
+    @property
+    def added(self) -> list[str]:
+        """The user's messages, and their replies to questions of fact, in order."""
+        said = []
+        for event in self.events:
+            if isinstance(event, e.UserSpoke) or (
+                isinstance(event, e.UserReplied)
+                and any(question.kind == "fact" for question in self.calls[event.call_id].replies)
+            ):
+                said.append(event.text)
+        return said
 
     @property
     def has_read_files(self) -> bool:

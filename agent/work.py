@@ -1,19 +1,20 @@
 """What the planner, the steps and the answer share while a run is under way."""
 
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from typing import NoReturn
 from zoneinfo import ZoneInfo
 
 from agent import events as e
 from agent.evidence.budget import request_tokens
 from agent.journal import Journal
-from agent.models.contract import Listener, Model, ModelError, Reply, Request
+from agent.kit import Kit
+from agent.models.contract import Listener, Model, ModelError, Reply, Request, Spend
 from agent.prompts import Prompt, prompt
 from agent.run import Run
 from agent.settings.limits import Limits
-from tools.contract import Tool
 from tools.phrase import Phrase, PlainError
 
 FRAME_TOKENS = 1400  # instructions, tools and question; beyond this they eat into the evidence
@@ -38,10 +39,8 @@ class Work:
     journal: Journal
     limits: Limits
     models: Mapping[e.Role, Model]
-    tools: Mapping[str, Tool]
-    offered: Sequence[Tool]  # the tools worth a place in a prompt
-    files: str  # the workspace, in a line
-    charge: Callable[[], Awaitable[None]]  # raises when a daily cap is used up
+    kit: Kit
+    charge: Callable[[], Awaitable[Phrase | None]]  # gives the reason when a daily cap is used up
     _calls_under_way: int = field(default=0, init=False)
     _shrunk_to: int | None = field(default=None, init=False)
 
@@ -57,8 +56,8 @@ class Work:
         self.journal.record(*events)
 
     def prompt(self, name: str, /, **values: object) -> Prompt:
-        run = self.run
-        usual = {"run": run, "messages": run.messages, "files": self.files, "tools": self.offered}
+        run, kit = self.run, self.kit
+        usual = {"run": run, "messages": run.messages, "files": kit.files, "tools": kit.offered}
         return prompt(name, **(usual | values))
 
     async def think(
@@ -67,24 +66,38 @@ class Work:
         """One model call: within the limits, under the budget, dated and recorded."""
         self._check_allowance(role)
         self._calls_under_way += 1
-        model, began = self.models[role], time.monotonic()
-
-        def called(**outcome: object) -> e.ModelCalled:
-            facts = {"role": role, "model": model.name, "step_id": step_id}
-            seconds = round(time.monotonic() - began, 3)
-            return e.ModelCalled.model_validate({**facts, "seconds": seconds, **outcome})
-
         try:
             await self.journal.stored()
-            await self.charge()
+            await self.kit.look_at_files(self.run)
+            if refusal := await self.charge():
+                self._refuse(refusal)
             listener = Listener(self.journal.draft if streamed else None, self._tell_of_wait)
-            reply = await self._complete(model, draft, listener)
-        except ModelError as error:
-            self.record(called(fault=error.phrase))
-            raise
+            return await self._recorded(role, draft, listener, step_id)
         finally:
             self._calls_under_way -= 1
-        self.record(called(spend=reply.spend, thinking=reply.thinking))
+
+    async def _recorded(
+        self, role: e.Role, draft: Draft, listener: Listener, step_id: str | None
+    ) -> Reply:
+        """A call counts however it ends, or cutting calls short would slip past the limit."""
+        model, began = self.models[role], time.monotonic()
+        reply, fault = Reply(spend=Spend(cost=0)), None
+        try:
+            reply = await self._complete(model, draft, listener)
+        except ModelError as error:
+            fault = error.phrase
+            raise
+        finally:
+            called = e.ModelCalled(
+                role=role,
+                model=model.name,
+                step_id=step_id,
+                seconds=round(time.monotonic() - began, 3),
+                spend=reply.spend,
+                thinking=reply.thinking,
+                fault=fault,
+            )
+            self.record(called)
         return reply
 
     def _check_allowance(self, role: e.Role) -> None:
@@ -93,11 +106,11 @@ class Work:
         ahead = 0 if role == "answer" else 1 + self._calls_under_way
         cost = allowance.usage.known_cost + ahead * allowance.dearest_call
         if allowance.usage.model_calls + ahead >= limits.max_model_calls:
-            reason = CALLS_SPENT.fill(limit=limits.max_model_calls)
-        elif limits.max_cost is not None and cost >= limits.max_cost:
-            reason = MONEY_SPENT.fill(limit=f"{limits.max_cost:g}")
-        else:
-            return
+            self._refuse(CALLS_SPENT.fill(limit=limits.max_model_calls))
+        if limits.max_cost is not None and cost >= limits.max_cost:
+            self._refuse(MONEY_SPENT.fill(limit=f"{limits.max_cost:g}"))
+
+    def _refuse(self, reason: Phrase) -> NoReturn:
         self.record(e.LimitReached(reason=reason))
         raise OutOfAllowance(reason)
 

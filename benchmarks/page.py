@@ -109,8 +109,8 @@ def delay_with_watchers(world: World, browser: object) -> None:
             if shown := arrivals.get(call.action.arguments["query"].split()[0]):
                 delays.append(shown - call.started.timestamp())
     print(
-        f"With {WATCHERS} browsers watching, {len(delays)} of {WATCHERS * STEPS} steps were seen to "
-        f"start, after a median {median(delays):.2f} s (95th percentile "
+        f"With {WATCHERS} browsers watching, {len(delays)} of {WATCHERS * STEPS} steps were seen "
+        f"to start, after a median {median(delays):.2f} s (95th percentile "
         f"{quantiles(delays, n=20)[-1]:.2f} s); the server peaked at "
         f"{resident_mb(app.process.pid, peak=True):.0f} MB."
     )

@@ -70,16 +70,16 @@ def resume(account: Account, arguments: argparse.Namespace) -> int:
     if not (run_id := arguments.run_id or next(unfinished, None)):
         raise PlainError(NONE_UNFINISHED)
     run = account.run(run_id)
-    if run.status == "running" and account.is_driven(run_id):
+    if elsewhere := run.status == "running" and account.is_driven(run_id):
         err(ELSEWHERE.say(run.start.language))
     command: Command = Approve() if run.in_review else Resume()
     if arguments.reply is not None:
         command = _reply(run, arguments.reply)
     account.send(run_id, AnswerNow() if arguments.answer_now else command)
-    return _follow(account, run, arguments.json)
+    return _follow(account, run, arguments.json, ours=not elsewhere)
 
 
-def _follow(account: Account, run: Run, as_json: bool) -> int:
+def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int:
     language, progress = run.start.language, Progress(run)
     try:
         run = account.wait(run.id, progress)
@@ -90,6 +90,8 @@ def _follow(account: Account, run: Run, as_json: bool) -> int:
             account.send(run.id, _reply(run, reply))
             run = account.wait(run.id, progress)
     except KeyboardInterrupt:
+        if not ours:
+            raise
         account.send(run.id, Stop())
         run = account.wait(run.id)
     if run.failure:

@@ -14,7 +14,7 @@ SIGNS = {"added": "+", "changed": "~", "dropped": "-"}
 
 class Progress:
     def __init__(self, run: Run) -> None:
-        self._seen = len(run.events) if run.revisions or run.calls else 0
+        self._seen = len(run.events) if run.calls else 0
         self._writing = False
         err(STARTED.fill(id=run.id).say(run.start.language))
 

@@ -11,6 +11,7 @@ from ui.host import host
 from ui.identity import identify
 from ui.sidebar import show_sidebar
 from ui.strings import t
+from ui.text import said
 from ui.visit import Visit
 
 _STYLE = f"<style>{STYLE}{(Path(__file__).parent / 'page.css').read_text(encoding='utf-8')}</style>"
@@ -28,4 +29,8 @@ def show_page(title: str, body: Callable[[Visit], None], wide: bool = False) -> 
             st.session_state.language = visit.account.preferences.language or browser
             st.set_page_config(page_title=f"{t(title)} · Plainplan")
             show_sidebar(visit)
-            body(visit)
+            with st.container():
+                if visit.fault:
+                    st.error(said(visit.fault))
+            if not visit.fault or title == "settings":
+                body(visit)

@@ -10,6 +10,7 @@ from agent.account import Account
 from agent.run import Run
 from agent.settings.layers import Values, over_saved, read_saved, save, tidy
 from agent.settings.typed import parse_settings, visitor_settings
+from tools.phrase import Phrase, PlainError
 from ui.host import Host
 
 RUNS_KEPT = 12
@@ -21,7 +22,11 @@ class Visit:
         self._owner = owner
         home = host.engine.settings.home
         self.chosen = read_saved(home) if host.for_owner else host.visitors.of(owner).settings
-        self.account = self.trying({})
+        self.fault: Phrase | None = None
+        try:
+            self.account = self.trying({})
+        except PlainError as error:  # Settings must still open, or nobody could mend it
+            self.account, self.fault = host.engine.account(owner), error.phrase
 
     @property
     def timezone(self) -> str:

@@ -18,6 +18,7 @@ from agent.run import WHOLE_GOAL, Run
 from agent.wording import gap_line
 from agent.work import OutOfAllowance, Work
 from tools.phrase import Phrase
+from tools.text.terms import terms
 
 ANSWER_TOKENS = 1500
 
@@ -65,7 +66,7 @@ async def answer(work: Work, seconds: float) -> None:
             checked = await _check(work, rewrite.text)
     if _sought_in_vain(run, checked.claims):
         gaps.append(e.Gap(why=NOTHING_READ))
-    elif not run.calls and not run.sources and _doubted(checked.claims):
+    elif not (run.calls or run.sources) and (_doubted(checked.claims) or not _is_small_talk(run)):
         notes.append(NOT_LOOKED_UP)
     if work.limits.max_cost and run.usage.cost is None:
         notes.append(NO_PRICE)
@@ -133,6 +134,10 @@ def _sought_in_vain(run: Run, claims: Sequence[Claim]) -> bool:
     if run.calls or not run.revisions or not run.steps:
         return False
     return run.revisions[0].by == "fallback" or bool(_doubted(claims))
+
+
+def _is_small_talk(run: Run) -> bool:
+    return len(terms(run.goal)) < 3
 
 
 def _doubted(claims: Sequence[Claim]) -> list[Claim]:

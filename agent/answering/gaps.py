@@ -35,9 +35,8 @@ def made_good(run: Run, failed: Call) -> bool:
     later = [call for call in run.calls.values() if call.found and call.started >= fault.at]
     if fault.misused:
         return bool(later)
-    if fault.attachment:
-        return any(call.action.tool == failed.action.tool for call in later)
-    return any(_alike(_words(failed.action), _words(call.action)) for call in later)
+    again = (call.action for call in later if call.action.tool == failed.action.tool)
+    return any(fault.attachment or _alike(_words(failed.action), _words(a)) for a in again)
 
 
 def _replaced(run: Run, step: Step) -> bool:
@@ -60,6 +59,6 @@ def _words(action: Action) -> str:
 
 
 def _alike(one: str, other: str) -> bool:
-    """Most of the shorter one's words are in the longer: sharing a place name is not enough."""
-    ours, theirs = set(terms(one)), set(terms(other))
-    return len(ours & theirs) > 0.6 * min(len(ours), len(theirs))
+    """Words may be added or left out, but none exchanged: Paris is not made good by Rome."""
+    fewer, more = sorted((set(terms(one)), set(terms(other))), key=len)
+    return bool(fewer) and fewer <= more and 2 * len(fewer) >= len(more)

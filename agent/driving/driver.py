@@ -10,7 +10,6 @@ from agent import events as e
 from agent.commands import Stop, events_for
 from agent.driving.queue import RunQueue
 from agent.driving.services import Services
-from agent.evidence.budget import clip
 from agent.evidence.recall import recall
 from agent.journal import Journal
 from agent.pursuit import pursue
@@ -106,11 +105,8 @@ class Driver:
                 continue
             if working and (isinstance(command, Stop) or run.status != "running"):
                 return False
-            events = events_for(command, run)
-            if events is not None and run.status != "running" and not isinstance(command, Stop):
-                events = [e.RunResumed(), *events]
             self._obeyed.add(number)
-            journal.record(*(events or []), obeying=number)
+            journal.record(*events_for(command, run), obeying=number)
         return True
 
     async def _work(self, journal: Journal) -> None:
@@ -139,35 +135,20 @@ class Driver:
             known = [x for x in recalled if getattr(x, "source_id", None) not in run.sources]
             journal.record(*known)
         workspace = workspace_of(self._database, conversation.id, conversation.folder)
-        names = [entry.name for entry in await asyncio.to_thread(workspace.entries)]
         async with (
             services.models(settings) as models,
-            services.toolbox(settings, workspace, self._with.extra_tools) as box,
+            services.kit(settings, workspace, self._with.extra_tools) as kit,
         ):
-            journal.record(*(e.Noted(note=note) for note in box.missing if note not in run.notes))
-            work = Work(
-                journal,
-                settings.limits,
-                models,
-                tools={tool.name: tool for tool in box.tools},
-                offered=[t for t in box.tools if names or t.name not in box.needing_files],
-                files=_listing(names, first=run.start.uploads),
-                charge=self._charge,
-            )
-            await pursue(work)
+            journal.record(*(e.Noted(note=note) for note in kit.missing if note not in run.notes))
+            await pursue(Work(journal, settings.limits, models, kit, self._charge))
 
     def _previous(self, history: History, run: Run) -> Run | None:
         ids = [summary.id for summary in history.runs(run.conversation_id)]
         earlier = (self._log.load(id_) for id_ in ids[ids.index(run.id) + 1 :])
         return next((previous for previous in earlier if previous.recalled), None)
 
-    async def _charge(self) -> None:
-        owner, settings = self._job.owner, self._job.settings
-        if owner != OWNER and not settings.own_key:
-            await self._database.patiently(charge_one_call, self._database, owner, settings.hosting)
-
-
-def _listing(names: Sequence[str], first: Sequence[str]) -> str:
-    text = ", ".join(dict.fromkeys([*first, *names]))
-    short = clip(text, 150)
-    return text if short == text else f"{short} ({len(names)} in all)"
+    async def _charge(self) -> Phrase | None:
+        owner, settings, database = self._job.owner, self._job.settings, self._database
+        if owner == OWNER or settings.own_key:
+            return None
+        return await database.patiently(charge_one_call, database, owner, settings.hosting)

@@ -6,9 +6,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from agent.events import Role
+from agent.kit import Kit
 from agent.models.builtin import BuiltinModel
 from agent.models.chat import USUAL_PATIENCE, ChatModel, Patience
 from agent.models.contract import Model
@@ -34,12 +34,6 @@ NO_MODEL = Phrase(
     en="No model is set. Start `plainplan` and choose one on the page, or set OPENAI_API_KEY.",
     zh="还没有设置模型。请运行 `plainplan` 并在页面上选择，或设置 OPENAI_API_KEY。",
 )
-
-
-class Toolbox(NamedTuple):
-    tools: list[Tool]
-    needing_files: set[str]  # of no use, and so not offered, while the workspace is empty
-    missing: list[Phrase]  # why some tools are not here
 
 
 class Services:
@@ -81,9 +75,9 @@ class Services:
             yield {role: models[name] for role, name in names.items()}
 
     @asynccontextmanager
-    async def toolbox(
+    async def kit(
         self, settings: Settings, workspace: Workspace, extra: Sequence[Tool]
-    ) -> AsyncIterator[Toolbox]:
+    ) -> AsyncIterator[Kit]:
         limits = settings.limits
         reader = PageReader(AddressGuard(settings.allow_hosts), limits.page_bytes)
         trips = self._trips(settings.geocoder_url, settings.weather_url, settings.search.contact)
@@ -100,7 +94,7 @@ class Services:
             *extra,
         ]
         try:
-            yield Toolbox(tools, {tool.name for tool in files} - {"write_file"}, missing)
+            yield Kit(tools, workspace, {tool.name for tool in files} - {"write_file"}, missing)
         finally:
             await reader.aclose()
 

@@ -73,6 +73,8 @@ def conversation_blocks(run: Run) -> list[Block]:
         [Block("\n".join(["Earlier questions, newest first:", *recent_first]))] if older else []
     )
     blocks.append(Block(f"Previous question: {clip(last.goal, 300)}\nYour answer: {last.answer}"))
+    if added := [f"- {words}" for x in reversed(run.recalled.exchanges) for words in x.added]:
+        blocks.append(Block("\n".join(["The user has also told you:", *added])))
     if run.recalled.findings:
         blocks.append(Block("Already read in this conversation:", run.recalled.findings))
     return blocks

@@ -41,9 +41,14 @@ def recall(previous: Run | None, goal: str) -> list[e.Event]:
 def _exchange(run: Run) -> e.Exchange:
     shown = [r.text for r in run.results() if r.attachment and r.attachment in run.attachments]
     answer = "\n".join([*shown[-1:], _MARK.sub("", run.answer)]).strip() or "(no answer was given)"
-    return e.Exchange(
-        goal=clip(" / ".join([run.goal, *run.messages]), 600), answer=clip(answer, 1500)
-    )
+    replies = [
+        f"{question.text.en} {reply}"
+        for call in run.calls.values()
+        for question, reply in call.replies.items()
+        if question.kind == "fact"
+    ]
+    added = [clip(words, 150) for words in [*replies, *run.messages][-EXCHANGES:]]
+    return e.Exchange(goal=clip(run.goal, 600), added=added, answer=clip(answer, 1500))
 
 
 def _evidence(previous: Run, question: str) -> tuple[list[e.SourceRead], list[e.Finding]]:

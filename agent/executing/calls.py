@@ -22,7 +22,7 @@ BROKE = Phrase(
 
 
 def begin_call(work: Work, step: Step, action: Action) -> None:
-    tool, short = work.tools.get(action.tool), action.shortened(lambda text: clip(text, 60))
+    tool, short = work.kit.tools.get(action.tool), action.shortened(lambda text: clip(text, 60))
     label = tool.describe(short.arguments) if tool else Phrase.verbatim(action.tool)
     call_id = f"c{len(work.run.calls) + 1}"
     work.record(e.ToolCalled(step_id=step.id, call_id=call_id, action=action, label=label))
@@ -31,12 +31,12 @@ def begin_call(work: Work, step: Step, action: Action) -> None:
 async def finish_call(work: Work, step: Step, call: Call) -> None:
     """Ends with a result, or with a question for the user."""
     while not (call.result or call.question):
-        if fault := action_fault(call.action, work.tools):
+        if fault := action_fault(call.action, work.kit.tools):
             work.record(e.ToolFailed(call_id=call.id, reason=fault, misused=True))
             return
         await work.journal.stored()
         try:
-            match await work.tools[call.action.tool].run(
+            match await work.kit.tools[call.action.tool].run(
                 call.action.arguments, _context(work, call)
             ):
                 case Question() as question:

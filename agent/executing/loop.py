@@ -18,7 +18,9 @@ TURNS_SPENT = Phrase(
     en="The step “{title}” used all of its {limit} turns.",
     zh="“{title}”这一步用完了 {limit} 轮的上限。",
 )
-ACTIONS_SPENT = Phrase(en="The limit of {limit} steps was reached.", zh="已达到 {limit} 步的上限。")
+ACTIONS_SPENT = Phrase(
+    en="The limit of {limit} actions was reached.", zh="已达到 {limit} 次操作的上限。"
+)
 SAID_NOTHING = Phrase(
     en="The model gave no usable reply. Try again, or choose a stronger model.",
     zh="模型没有给出可用的回复。请重试，或换一个更强的模型。",
@@ -35,6 +37,8 @@ async def run_loop(work: Work, step: Step) -> None:
             if step.waits_for_user:
                 return None
             last = step.turns[-1]
+            if not all(call.result for call in last.calls):
+                continue  # a reply came while its sibling calls were still running
             if not last.calls and (not whole or last.heard == len(work.run.messages)):
                 return conclude(work, step, last.reply.text.strip())
         if not whole and len(step.turns) >= turns:
@@ -44,10 +48,9 @@ async def run_loop(work: Work, step: Step) -> None:
         reply = await work.think("executor", draft, step.id, streamed=whole)
         if reply.calls:
             work.journal.draft("")
-            room = work.limits.max_run_steps - (len(step.calls) if whole else 0)
-            if room <= 0:
-                limit = ACTIONS_SPENT.fill(limit=work.limits.max_run_steps)
-                return conclude(work, step, limit=limit)
+            most = work.limits.max_run_steps * (1 if whole else work.limits.max_turns)
+            if (room := most - len(work.run.calls)) <= 0:
+                return conclude(work, step, limit=ACTIONS_SPENT.fill(limit=most))
             if not (calls := _worth_making(step, reply)[:room]):
                 return conclude(work, step, limit=REPEATED)
             reply = reply.model_copy(update={"calls": calls})

@@ -16,7 +16,7 @@ async def carry_out(work: Work, step: Step) -> None:
     action = step.plan.action
     try:
         # A reference can only stand for text. One in place of a list or a number takes a loop.
-        if action and work.run.mode == "plan-execute" and not action_fault(action, work.tools):
+        if action and work.run.mode == "plan-execute" and not action_fault(action, work.kit.tools):
             await _single_call(work, step, action)
         else:
             await run_loop(work, step)

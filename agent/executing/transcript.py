@@ -42,7 +42,7 @@ def loop_request(work: Work, step: Step, last_turn: bool, budget: int) -> Reques
     messages += _added(run.messages[heard:])
     if last_turn and recent:
         messages.append(UserText("This is your last turn. Finish now with what you have."))
-    return Request(system, messages, work.offered, max_tokens=REPLY_TOKENS)
+    return Request(system, messages, work.kit.offered, max_tokens=REPLY_TOKENS)
 
 
 def _recent_turns(turns: Sequence[Turn], budget: int) -> list[Turn]:

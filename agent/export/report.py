@@ -9,6 +9,7 @@ from agent import events as e
 from agent.evidence.age import age_warning
 from agent.evidence.briefing import Block, briefing, call_block, step_block
 from agent.fold import apply, fold
+from agent.planning.validation import shape_faults
 from agent.run import Call, Run, Source, Step, Usage
 from tools.phrase import Phrase, PlainError
 
@@ -69,8 +70,9 @@ def from_json(data: bytes) -> Run:
         report(run)  # events that point at nothing fail here rather than on the page
     except (ValueError, ValidationError, LookupError, TypeError, RecursionError) as error:
         raise PlainError(NOT_A_RUN) from error
-    if run.status == "running":
-        apply(run, [e.RunStopped(at=run.events[-1].at)])
+    if any(shape_faults(revision.steps) for revision in run.revisions):
+        raise PlainError(NOT_A_RUN)
+    apply(run, [] if run.imported and run.status != "running" else [e.RunImported()])
     return run
 
 

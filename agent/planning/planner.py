@@ -40,7 +40,7 @@ async def make_plan(work: Work) -> None:
         steps = None if reply.cut else read_steps(read_json(reply.text))
         if steps is None:
             faults = "It was no JSON object with a short list of steps."
-        elif found := plan_faults(steps, work.tools, limit):
+        elif found := plan_faults(steps, work.kit.tools, limit):
             faults = clip(" ".join(fault.en for fault in found), 300)
         else:
             work.record(e.PlanMade(by="planner", reason=MADE.say(language), steps=steps))
@@ -58,5 +58,5 @@ def _request(work: Work, limit: int, faults: str, budget: int) -> Request:
         limit=limit,
         faults=faults,
     )
-    schema = record({"steps": steps_schema(work.offered if with_actions else [], limit)})
+    schema = record({"steps": steps_schema(work.kit.offered if with_actions else [], limit)})
     return Request(system, [UserText(user)], schema=schema, max_tokens=TOKENS_A_STEP * (limit + 2))

@@ -89,19 +89,33 @@ async def _advice(work: Work, for_user: bool) -> Advice:
         except (ModelError, OutOfAllowance) as error:
             if isinstance(error, ModelError) and error.kind == "setting":
                 raise
-            return Advice(error.phrase.say(language))
+            return _unadvised(run, error.phrase, for_user)
         value = None if reply.cut else read_json(reply.text)
-        finished = isinstance(value, dict) and value.get("finished") is True
-        if (proposed := [] if finished else read_steps(value, used_ids(run))) is None:
+        fields = value if isinstance(value, dict) else {}
+        reason = clip(" ".join(str(fields.get("reason") or "").split()), 300)
+        reason = reason or NO_REASON.say(language)
+        finished = fields.get("finished")
+        proposed = [] if finished is True else read_steps(value, used_ids(run))
+        if (proposed is None and finished is False) or (proposed == [] and run.in_review):
+            return Advice(reason)
+        if proposed is None:
             break
         merged = merge(run, proposed)
         found = shape_faults([*merged.kept, *merged.to_run])
-        if not (found := found + action_faults(merged.to_run, work.tools)):
-            reason = value.get("reason") if isinstance(value, dict) else None
-            reason = clip(" ".join(str(reason or "").split()), 300) or NO_REASON.say(language)
+        if not (found := found + action_faults(merged.to_run, work.kit.tools)):
             return _within_limits(work, Advice(reason, merged), merged, for_user)
         faults = clip(" ".join(fault.en for fault in found), 300)
-    return Advice(UNUSABLE.say(language))
+    return _unadvised(run, UNUSABLE, for_user)
+
+
+def _unadvised(run: Run, why: Phrase, for_user: bool) -> Advice:
+    """A planned action would ignore what the user said; an open step gets to read it."""
+    if not for_user or run.in_review:
+        return Advice(why.say(run.start.language))
+    waiting = [step for step in run.steps.values() if not (step.started or step.settled)]
+    opened = [step.plan.model_copy(update={"action": None}) for step in waiting]
+    kept = [step.plan for step in run.steps.values() if step.started or step.settled]
+    return Advice(why.say(run.start.language), Merged(kept, opened, repeated=False))
 
 
 def _within_limits(work: Work, advice: Advice, merged: Merged, for_user: bool) -> Advice:
@@ -133,10 +147,12 @@ def _request(work: Work, faults: str, budget: int) -> Request:
         room=max(0, min(limits.max_plan_steps, limits.max_run_steps - begun)),
         faults=faults,
     )
-    steps = steps_schema(work.offered if with_actions else [], limits.max_plan_steps, revising=True)
+    steps = steps_schema(
+        work.kit.offered if with_actions else [], limits.max_plan_steps, revising=True
+    )
     room = TOKENS_A_STEP * (limits.max_plan_steps + 2)
     # Deciding comes before listing: asked for a list, a small model always finds more to do.
     finish = record({"reason": TEXT, "finished": {"const": True}})
-    go_on = record({"reason": TEXT, "finished": {"const": False}, "steps": steps})
+    go_on = record({"reason": TEXT, "finished": {"const": False}, "steps": steps}, "steps")
     schema = {"type": "object", "anyOf": [finish, go_on]}
     return Request(system, [UserText(user)], schema=schema, max_tokens=room)

@@ -19,15 +19,10 @@ def record(properties: Schema, *optional: str) -> Schema:
 
 def steps_schema(tools: Sequence[Tool], limit: int, revising: bool = False) -> Schema:
     """Tools with nested arguments are left to open steps, which keeps the schema small."""
-    by_arguments: dict[tuple[tuple[str, str], ...], list[str]] = {}
-    for tool in tools:
-        shapes = tool.parameters.get("properties", {})
-        kinds = [(n, shapes.get(n, {}).get("type")) for n in tool.parameters.get("required", [])]
-        if all(kind in ("string", "integer", "number", "boolean") for _, kind in kinds):
-            by_arguments.setdefault(tuple(kinds), []).append(tool.name)
     actions = [
-        record({"tool": {"enum": names}, "arguments": _arguments(kinds)})
-        for kinds, names in by_arguments.items()
+        record({"tool": {"const": tool.name}, "arguments": arguments})
+        for tool in tools
+        if (arguments := _flat_arguments(tool))
     ]
     step = {
         "id": TEXT,
@@ -39,5 +34,20 @@ def steps_schema(tools: Sequence[Tool], limit: int, revising: bool = False) -> S
     return {"type": "array", "items": item, "maxItems": limit}
 
 
-def _arguments(kinds: Sequence[tuple[str, str]]) -> Schema:
-    return record({name: {"type": kind} for name, kind in kinds})
+def _flat_arguments(tool: Tool) -> Schema | None:
+    shapes = tool.parameters.get("properties", {})
+    flat = {name: simple for name, shape in shapes.items() if (simple := _simple(shape))}
+    required = tool.parameters.get("required", [])
+    if not flat.keys() >= set(required):
+        return None
+    return record(flat, *(flat.keys() - set(required)))
+
+
+def _simple(shape: object) -> Schema | None:
+    """The first scalar, or list of texts, that the argument may be."""
+    for option in shape.get("anyOf", [shape]) if isinstance(shape, dict) else []:
+        if option.get("type") in ("string", "integer", "number", "boolean"):
+            return {key: option[key] for key in ("type", "enum") if key in option}
+        if option.get("items") == TEXT:
+            return {"type": "array", "items": TEXT}
+    return None

@@ -71,6 +71,8 @@ class Hosting(Numbers):
     visitor_daily_calls: int = Field(150, ge=0)
     daily_calls: int = Field(1500, ge=0)
     max_runs_at_once: int = Field(50, gt=0)
+    visitor_runs_at_once: int = Field(3, gt=0)
+    visitor_files_mb: float = Field(100, gt=0)
     keep_days: float = Field(30, gt=0)
 
 

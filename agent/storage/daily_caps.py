@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from agent.settings.limits import Hosting
 from agent.storage.database import Database
 from agent.storage.tables import daily_calls
-from tools.phrase import Phrase, PlainError
+from tools.phrase import Phrase
 
 WHOLE_APP = "*"
 
@@ -21,8 +21,8 @@ ALL_USED = Phrase(
 )
 
 
-def charge_one_call(database: Database, owner: str, hosting: Hosting) -> None:
-    """Raises, and counts nothing, when either cap is reached. Days are UTC's."""
+def charge_one_call(database: Database, owner: str, hosting: Hosting) -> Phrase | None:
+    """When either cap is reached, counts nothing and gives the reason. Days are UTC's."""
     day = datetime.now(UTC).date().isoformat()
     caps = [
         (owner, hosting.visitor_daily_calls, YOURS_USED),
@@ -35,4 +35,6 @@ def charge_one_call(database: Database, owner: str, hosting: Hosting) -> None:
                 index_elements=["day", "owner"], set_={"calls": daily_calls.c.calls + 1}
             )
             if connection.execute(counted.returning(daily_calls.c.calls)).scalar_one() > limit:
-                raise PlainError(refusal.fill(limit=limit))
+                connection.rollback()
+                return refusal.fill(limit=limit)
+    return None

@@ -10,6 +10,7 @@ from agent.events import Mode
 from agent.run import RunStatus
 from agent.storage.database import Database, storable
 from agent.storage.faults import NotFound
+from agent.storage.locks import lock_file
 from agent.storage.tables import conversations, runs
 from agent.storage.workspaces import remove_files
 
@@ -75,6 +76,9 @@ class History:
         within = [runs.c.conversation_id == conversation_id] if conversation_id else []
         return self._runs(*within, limit=limit)
 
+    def running(self) -> list[RunSummary]:
+        return self._runs(runs.c.status == "running", limit=None)
+
     def rename(self, conversation_id: str, title: str) -> None:
         if title.strip():
             self._update(conversation_id, title=_title(title))
@@ -127,6 +131,9 @@ def shared_run_id(database: Database, token: str) -> str:
 def erase(database: Database, conversation_id: str) -> None:
     remove_files(database, conversation_id)
     with database.transaction() as connection:
+        ids = connection.scalars(sa.select(runs.c.id).filter_by(conversation_id=conversation_id))
+        for run_id in ids.all():
+            lock_file(database.home, run_id).unlink(missing_ok=True)
         connection.execute(conversations.delete().filter_by(id=conversation_id))
     if database.file:
         with database.transaction() as connection:  # or the words would linger in SQLite's log

@@ -28,12 +28,17 @@ class RunLocks(Protocol):
 
 
 def locks_for(database: Database) -> RunLocks:
-    return FileLocks(database.home / "locks") if database.file else AdvisoryLocks(database)
+    return FileLocks(database.home) if database.file else AdvisoryLocks(database)
+
+
+def lock_file(home: Path, run_id: str) -> Path:
+    """Named by a hash, since an id may come from an address that anyone can type."""
+    return home / "locks" / f"{_key(run_id):x}.lock"
 
 
 class FileLocks:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, home: Path) -> None:
+        self._home = home
         self._held: dict[str, BaseFileLock] = {}
 
     def acquire(self, run_id: str) -> bool:
@@ -47,7 +52,11 @@ class FileLocks:
         self._held.pop(run_id).release()
 
     def is_held(self, run_id: str) -> bool:
-        if run_id in self._held or not (lock := self._take(run_id, seconds=0)):
+        if run_id in self._held:
+            return True
+        if not lock_file(self._home, run_id).exists():
+            return False
+        if not (lock := self._take(run_id, seconds=0)):
             return True
         lock.release()
         return False
@@ -60,13 +69,13 @@ class FileLocks:
             self.release(run_id)
 
     def _take(self, run_id: str, seconds: float) -> BaseFileLock | None:
-        lock = FileLock(self._folder / f"{run_id}.lock", thread_local=False)
+        lock = FileLock(lock_file(self._home, run_id), thread_local=False)
         try:
             lock.acquire(timeout=seconds, poll_interval=0.01)
         except Timeout:
             return None
         except OSError as error:
-            raise StorageError(UNWRITABLE.fill(place=self._folder)) from error
+            raise StorageError(UNWRITABLE.fill(place=self._home)) from error
         return lock
 
 
@@ -140,4 +149,4 @@ class AdvisoryLocks:
 
 
 def _key(run_id: str) -> int:
-    return int.from_bytes(hashlib.sha256(run_id.encode()).digest()[:8]) >> 1
+    return int.from_bytes(hashlib.sha256(run_id.encode(errors="replace")).digest()[:8]) >> 1

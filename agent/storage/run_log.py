@@ -80,9 +80,14 @@ class RunLog:
 
     def _append(self, entry: Entry) -> None:
         rows = _rows(entry.run_id, entry.position, entry.events)
-        summary = {"draft": storable(entry.draft)}
+        summary: dict[str, str | None] = {"draft": storable(entry.draft)}
         if rows:
-            summary |= {"status": entry.status, "answer": storable(entry.answer)}
+            # A link is to the answer that was shared, so a run that moves on withdraws it.
+            summary |= {
+                "status": entry.status,
+                "answer": storable(entry.answer),
+                "share_token": None,
+            }
         try:
             with self._database.transaction() as connection:
                 connection.execute(runs.update().where(runs.c.id == entry.run_id), summary)

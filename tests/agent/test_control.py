@@ -125,7 +125,7 @@ def test_a_message_sent_while_the_answer_is_written_is_not_lost(world, mode):
     world.until(run_id, lambda run: run.messages)
     if mode == "react":
         writing.open()
-    assert world.account.wait(run_id).answer == "Take the lift."
+    assert world.account.wait(run_id).result.text == "Take the lift."
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -242,3 +242,88 @@ def test_refused_input_leaves_nothing_behind(world, message, refusal):
     with pytest.raises(PlainError, match="20 MB"):
         world.start(uploads=[("big.txt", bytes(20_000_001))])
     assert world.account.history.conversations() == []
+
+
+def test_a_reply_that_comes_while_a_sibling_call_runs_is_used(world):
+    slow = world.hold_search("ferry")
+    both = Say("", [("ask_user", CITY), ("web_search", {"query": "ferry"})])
+    world.script(react=turns(both, "Done."))
+    run = world.until(world.start(mode="react"), lambda run: run.asking)
+    world.account.send(run.id, c.Respond(call_id="c1", text="Gull Island"))
+    world.until(run.id, lambda run: run.added)
+    slow.open()
+    world.account.wait(run.id)
+    assert "the user replied: Gull Island" in world.prompts("react")[1].text
+
+
+def test_what_the_user_said_along_the_way_reaches_follow_ups(world):
+    world.script(planner=plan(step("s1", "Ask", "ask_user", question="Any allergies?")))
+    run = world.ask("Where to eat? " * 500)
+    world.account.send(run.id, c.Steer(text=KNEE))
+    world.send(run.id, c.Respond(call_id="c1", text="Peanuts"))
+    world.script(planner=plan())
+    world.ask("And tomorrow?", conversation_id=run.conversation_id)
+    assert all(words in world.prompts("planner")[1].text for words in (KNEE, "allergies? Peanuts"))
+
+
+def test_agreeing_in_words_does_not_empty_a_plan_under_review(world, in_review):
+    run = world.send(in_review.id, c.Steer(text="Yes, go ahead"))
+    assert (run.status, run.plan) == ("waiting", in_review.plan)
+
+
+def test_a_message_that_the_replanner_fumbles_still_reaches_the_waiting_steps(world):
+    slow = world.hold_search("museum")
+    steps = [search("s1", "museum"), search("s2", "爬山", after=["s1"])]
+    world.script(planner=plan(*steps), replanner="Hmm.", step="No climbing, then.")
+    run_id = world.start()
+    slow.await_arrival()
+    world.account.send(run_id, c.Steer(text=KNEE))
+    world.until(run_id, lambda run: len(run.revisions) == 2)
+    slow.open()
+    world.account.wait(run_id)
+    assert world.web.queries == ["museum"]
+    assert KNEE in world.prompts("step")[0].text
+
+
+def test_a_file_attached_mid_run_can_be_read(world):
+    world.script(
+        react=turns(Say("", [("ask_user", CITY), ("web_search", {"query": "ferry"})]), "OK")
+    )
+    slow = world.hold_search("ferry")
+    run = world.until(world.start(mode="react"), lambda run: run.asking)
+    world.account.add_files(run.conversation_id, [("booking.txt", b"Cabin 12")])
+    world.account.send(run.id, c.Respond(call_id="c1", text="See the file"))
+    world.until(run.id, lambda run: run.added)
+    slow.open()
+    world.account.wait(run.id)
+    assert ["read_file" in str(p.body["tools"]) for p in world.prompts("react")] == [False, True]
+
+
+@pytest.mark.parametrize(("mode", "role"), [("plan-solve", "step"), ("react", "react")])
+def test_trying_again_after_an_outage_does_the_steps_again(world, mode, role):
+    outage = Response("Down", 500)
+    world.script(**river_story() | {role: outage, "answer": outage})
+    failed = world.ask(RIVER, mode)
+    world.script(**river_story())
+    run = world.send(failed.id, c.Resume())
+    assert (failed.status, run.status, len(run.calls)) == ("failed", "answered", 2)
+
+
+def test_skipping_a_step_leaves_a_stopped_run_stopped(world):
+    world.hold_search("ferry")
+    world.script(planner=plan(search("s1", "ferry"), search("s2", "museum", ["s1"])))
+    run_id = world.until(world.start(), lambda run: run.calls).id
+    world.send(run_id, c.Stop())
+    run = world.send(run_id, c.Skip(step_id="s1"))
+    assert (run.status, statuses(run)) == ("stopped", {"s1": "skipped", "s2": "pending"})
+
+
+def test_a_call_that_is_cut_short_still_counts_and_messages_have_a_total(world):
+    thinking = world.gate()
+    world.script(planner=thinking.before(plan()))
+    run_id = world.start()
+    thinking.await_arrival()
+    world.account.send(run_id, c.Steer(text="a" * 15_000))
+    assert world.send(run_id, c.Stop()).usage.model_calls == 1
+    with pytest.raises(PlainError, match="may total 20,000"):
+        world.account.send(run_id, c.Steer(text="b" * 15_000))

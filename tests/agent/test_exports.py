@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from agent.commands import Steer
 from agent.export.html import run_page
 from agent.export.markdown import run_markdown
 from agent.export.markup import to_html
@@ -60,14 +61,19 @@ def test_each_export_has_the_answer_sources_itinerary_plan_and_revisions(trip):
 
 def test_a_run_exported_as_json_imports_whole(world, trip):
     [kept] = world.account.history.runs(world.account.keep(from_json(to_json(trip).encode())))
-    assert report(world.account.run(kept.id)) == report(trip) | {"id": kept.id}
+    imported = report(world.account.run(kept.id))
+    assert imported["events"].pop()["type"] == "run_imported"
+    assert imported == report(trip) | {"id": kept.id}
+    with pytest.raises(PlainError, match="can only be read"):
+        world.account.send(kept.id, Steer(text="Go on"))
 
 
 def test_a_file_that_is_no_run_is_refused(trip):
     whole = report(trip)
     beheaded = whole | {"events": whole["events"][1:]}
     holed = whole | {"events": [e for e in whole["events"] if e["type"] != "source_read"]}
-    for data in (b"", b"\xff", b"[]", b"{}", json.dumps(beheaded), json.dumps(holed)):
+    circular = json.dumps(whole).replace('"depends_on": []', '"depends_on": ["s1"]')
+    for data in (b"", b"\xff", b"[]", b"{}", json.dumps(beheaded), json.dumps(holed), circular):
         with pytest.raises(PlainError, match="not a run"):
             from_json(data)
     with pytest.raises(PlainError, match="newer Plainplan"):

@@ -131,6 +131,26 @@ def test_a_failure_that_a_revision_makes_good_leaves_no_gap(world):
     assert [r.reason for r in run.revisions][1:] == ["Try its name."]
 
 
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        ("Harrow Light ferry fares", "answered"),
+        ("Harrow ferry", "answered"),
+        ("Harrow Light museum", "partial"),
+        ("Harrow", "partial"),
+    ],
+)
+def test_a_later_search_makes_a_failure_good_only_if_it_asks_the_same(world, later, status):
+    world.web.search = lambda query: [] if query == "Harrow Light ferry" else world.web.pages
+    world.script(react=turns(searching("Harrow Light ferry"), searching(later), "Done."))
+    assert world.ask(mode="react").status == status
+
+
+def test_an_answer_without_any_look_up_says_that_it_is_from_memory(world):
+    world.script(react="The Thames flows there.")
+    assert "from the model's memory" in world.ask(mode="react").answer
+
+
 def test_an_unrelated_new_step_does_not_hide_a_failure(world):
     world.script(
         planner=plan(search("s1", "xyzzy plugh", title="Train times")),

@@ -13,7 +13,7 @@ def browser():
 
 @pytest.fixture
 def person(world, browser):
-    """Makes someone who has the app open. The app starts on first use, with the world's settings."""
+    """Makes someone with the app open. It starts on first use, with the world's settings."""
     apps, people = [], []
 
     def arrive(language="en", path="/", shared=False, app=None, **options):

@@ -87,7 +87,8 @@ def test_a_flagged_sentence_shows_its_passage_and_text_stays_text(world, person)
         world.script(
             planner=plan(search("s1", "ferry", title=f"{traps} {image}")),
             replanner=[revision(image, search("s2", f"fare {image}")), {"steps": []}],
-            answer=f"The ferry costs 19 euros [1].\n\n{image} [x](javascript:alert(1))\n\n{traps}\n\n**注意：**这是",
+            answer=f"The ferry costs 19 euros [1].\n\n{image} [x](javascript:alert(1))\n\n"
+            f"{traps}\n\n**注意：**这是",
         )
         user = person()
         user.say(f"{image} {traps}")

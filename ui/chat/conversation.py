@@ -56,7 +56,7 @@ def _show_conversation(visit: Visit, conversation_id: str) -> None:
     with st.container(key="turns"):
         for summary in reversed(newest[:wanted]):
             with st.container(key=f"turn-{summary.id}"):
-                live |= show_turn(visit, summary)
+                live |= show_turn(visit, summary, summary is newest[0])
     if len(newest) > 1:
         st.html(_SCROLL_TO.format(run_id=newest[0].id), unsafe_allow_javascript=True)
     if not live:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from agent import events as e
+from agent.admission import IMPORTED
 from agent.commands import AnswerNow, Command, Respond, Resume, Stop
 from agent.run import Run
 from tools.contract import NO, YES
@@ -36,6 +37,9 @@ def show_halted(visit: Visit, run: Run) -> None:
     """Failed, stopped or cut off: say which, and offer the ways on."""
     if run.status == "waiting":
         return
+    if run.imported:
+        st.info(said(IMPORTED))
+        return
     if fault := run.failure or visit.account.trouble(run.id):
         st.error(said(fault))
     else:
@@ -45,7 +49,7 @@ def show_halted(visit: Visit, run: Run) -> None:
         command_button(visit, run, Resume(), again, "play_arrow", primary=True)
         if run.failure:
             st.page_link("pages/settings.py", label=t("settings"), icon=":material/settings:")
-        elif any(run.results()):
+        if any(run.results()):
             command_button(visit, run, AnswerNow(), t("answer_now"), "notes")
 
 

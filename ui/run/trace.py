@@ -31,7 +31,7 @@ COLOURS = {"failed": "red", "waiting": "orange"}
 GIST_LENGTH = 60
 
 
-def show_trace(visit: Visit, run: Run, live: bool) -> None:
+def show_trace(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
     """Open for whoever watches the run; folded away for whoever comes to read its answer."""
     reviewing = run.in_review and run.status == "waiting"
     watched = st.session_state.setdefault(f"watched-{run.id}", not run.result)
@@ -47,7 +47,7 @@ def show_trace(visit: Visit, run: Run, live: bool) -> None:
             if run.mode == "react":
                 _show_calls(run, live)
             elif not reviewing:
-                _show_steps(visit, run, live)
+                _show_steps(visit, run, live, steerable)
         with st.container(gap="xxsmall"):
             show_revisions(run)
         with st.container(gap="xxsmall"):
@@ -68,15 +68,15 @@ def show_revisions(run: Run) -> None:
         row.html(revision_html(card, language()))
 
 
-def _show_steps(visit: Visit, run: Run, live: bool) -> None:
+def _show_steps(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
     for step in run.steps.values():
         state = _state(step.status, step.waits_for_user, live)
         key = f"step-{run.id}-{step.id}"
         with st.expander(_label(step.title, state), key=key, icon=ICONS[state], type="step"):
             st.html(step_html(run, step))
-            if not step.settled:
+            if steerable and not step.settled:
                 command_button(visit, run, Skip(step_id=step.id), t("skip_step"), "skip_next")
-            elif step.status != "done" and step.skip_cause != "dependency":
+            elif steerable and step.status != "done" and step.skip_cause != "dependency":
                 command_button(visit, run, Retry(step_id=step.id), t("retry_step"), "refresh")
 
 

@@ -22,7 +22,7 @@ from ui.visit import Visit
 REFRESH_SECONDS = 0.4
 
 
-def show_turn(visit: Visit, summary: RunSummary) -> bool:
+def show_turn(visit: Visit, summary: RunSummary, newest: bool) -> bool:
     """Gives whether the run is live. If so, its part of the page refreshes by itself."""
     live = visit.account.is_driven(summary.id)
 
@@ -31,33 +31,34 @@ def show_turn(visit: Visit, summary: RunSummary) -> bool:
         with plain_errors():
             if visit.account.is_driven(summary.id) != live:
                 st.rerun()
-            _draw(visit, summary, live)
+            _draw(visit, summary, live, newest)
 
     turn()
     return live
 
 
-def _draw(visit: Visit, summary: RunSummary, live: bool) -> None:
+def _draw(visit: Visit, summary: RunSummary, live: bool, newest: bool) -> None:
     run = visit.run(summary.id)
     with st.chat_message("user", avatar=":material/person:"):
         st.text(run.goal)
         if run.start.uploads:
             st.caption(plain(t("attached", names=", ".join(run.start.uploads))[:300]))
-        for event in run.events:
-            if event.type == "user_spoke":
-                st.text(f"↳ {event.text}")
+        for words in run.added:
+            st.text(f"↳ {words}")
     with (
         st.chat_message("assistant", avatar=":material/route:"),
         st.container(key=f"reply-{run.id}"),
     ):
         with st.container():  # above the plan, which may be longer than a phone's screen
             _show_state(visit, run, live)
-        show_trace(visit, run, live)
+        show_trace(visit, run, live, steerable=(newest or live) and not run.imported)
         if run.result:
             show_answer(run)
             show_files(visit, run)
             show_footer(visit, run)
-        elif live and run.draft:
+        elif not live:
+            show_files(visit, run)
+        elif run.draft:
             st.html(f'<div class="plainplan answer">{to_html(run.draft, source_urls(run))}</div>')
 
 

@@ -170,11 +170,7 @@ def test_daily_caps_hold_across_parallel_calls_and_restarts(world):
 
     def allowed(number, owner):
         engine = engines[number % 2]
-        try:
-            charge_one_call(engine.database, owner, engine.settings.hosting)
-        except PlainError:
-            return False
-        return True
+        return not charge_one_call(engine.database, owner, engine.settings.hosting)
 
     with ThreadPoolExecutor(8) as threads:
         assert sum(threads.map(allowed, range(20), ["a"] * 20)) == 7
@@ -224,3 +220,29 @@ def test_a_database_from_a_newer_version_is_refused(world):
         Database(world.home, world.values.get("DATABASE_URL", ""))
     with database.transaction() as connection:
         assert connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == "9999"
+
+
+def test_at_the_daily_cap_what_was_found_is_still_shown(world):
+    world.set(PLAINPLAN_VISITOR_DAILY_CALLS=1)
+    run = ask(world.engine().account("visitor"))
+    assert run.status == "partial"
+    assert "costs 14 euros" in run.answer
+    assert "your own key" in run.answer
+
+
+def test_one_visitor_cannot_take_all_the_runs_or_the_disk(world):
+    world.set(PLAINPLAN_VISITOR_FILES_MB=0.001)
+    world.hold_search("ferry")
+    visitor = world.engine().account("visitor")
+    visitor.start(Ask("First", uploads=[("a.txt", bytes(600))]))
+    with pytest.raises(PlainError, match=r"may total 0\.001 MB"):
+        visitor.start(Ask("Second", uploads=[("b.txt", bytes(600))]))
+    for goal in ("Second", "Third"):
+        visitor.start(Ask(goal))
+    with pytest.raises(PlainError, match="3 runs under way"):
+        visitor.start(Ask("Fourth"))
+
+
+def test_an_id_from_an_address_cannot_name_a_file(world, tmp_path):
+    assert not world.account.is_driven("../../made/up")
+    assert list(tmp_path.rglob("made")) == []

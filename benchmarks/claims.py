@@ -8,7 +8,7 @@ import rjieba
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 from agent.claims.check import check_answer
-from agent.claims.verdict import Citable, Verdict
+from agent.claims.verdict import Citable
 from benchmarks.data import Row, dataset, parser, print_header, print_shares, rows
 from benchmarks.swaps import Case, chinese_cases, english_cases, swapped
 from tools.text.passages import cut
@@ -25,15 +25,11 @@ def word_overlap(sentence: str, source: str) -> bool:
     return len(words(sentence) & words(source)) < len(words(sentence)) / 2
 
 
-def verdicts(sentence: str, source: str) -> set[Verdict]:
+def plainplan(sentence: str, source: str) -> bool:
     """The check sees the sentence and the source's text alone: no title, no question."""
     page = Citable(1, "https://example.org/", "", cut(source))
     checked = check_answer(f"{sentence.strip()} [1]", [page])
-    return {claim.verdict for claim in checked.claims}
-
-
-def plainplan(sentence: str, source: str) -> bool:
-    return "unsupported" in verdicts(sentence, source)
+    return any(claim.verdict == "unsupported" for claim in checked.claims)
 
 
 METHODS: dict[str, Method] = {"word overlap": word_overlap, "Plainplan": plainplan}
@@ -50,7 +46,7 @@ def print_labels(claims: list[Row]) -> None:
 
 
 def has_new_number(row: Row) -> bool:
-    """Nothing in the evidence tells such a number from an invented one."""
+    """A check that catches every swapped number has to flag these too."""
     return not set(re.findall(r"\d+", row["claim"])) <= set(re.findall(r"\d+", row["evidence"]))
 
 
@@ -63,20 +59,13 @@ def print_swaps(language: str, cases: list[Case]) -> None:
             (False, "a new value"),
             (True, "one from elsewhere in the source"),
         ):
-            by_kind, once_supported = defaultdict(list), []
+            by_kind = defaultdict(list)
             for case in passed:
-                is_supported = flags is plainplan and "supported" in verdicts(
-                    case.sentence, case.source
-                )
                 for kind, sentence in swapped(case, names, from_source):
-                    outcome = (case.row, flags(sentence, case.source))
-                    by_kind[kind].append(outcome)
-                    if is_supported:
-                        once_supported.append(outcome)
+                    by_kind[kind].append((case.row, flags(sentence, case.source)))
             every = [outcome for outcomes in by_kind.values() for outcome in outcomes]
             print_shares(f"{language}: flagged after a swap for {origin}", name, every)
             if flags is plainplan:
-                print_shares("- in a sentence that was marked as matching", name, once_supported)
                 for kind, outcomes in sorted(by_kind.items()):
                     print_shares(f"- of a {kind}", name, outcomes)
 

@@ -43,8 +43,6 @@ _REST_OF_HOURS = re.compile(
     r" ?(?:h(?:ou)?rs?|h|个?小时)(?: and)? ?(?P<minutes>\d\d?) ?(?:min(?:ute)?s?|m\b|分钟?)"
     r"|个半小时| and a half hours"
 )
-# What tells a year from a quantity: "in 1800" and "the 1800 census", but not "the 1800 steps".
-_AS_A_YEAR = r"\b(?:in|since|until) {0}|\({0}\)|{0} ?年|\b(?:the|an?) {0} (?!\w+s\b)"
 _LEEWAY = Decimal("0.1")
 
 # Numbers that state nothing: "one of the", "first, ...", "Day 2", 一座, 第三天.
@@ -99,18 +97,6 @@ class Figure:
             case _:
                 plain = []
         return {self.spelling.lower(), *plain}
-
-    @property
-    def date_parts(self) -> dict[str, int]:
-        match self.fact:
-            case Day(year=year, month=month, day=day):
-                parts = {"year": year, "month": month, "day": day}
-                return {part: value for part, value in parts.items() if value}
-        return {"year": int(self.spelling)} if self.is_year else {}
-
-    def is_year_in(self, text: str) -> bool:
-        pattern = _AS_A_YEAR.format(self.spelling)
-        return self.is_year and bool(re.search(pattern, text, re.IGNORECASE))
 
     def is_like(self, other: "Figure") -> bool:
         """Whether one could be mistaken for the other: two prices, two times, two dates."""

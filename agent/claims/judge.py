@@ -73,7 +73,7 @@ class Judge:
             tone == "advice" or may_be_opinion(sentence) or self._rests_on_given(claim)
         )
         is_excused = may_be_translated or may_be_reworded or needs_no_source
-        if support.only_adds or (is_excused and not lacking):
+        if is_excused and not lacking:
             return Finding("unchecked", cited)
         nearest = max(own, key=lambda match: match.closeness, default=support.best)
         return Finding("unsupported", cited, nearest, _spellings(lacking))

@@ -11,7 +11,6 @@ from tools.text.dates import Day
 from tools.text.times import ClockTime
 
 LINES_WEIGHED = 8
-YEARS_APART = 100  # further off, a number in another line is hardly a rival year
 
 _DATELINE = re.compile(r"publish|posted|updated|^by |发布|更新", re.IGNORECASE)
 
@@ -25,7 +24,6 @@ class Match:
     found: frozenset[Detail]
     missing: frozenset[Detail]  # a detail that is in neither could not be judged
     contradicted: frozenset[Figure]  # missing, and the nearest line has another of their kind
-    added: frozenset[Detail]  # missing names, years and parts of dates that nothing contradicts
     title_words: frozenset[str]
     is_foreign: bool  # the source is in the other language
     may_be_chance: bool  # foreign, not cited, and sharing one detail at most
@@ -65,7 +63,6 @@ class Comparison:
             contradicted=frozenset(
                 f for f in self._claim.figures if f in missing and self._has_rival(f)
             ),
-            added=frozenset(filter(self._is_added, missing)),
             title_words=reading.title.words,
             is_foreign=self._is_foreign,
             may_be_chance=self._is_foreign and not self._is_cited and len(found) < 2,
@@ -99,25 +96,6 @@ class Comparison:
     def _has_rival(self, figure: Figure) -> bool:
         stated = self._nearest.statement.figures if self._nearest else []
         return any(figure.is_like(other) and not self._claim.states(other) for other in stated)
-
-    def _is_added(self, detail: Detail) -> bool:
-        """Whether the source is merely silent on it. Never so of a quantity, a time or a code."""
-        if isinstance(detail, Name):
-            rivals = (self._other_names(line) for line in self._lines if self._shared(line))
-            return not detail.is_exact and not any(rivals)
-        stated = [
-            other
-            for line in self._lines
-            if _is_dateline(line.statement) or self._claim.subject & line.around
-            for other in line.statement.figures
-            if line is self._nearest or _gap(detail, other) < YEARS_APART
-        ]
-        if any(_gap(detail, other) and not self._claim.states(other) for other in stated):
-            return False
-        return detail.is_year_in(self._claim.text) or any(
-            len(other.date_parts) > 1 and other.date_parts.items() <= detail.date_parts.items()
-            for other in stated
-        )
 
     def _is_about_the_subject(self, figure: Figure, holder: Line) -> bool:
         if figure.is_date and _is_dateline(holder.statement):
@@ -185,9 +163,3 @@ class Comparison:
 
 def _is_dateline(line: Statement) -> bool:
     return not line.subject or (len(line.subject) < 8 and bool(_DATELINE.search(line.text)))
-
-
-def _gap(date: Figure, other: Figure) -> int:
-    """The most that two dates differ by, in any part that both give."""
-    mine, theirs = date.date_parts, other.date_parts
-    return max((abs(mine[part] - theirs[part]) for part in mine.keys() & theirs), default=0)

@@ -30,7 +30,7 @@ class Support:
                 self.used.append(match)
                 self.lacking = [detail for detail in self.lacking if detail not in match.found]
         self.words = frozenset[str]().union(*(match.words for match in self.used))
-        self._claim, self._owed, self._matches = claim, owed, matches
+        self._claim, self._owed = claim, owed
 
     @property
     def is_enough(self) -> bool:
@@ -47,16 +47,6 @@ class Support:
         if any(detail.is_exact for detail in found):
             return self.best.is_foreign or share >= TOO_FEW_WORDS
         return share >= ENOUGH_WORDS and not self.best.is_foreign
-
-    @property
-    def only_adds(self) -> bool:
-        """It matches well, but for years and names on which the sources are silent."""
-        close = [
-            match
-            for match in self._matches
-            if len(match.words) > SHORT and self._claim.share_in(match.words) >= ENOUGH_WORDS
-        ]
-        return bool(close) and all(match.added.issuperset(self.lacking) for match in close)
 
 
 def _without_overruled(claim: Statement, match: Match, matches: list[Match]) -> Match:

@@ -2,7 +2,7 @@ import pytest
 
 from agent.claims.check import check_answer
 from agent.claims.verdict import Citable
-from benchmarks.claims import plainplan, verdicts
+from benchmarks.claims import plainplan
 from benchmarks.swaps import english_cases, swapped
 from tests.support.datasets import dataset, rows
 
@@ -214,7 +214,7 @@ def test_swaps_in_real_claims_are_flagged():
     flags = [
         plainplan(sentence, case.source)
         for case in cases
-        if "supported" in verdicts(case.sentence, case.source)
+        if not plainplan(case.sentence, case.source)
         for _, sentence in swapped(case, names, from_source=False)
     ]
     assert len(flags) > 100

@@ -26,12 +26,12 @@ def verdict(answer, *pages, given=()):
         ("in Hunan", "last spring"),
     ],
 )
-def test_a_year_or_name_that_nothing_contradicts_gets_no_mark(ours, theirs):
-    assert verdict(f"{BRIDGE} {ours}.", f"{BRIDGE} {theirs}.") == "unchecked"
+def test_a_year_or_name_that_the_source_leaves_unsaid_is_flagged(ours, theirs):
+    assert verdict(f"{BRIDGE} {ours}.", f"{BRIDGE} {theirs}.") == "unsupported"
 
 
-def test_an_added_year_gets_no_mark_in_chinese():
-    assert verdict(f"1987年，{CHINESE}", CHINESE) == "unchecked"
+def test_an_added_year_is_flagged_in_chinese():
+    assert verdict(f"1987年，{CHINESE}", CHINESE) == "unsupported"
     assert verdict(f"1987年，{CHINESE}", f"1978年，{CHINESE}") == "unsupported"
 
 

@@ -104,7 +104,11 @@ class Judge:
             return matches
         others = [reading for number, reading in self._readings.items() if number not in cited]
         others.sort(key=lambda reading: -reading.promise(claim.clues, topic))
-        for reading in others[:OTHER_SOURCES_TRIED]:
+        # An answer often repeats the question and adds one name, which its last source alone has.
+        added = [word for detail in owed if isinstance(detail, Name) for word in detail.words]
+        tried = others[:OTHER_SOURCES_TRIED]
+        tried += [r for r in others[len(tried) :] if added and all(map(r.has_word, added))][:1]
+        for reading in tried:
             match = Comparison(claim, topic, reading, is_cited=False).match()
             if not (cited and match.may_be_chance):
                 matches.append(match)

@@ -31,6 +31,9 @@ def show_answer(run: Run, cited_only: bool = False) -> None:
             st.caption(said(wording.SOURCES))
             st.html(sources_html(cited, language()))
         if others and not cited_only:
-            label, key = t("also_read", count=len(others)), f"others-{run.id}"
-            if (more := st.expander(label, key=key, type="compact", on_change="rerun")).open:
+            label = t("also_read" if cited else "what_was_read", count=len(others))
+            more = st.expander(
+                label, not cited, key=f"others-{run.id}", type="compact", on_change="rerun"
+            )
+            if more.open:
                 more.html(sources_html(others, language()))

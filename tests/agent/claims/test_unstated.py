@@ -95,3 +95,10 @@ def test_a_bare_name_is_not_flagged_when_stated_given_or_perhaps_translated():
 @pytest.mark.parametrize("answer", ["Yes.", "No.", "Done."])
 def test_a_bare_yes_is_no_name(answer):
     assert verdict(answer, PARKS) == "unchecked"
+
+
+def test_the_name_that_answers_a_question_is_found_among_many_like_sources():
+    question = "Which river flows past Harrow Light in Gull Bay?"
+    alike = [f"A river flows past Harrow Light in Gull Bay, says guide {n}." for n in "abcde"]
+    answer = "The river that flows past Harrow Light in Gull Bay is the Anner."
+    assert verdict(answer, *alike, "The river Anner flows there.", given=[question]) == "supported"

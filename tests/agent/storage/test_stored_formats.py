@@ -1,0 +1,63 @@
+"""What a release stored must open whole in every later one. The fixtures are never rewritten."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from agent import commands as c
+from agent.export.html import run_page
+from agent.export.report import from_json
+from agent.settings.layers import read_saved
+from agent.settings.typed import parse_settings
+from tests.support.world import ROOT
+from tools.trips.trip import Trip
+
+FORMAT_1 = ROOT / "tests/fixtures/format-1"
+
+
+@pytest.fixture
+def runs(world):
+    shutil.copytree(FORMAT_1, world.home)
+    return [world.account.run(summary.id) for summary in reversed(world.account.history.runs())]
+
+
+def contains(whole, part):
+    """Later versions may add fields."""
+    if isinstance(part, dict):
+        return all(key in whole and contains(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(contains, whole, part))
+    return whole == part
+
+
+def test_every_event_reads_back_as_it_was_written(runs, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(FORMAT_1 / "plainplan.db", tmp_path))) as original:
+        for run in runs:
+            query = "SELECT body FROM events WHERE run_id = ? ORDER BY position"
+            written = [json.loads(body) for (body,) in original.execute(query, [run.id])]
+            assert contains([event.model_dump(mode="json") for event in run.events], written)
+    assert [run.status for run in runs] == ["answered"] * 4 + ["waiting", "stopped"]
+
+
+def test_trips_links_files_and_preferences_are_all_there(world, runs):
+    trip, account = runs[0], world.account
+    assert "包车去新宁" in run_page(trip, "zh")
+    assert Trip.model_validate(trip.attachments[0].data).title == "带爸妈游邵阳：两天一夜"
+    assert world.engine().shared_run(account.history.run(trip.id).share_token).id == trip.id
+    assert account.workspace(runs[4].conversation_id).read("booking.txt") == b"Cabin 12"
+    assert account.preferences.about_me == "我住在广州。"
+    assert parse_settings(read_saved(world.home)).model.model == "a-model"
+
+
+def test_unfinished_runs_carry_on(world, runs):
+    waiting, stopped = runs[4:]
+    assert world.send(waiting.id, c.Respond(call_id=waiting.asking[0].id, text="Pellmouth")).result
+    assert world.send(stopped.id, c.Resume()).status == "answered"
+
+
+def test_an_exported_run_imports():
+    data = (FORMAT_1 / "exported-run.json").read_bytes()
+    assert from_json(data).answer == json.loads(data)["answer"]

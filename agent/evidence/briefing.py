@@ -22,6 +22,7 @@ class Block:
 
     heading: str
     findings: Sequence[Finding] = ()
+    with_addresses: bool = False  # otherwise only a snippet has one, so that it can be read
 
 
 def brief(run: Run, blocks: Sequence[Block], budget: int) -> list[str]:
@@ -92,7 +93,7 @@ def _write(run: Run, block: Block, share: int, shown: set[Finding]) -> str:
     chosen: dict[Finding, str] = {}
     for finding in fresh:
         opened = any(source_id == finding[0] for source_id, _ in chosen)
-        cost = tokens(_text(run, finding)) + (2 if opened else _quote_cost(run, finding[0]))
+        cost = tokens(_text(run, finding)) + (2 if opened else _quote_cost(run, block, finding[0]))
         if cost > room:
             break
         chosen[finding] = _text(run, finding)
@@ -102,7 +103,10 @@ def _write(run: Run, block: Block, share: int, shown: set[Finding]) -> str:
     shown.update(chosen)
     quotes = [
         _quote(
-            run, source_id, sorted((i, text) for (s, i), text in chosen.items() if s == source_id)
+            run,
+            block,
+            source_id,
+            sorted((i, text) for (s, i), text in chosen.items() if s == source_id),
         )
         for source_id in dict.fromkeys(source_id for source_id, _ in chosen)  # the best first
     ]
@@ -111,13 +115,15 @@ def _write(run: Run, block: Block, share: int, shown: set[Finding]) -> str:
     return "\n".join(filter(None, [heading, *quotes]))
 
 
-def _quote_cost(run: Run, source_id: int) -> int:
-    return tokens(_quote(run, source_id, [])) + 1
+def _quote_cost(run: Run, block: Block, source_id: int) -> int:
+    return tokens(_quote(run, block, source_id, [])) + 1
 
 
-def _quote(run: Run, source_id: int, passages: Sequence[tuple[int, str]]) -> str:
+def _quote(run: Run, block: Block, source_id: int, passages: Sequence[tuple[int, str]]) -> str:
     source = run.sources[source_id]
     remarks = [str(source.published or ""), "search snippet" if source.kind == "snippet" else ""]
+    if block.with_addresses or source.kind == "snippet":
+        remarks.append(clip(source.url, 100))
     about = f" ({', '.join(filter(None, remarks))})" if any(remarks) else ""
     body, previous = "", None
     for index, text in passages:

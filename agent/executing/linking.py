@@ -1,5 +1,7 @@
 """A linked step: one small call fills its references from the evidence of the steps they name."""
 
+from dataclasses import replace
+
 from agent.evidence.briefing import briefing, step_block
 from agent.evidence.budget import clip
 from agent.models.contract import Request, UserText
@@ -27,7 +29,8 @@ async def filled_action(work: Work, step: Step, action: Action) -> Action | Phra
     def request(budget: int) -> Request:
         # An open step may have written a whole text for this one; a search found a name.
         wanted = sum(budget if blank.summary else TOKENS_A_BLANK for blank in blanks)
-        evidence = briefing(work.run, [step_block(blank) for blank in blanks], min(budget, wanted))
+        blocks = [replace(step_block(b), with_addresses="url" in action.arguments) for b in blanks]
+        evidence = briefing(work.run, blocks, min(budget, wanted))
         arguments = clip(action.arguments_text, 300)
         system, user = work.prompt(
             "link", evidence=evidence, step=step, arguments=arguments, blanks=blanks

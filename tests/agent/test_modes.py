@@ -1,5 +1,6 @@
 """The three modes, and the three kinds of step."""
 
+import re
 import threading
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -78,6 +79,12 @@ def test_a_linked_step_is_filled_from_its_own_dependency_only(world):
     assert "built in 1871" in prompt.text
     assert "tide museum" not in prompt.text
     assert report(run)["steps"][2]["action"]["arguments"] == {"query": "Pellmouth river"}
+
+
+def test_a_step_can_read_the_address_that_a_search_found(world):
+    steps = [search("s1", "ferry"), step("s2", "Read it", "read_page", url="{s1}")]
+    world.script(planner=plan(*steps), link=lambda p: {"s1": re.search(r"http[^)]+", p.text)[0]})
+    assert statuses(world.ask()) == {"s1": "done", "s2": "done"}
 
 
 def test_a_reference_that_cannot_be_filled_is_never_searched_for(world):

@@ -39,7 +39,7 @@ def thinking_html(thoughts: Sequence[str]) -> str:
 
 def usage_line(usage: Usage) -> str:
     tokens = usage.input_tokens + usage.output_tokens
-    return " · ".join([t("usage", calls=usage.model_calls, tokens=tokens), cost_in_words(usage)])
+    return " · ".join([t("usage", count=usage.model_calls, tokens=tokens), cost_in_words(usage)])
 
 
 def cost_in_words(usage: Usage) -> str:

@@ -23,5 +23,7 @@ def language() -> Language:
 
 
 def t(key: str, /, **values: object) -> str:
-    """The label in the visitor's language."""
+    """The label in the visitor's language. `key_one`, where there is one, is its singular."""
+    if values.get("count") == 1 and f"{key}_one" in catalogue():
+        key = f"{key}_one"
     return catalogue()[key].fill(**values).say(language())

@@ -111,7 +111,9 @@ def _request(work: Work, template: str, values: dict[str, object], budget: int) 
     if run.mode == "react":
         blocks += [call_block(call, f"{call.label.en}\n") for call in run.calls.values()]
     else:
-        blocks += map(step_block, run.steps.values())
+        # Failures have a list of their own; told twice, a small model just recites them.
+        useful = (s for s in run.steps.values() if not s.reason or any(c.found for c in s.calls))
+        blocks += map(step_block, useful)
     shown = ", ".join(attachment.kind for attachment in run.attachments)
     evidence = briefing(run, blocks, budget)
     system, user = work.prompt(template, evidence=evidence, shown=shown, **values)

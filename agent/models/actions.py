@@ -58,7 +58,9 @@ def read_turn(text: str, names: Collection[str]) -> tuple[str, list[Action]]:
             actions += found
             prose, thought = prose.replace(span, ""), thought or _text(turn.get("thought"))
         elif is_turn and turn and not actions:
-            return _text(turn.get("answer")) or _text(turn.get("thought")), []
+            answer, thought = _text(turn.get("answer")), _text(turn.get("thought"))
+            misplaced = _actions_in(read_json(answer), names, False) if answer[:1] in "[{" else []
+            return (thought, misplaced) if misplaced else (answer or thought, [])
     return (thought or _MARKUP.sub("", prose).strip(), actions) if actions else (text, [])
 
 

@@ -262,6 +262,13 @@ def test_no_mixture_of_wrong_replies_breaks_the_engine(world, mode):
         assert not run.result or all(step.settled for step in run.steps.values())
 
 
+def test_actions_written_in_place_of_the_answer_are_carried_out(world):
+    world.set(PLAINPLAN_JSON_ACTIONS=1)
+    actions = json.dumps([{"tool": "web_search", "arguments": {"query": "ferry"}}])
+    world.script(react=turns({"thought": "Look.", "answer": actions}, "Done."))
+    assert (world.ask(mode="react").answer, world.web.queries) == ("Done.", ["ferry"])
+
+
 def test_the_story_needs_no_native_tools(world):
     world.set(PLAINPLAN_JSON_ACTIONS=1)
     world.script(**river_story())

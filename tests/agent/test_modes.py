@@ -122,7 +122,7 @@ def test_steps_that_need_a_failed_one_are_skipped_and_owned_up_to(world):
     assert statuses(run) == {"s1": "failed", "s2": "skipped", "s3": "skipped", "s4": "done"}
     assert run.status == "partial"
     assert "Find the timetable" in run.answer.partition("Could not find out")[2]
-    assert "Step s1 (FAILED): Find the timetable" in world.prompts("answer")[0].text
+    assert "Find the timetable" in world.prompts("answer")[0].text.partition("Not found out")[2]
 
 
 def test_a_failure_that_a_revision_makes_good_leaves_no_gap(world):

@@ -61,10 +61,11 @@ def measure() -> None:
     from agent.account import Ask
     from agent.engine import Engine
     from agent.settings import load_settings
-    from ui.host import SLOW_IMPORTS
+    from ui.host import warm_up
 
-    for module in ("ui.chat.conversation", "streamlit.web.bootstrap", *SLOW_IMPORTS):
+    for module in ("ui.chat.conversation", "streamlit.web.bootstrap"):
         import_module(module)
+    warm_up()
 
     def wave(name: str, size: int) -> list[float]:
         accounts = [engine.account(f"visitor{number}") for number in range(size)]

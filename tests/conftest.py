@@ -1,21 +1,15 @@
-import ipaddress
 import os
 import socket
 
 import pytest
 from hypothesis import settings
 
+from tests.support.offline import is_loopback
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 SETTING_PREFIXES = ("OPENAI_", "OPENROUTER_", "PLAINPLAN_", "SEARXNG_", "DATABASE_URL", "DDGS_")
-
-
-def is_loopback(host):
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from types import CodeType
 from typing import Any, Literal, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, create_model
@@ -92,6 +93,9 @@ class ToolContext:
 Outcome = Observation | Question
 ToolFunction = Callable[..., Awaitable[Outcome]]
 
+# Each run makes its tools afresh, around its own files and pages; their shapes are slow to make.
+_SHAPES: dict[tuple[CodeType, str], tuple[type[BaseModel], dict[str, Any]]] = {}
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -111,15 +115,10 @@ def tool(*, en: str, zh: str) -> Callable[[ToolFunction], Tool]:
     """Make a tool of a typed async function. A parameter named `context` gets the ToolContext."""
 
     def build(function: ToolFunction) -> Tool:
-        hints = get_type_hints(function, include_extras=True)
         signature = inspect.signature(function).parameters
-        fields: dict[str, Any] = {
-            name: (hints[name], ... if p.default is p.empty else p.default)
-            for name, p in signature.items()
-            if name != "context"
-        }
-        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-        shape = create_model(function.__name__, __config__=config, **fields)
+        if (key := (function.__code__, str(signature))) not in _SHAPES:
+            _SHAPES[key] = _shape_of(function)
+        shape, schema = _SHAPES[key]
 
         def faults(arguments: Mapping[str, Any]) -> list[str]:
             try:
@@ -135,10 +134,21 @@ def tool(*, en: str, zh: str) -> Callable[[ToolFunction], Tool]:
             return await function(**values)
 
         description = " ".join((inspect.getdoc(function) or "").split())
-        schema = inline_schema(shape.model_json_schema())
         return Tool(function.__name__, description, schema, Phrase(en=en, zh=zh), faults, run)
 
     return build
+
+
+def _shape_of(function: ToolFunction) -> tuple[type[BaseModel], dict[str, Any]]:
+    hints = get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {
+        name: (hints[name], ... if p.default is p.empty else p.default)
+        for name, p in inspect.signature(function).parameters.items()
+        if name != "context"
+    }
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    shape = create_model(function.__name__, __config__=config, **fields)
+    return shape, inline_schema(shape.model_json_schema())
 
 
 def inline_schema(schema: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What every session of this server shares. It is set up once, by whichever comes first."""
 
+import gc
 import logging
 import os
 import threading
@@ -45,12 +46,13 @@ def _start() -> Host:
     on_loopback = st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
     for_owner = os.environ.get("PLAINPLAN_OWNER") == "1" and on_loopback
     engine = Engine(settings, shared=not for_owner)
-    threading.Thread(target=_warm_up, daemon=True).start()
+    threading.Thread(target=warm_up, daemon=True).start()
     download = ModelDownload(settings.home / "models", settings.model_hub)
     return Host(engine, values, for_owner, download)
 
 
-def _warm_up() -> None:
+def warm_up() -> None:
     """While the first visitor is still typing."""
     for module in SLOW_IMPORTS:
         import_module(module)
+    gc.freeze()  # or each full collection walks all these modules, and every run waits for it

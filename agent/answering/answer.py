@@ -1,6 +1,7 @@
 """Writing the answer, checking its claims, and saying what is missing."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
@@ -125,6 +126,7 @@ async def _check(work: Work, text: str) -> CheckedAnswer:
     sources = [Citable(s.id, s.url, s.title, s.passages) for s in run.sources.values()]
     days = [f"{day:%A} {day}" for day in (work.today + timedelta(days=n) for n in range(3))]
     given = ["Plainplan", *days, *run.user_words, *(result.text for result in run.results())]
+    text = re.sub(r"</?quoted>\n?", "", text)  # a small model copies the tags with the words
     return await asyncio.to_thread(check_answer, text, sources, given)
 
 

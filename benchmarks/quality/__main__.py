@@ -7,14 +7,18 @@ import json
 import sys
 from pathlib import Path
 from statistics import mean
+from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 from agent.driving.services import NO_MODEL
 from agent.engine import Engine
+from agent.models.endpoint import Endpoint
 from agent.settings.layers import owner_values
 from agent.settings.typed import parse_settings
 from benchmarks.data import Row, dataset, parser, rows
 from benchmarks.quality.questions import is_right, paragraph_web, questions
 from benchmarks.quality.systems import SYSTEMS, attempt
+from tests.support.offline import keep_to_loopback
 
 RESULTS = Path(__file__).parents[1] / "results"
 
@@ -47,6 +51,7 @@ def main() -> None:
         settings = parse_settings(owner_values() | on_loopback)
         if not settings.model:
             sys.exit(NO_MODEL.en)
+        keep_to_loopback(*_hosts_of(settings.model))
         with Engine(settings) as engine, file.open("a", encoding="utf-8", buffering=1) as results:
             for row, system in ((r, s) for r in asked for s in options.systems):
                 if (system, row["id"]) not in done:
@@ -63,6 +68,12 @@ def main() -> None:
     print("| --- " * 6 + "|")
     for system in options.systems:
         _print_row(system, [done[system, row["id"]] for row in asked])
+
+
+def _hosts_of(model: Endpoint | Path) -> list[str]:
+    """The model's and the proxies'. A page that the model makes up is not looked for."""
+    addresses = [] if isinstance(model, Path) else [model.base_url, *getproxies().values()]
+    return [host for address in addresses if (host := urlsplit(address).hostname)]
 
 
 def _print_row(system: str, results: list[Row]) -> None:

@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.memory import resident_mb
+from benchmarks.usage import resident_mb
 
 AT_ONCE, WAVES = 50, 10
 DELAY = 0.5

@@ -9,7 +9,7 @@ from statistics import median, quantiles
 
 from agent.storage.history import new_id
 from agent.storage.run_log import RunLog
-from benchmarks.memory import resident_mb
+from benchmarks.usage import processor_seconds, resident_mb
 from tests.support.app import App, Person
 from tests.support.chromium import chromium
 from tests.support.script import plan, search
@@ -19,6 +19,8 @@ from tests.support.world import World
 REPEATS = 7
 WATCHERS, STEPS = 10, 10
 
+# Ten browsers drawing spinners without a graphics card would take both cores from the server.
+STILL = "*, *::before, *::after { animation: none !important; transition: none !important }"
 NOTE_ARRIVALS = """() => {
   window.arrivals = {}
   new MutationObserver(() => {
@@ -94,12 +96,15 @@ def delay_with_watchers(world: World, browser: object) -> None:
     app = App(world, shared=True)
     users = [Person(browser, app).visit() for _ in range(WATCHERS)]
     for number, user in enumerate(users):
+        user.page.add_style_tag(content=STILL)
         user.say(f"watcher{number}")
         user.sees("Making a plan")
         user.page.evaluate(NOTE_ARRIVALS)
+    began, cpu = time.monotonic(), processor_seconds(app.process.pid)
     start.open()
     for user in users:
-        user.answers.wait_for(timeout=120_000)
+        user.answers.wait_for(timeout=60_000)
+    busy = (processor_seconds(app.process.pid) - cpu) / (time.monotonic() - began)
     log, delays = RunLog(database := world.engine().database), []
     with database.transaction() as connection:
         ids = dict(connection.exec_driver_sql("SELECT goal, id FROM runs").all())
@@ -111,7 +116,7 @@ def delay_with_watchers(world: World, browser: object) -> None:
     print(
         f"With {WATCHERS} browsers watching, {len(delays)} of {WATCHERS * STEPS} steps were seen "
         f"to start, after a median {median(delays):.2f} s (95th percentile "
-        f"{quantiles(delays, n=20)[-1]:.2f} s); the server peaked at "
+        f"{quantiles(delays, n=20)[-1]:.2f} s). The server used {busy:.0%} of a core, and "
         f"{resident_mb(app.process.pid, peak=True):.0f} MB."
     )
 

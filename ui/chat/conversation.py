@@ -6,6 +6,7 @@ from agent.storage.faults import NotFound, StorageError
 from agent.storage.history import RunSummary
 from ui.chat.box import show_box
 from ui.chat.welcome import show_first_steps, show_welcome
+from ui.pulse import pulse
 from ui.run.turn import show_turn
 from ui.strings import t
 from ui.text import said
@@ -56,16 +57,18 @@ def _show_conversation(visit: Visit, conversation_id: str) -> None:
     with st.container(key="turns"):
         for summary in reversed(newest[:wanted]):
             with st.container(key=f"turn-{summary.id}"):
-                live |= show_turn(visit, summary, summary is newest[0])
+                live |= show_turn(visit, summary.id, summary is newest[0])
     if len(newest) > 1:
         st.html(_SCROLL_TO.format(run_id=newest[0].id), unsafe_allow_javascript=True)
     if not live:
         _watch(visit, conversation_id, wanted + 1, seen)
 
 
-@st.fragment(run_every=WATCH_SECONDS)
+@st.fragment
 def _watch(visit: Visit, conversation_id: str, limit: int, seen: object) -> None:
     """Another tab, the command or another replica may move this conversation on."""
+    if not pulse(WATCH_SECONDS, "conversation"):
+        return
     try:
         if _state_of(visit, visit.account.history.runs(conversation_id, limit)) != seen:
             st.rerun()

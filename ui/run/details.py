@@ -1,7 +1,7 @@
 """The inside of a step: thought, action, observation and time."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -67,4 +67,4 @@ def _render(
 def _took(started: datetime, ended: datetime | None) -> str:
     if ended:
         return t("seconds", count=f"{(ended - started).total_seconds():.1f}")
-    return t("seconds_so_far", count=int((datetime.now(UTC) - started).total_seconds()))
+    return t("under_way")

@@ -7,8 +7,8 @@ import streamlit as st
 from agent.export.html import source_urls
 from agent.export.markup import to_html
 from agent.run import Run
-from agent.storage.history import RunSummary
 from ui.faults import plain_errors
+from ui.pulse import pulse
 from ui.run.answer import show_answer
 from ui.run.controls import show_halted, show_questions, show_working
 from ui.run.files import show_files
@@ -19,26 +19,19 @@ from ui.strings import t
 from ui.text import plain
 from ui.visit import Visit
 
-REFRESH_SECONDS = 0.4
+REFRESH_SECONDS = 0.3
 
 
-def show_turn(visit: Visit, summary: RunSummary, newest: bool) -> bool:
-    """Gives whether the run is live. If so, its part of the page refreshes by itself."""
-    live = visit.account.is_driven(summary.id)
-
-    @st.fragment(run_every=REFRESH_SECONDS if live else None)
-    def turn() -> None:
-        with plain_errors():
-            if visit.account.is_driven(summary.id) != live:
-                st.rerun()
-            _draw(visit, summary, live, newest)
-
-    turn()
+def show_turn(visit: Visit, run_id: str, newest: bool) -> bool:
+    """Gives whether the run is live."""
+    live = visit.account.is_driven(run_id)
+    with plain_errors():
+        _draw(visit, visit.run(run_id), live, newest)
     return live
 
 
-def _draw(visit: Visit, summary: RunSummary, live: bool, newest: bool) -> None:
-    run = visit.run(summary.id)
+def _draw(visit: Visit, run: Run, live: bool, newest: bool) -> None:
+    drawn = len(run.events)
     with st.chat_message("user", avatar=":material/person:"):
         st.text(run.goal)
         if run.start.uploads:
@@ -58,7 +51,19 @@ def _draw(visit: Visit, summary: RunSummary, live: bool, newest: bool) -> None:
             show_footer(visit, run)
         elif not live:
             show_files(visit, run)
-        elif run.draft:
+        if live:
+            _follow(visit, run.id, drawn)
+
+
+@st.fragment
+def _follow(visit: Visit, run_id: str, drawn: int) -> None:
+    """Streams the answer. The rest is redrawn only on a new event, which costs far more."""
+    with plain_errors():
+        beat = pulse(REFRESH_SECONDS, run_id)
+        live, run = visit.account.is_driven(run_id), visit.run(run_id)
+        if beat and (len(run.events) != drawn or not live):
+            st.rerun()
+        if run.draft:
             st.html(f'<div class="plainplan answer">{to_html(run.draft, source_urls(run))}</div>')
 
 

@@ -36,8 +36,8 @@ NOTHING_READ = Phrase(
     zh="没有读到任何资料，所以上面的内容只是模型凭记忆写的，可能有误。",
 )
 NOT_LOOKED_UP = Phrase(
-    en="Nothing was looked up: this answer is from the model's memory.",
-    zh="没有查阅任何资料：这个回答是模型凭记忆写的。",
+    en="Nothing was looked up, so any facts here are from the model's memory.",
+    zh="没有查阅任何资料，所以其中的事实都来自模型的记忆。",
 )
 NO_PRICE = Phrase(
     en="This model's price is unknown, so the spending cap could not be applied.",
@@ -67,7 +67,7 @@ async def answer(work: Work, seconds: float) -> None:
             checked = await _check(work, rewrite.text)
     if _sought_in_vain(run, checked.claims):
         gaps.append(e.Gap(why=NOTHING_READ))
-    elif not (run.calls or run.sources) and (_doubted(checked.claims) or not _is_small_talk(run)):
+    elif not run.sources and (_doubted(checked.claims) or not (run.files or _is_small_talk(run))):
         notes.append(NOT_LOOKED_UP)
     if work.limits.max_cost and run.usage.cost is None:
         notes.append(NO_PRICE)

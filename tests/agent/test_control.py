@@ -203,7 +203,7 @@ def test_waiting_does_not_count_against_the_time_limit(world):
     yesterday = [e.model_copy(update={"at": e.at - timedelta(days=1)}) for e in run.events]
     [kept] = world.account.history.runs(world.account.keep(fold("old", yesterday)))
     run = world.send(kept.id, c.Respond(call_id="c1", text="Pellmouth"))
-    assert (run.status, run.answer) == ("answered", "Fine.")
+    assert (run.status, run.result.text) == ("answered", "Fine.")
     assert "The question was asked on" in world.model.prompts[-1].text
 
 

@@ -43,7 +43,7 @@ def test_one_visitor_cannot_open_list_download_or_steer_anothers_work(world, per
         planner=plan(), answer=lambda p: "Your cabin is number 12." if "zebra" in p.text else "Hi!"
     )
     second.say("Say cabin 99 instead")
-    expect(second.answers).to_have_text("Hi!")
+    expect(second.answers).to_contain_text("Hi!")
     slow.open()
     expect(first.answers).to_contain_text("number 12")
     assert not any("99" in p.text and "zebrafish" in p.text for p in world.model.prompts)

@@ -55,7 +55,8 @@ def test_the_documented_tool_works(world):
         planner=plan(step("s1", "Count", "count_words", text="the ferry leaves at noon")),
         answer=lambda prompt: f"There are {re.search(r'[0-9]+ words', prompt.text)[0]}.",
     )
-    assert world.command("-c", example, program=[sys.executable]).stdout == "There are 5 words.\n"
+    printed = world.command("-c", example, program=[sys.executable]).stdout
+    assert printed.startswith("There are 5 words.\n")
 
 
 def test_mcp_tools_join_a_run_and_a_dead_server_costs_nothing_else(world, tmp_path):

@@ -154,5 +154,5 @@ class World(ExitStack):
     def command(self, *arguments, **options):
         process = self.spawn(*arguments, **options)
         stdout, stderr = process.communicate(timeout=280)
-        assert "Traceback" not in stderr
+        assert "Traceback" not in stderr, stderr
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)

@@ -29,7 +29,9 @@ def _download(visit: Visit, was_running: bool) -> None:
     if progress.finished:
         if visit.account.settings.model == download.file:
             st.success(t("builtin_in_use"))
-        elif was_running or st.button(t("builtin_use"), type="primary"):
+        elif st.session_state.pop("builtin-awaited", False) or st.button(
+            t("builtin_use"), type="primary"
+        ):
             with plain_errors():
                 visit.choose(NO_CONNECTION | {"PLAINPLAN_MODEL_FILE": str(download.file)})
                 st.rerun()
@@ -42,5 +44,6 @@ def _download(visit: Visit, was_running: bool) -> None:
         st.error(said(progress.error))
     step = "pause" if progress.running else "resume" if progress.done_bytes else "download"
     if st.button(t(f"builtin_{step}", **sizes), key="builtin-download"):
+        st.session_state["builtin-awaited"] = not progress.running
         (download.pause if progress.running else download.start)()
         st.rerun()

@@ -143,7 +143,9 @@ def test_a_real_model_too_weak_to_plan_still_ends_honestly(world, mode):
     world.set(OPENAI_BASE_URL=None, PLAINPLAN_MODEL_FILE=tiny_model(), PLAINPLAN_MAX_SECONDS=30)
     result = world.command("ask", RIVER, "--mode", mode, "--json")
     run = json.loads(result.stdout)
-    assert result.returncode == {"answered": 0, "partial": 0, "failed": 1}[run["status"]]
+    assert (
+        result.returncode == {"answered": 0, "partial": 0, "failed": 1, "waiting": 3}[run["status"]]
+    )
     assert run["usage"]["output_tokens"] > 0 or "time limit" in f"{run['answer']}{run['error']}"
     assert "fault of its own" not in result.stderr
     assert all(source["url"].startswith(world.web.url) for source in run["sources"])

@@ -32,5 +32,6 @@ class JsonLines(logging.Formatter):
 def log_to(handler: logging.Handler) -> None:
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.ERROR, force=True)
+    logging.captureWarnings(True)  # a library's warning would land among the progress lines
     for package in ("agent", "tools", "ui", "cli"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -55,14 +55,12 @@ class Account:
 
     def start(self, ask: Ask) -> str:
         """Returns the new run's id at once. Refused input raises, and leaves nothing behind."""
-        goal = self._admission.checked_ask(ask)
+        ask = replace(ask, goal=self._admission.checked_ask(ask))
         if ask.conversation_id:
-            return self._start(
-                replace(ask, goal=goal), self.history.conversation(ask.conversation_id).id
-            )
-        conversation = self.history.begin(goal, ask.folder and checked_folder(ask.folder))
+            return self._start(ask, self.history.conversation(ask.conversation_id).id)
+        conversation = self.history.begin(ask.goal, ask.folder and checked_folder(ask.folder))
         try:
-            return self._start(replace(ask, goal=goal), conversation.id)
+            return self._start(ask, conversation.id)
         except PlainError:
             self.history.delete(conversation.id)
             raise

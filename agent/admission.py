@@ -125,7 +125,7 @@ class Admission:
         facilities, limits = self._dispatcher.facilities, self._settings.limits
         scratch = private_workspace(self._database, "unused")
         async with facilities.services.kit(self._settings, scratch, facilities.extra_tools) as kit:
-            return plan_faults(steps, kit.tools, min(limits.max_plan_steps, limits.max_run_steps))
+            return plan_faults(steps, kit.tools, limits.room_for_steps())
 
 
 def checked_message(text: str, limits: Limits) -> str:

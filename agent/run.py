@@ -101,6 +101,11 @@ class Step:
         return self.plan.title
 
     @property
+    def action(self) -> Action | None:
+        """As it was run, with its references filled; until then, or in a loop, as planned."""
+        return self.calls[0].action if self.calls and not self.turns else self.plan.action
+
+    @property
     def settled(self) -> bool:
         return self.status in ("done", "failed", "skipped")
 

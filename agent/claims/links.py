@@ -51,7 +51,7 @@ def drop_definitions(text: str) -> str:
 
 def tidy_links(text: str, urls: Iterable[str]) -> str:
     """Other links become their words, and other addresses become code, which no viewer links."""
-    known = {_key(url): quote(url, safe="%/:?#@!$&+,;=~*'") for url in urls}
+    known = {link_key(url): quote(url, safe="%/:?#@!$&+,;=~*'") for url in urls}
     text = drop_definitions(_reduce_links(text, known))
 
     def disarm(match: re.Match[str]) -> str:
@@ -61,7 +61,7 @@ def tidy_links(text: str, urls: Iterable[str]) -> str:
         if match[0] == "]":
             return "] "
         address = match["angled"] or match[0]
-        if _key(address) not in known:
+        if link_key(address) not in known:
             return _code(match, address)
         if match["angled"] or _ENDS_AN_ADDRESS.match(match.string, match.end()):
             return match[0]
@@ -77,7 +77,7 @@ def _reduce_links(text: str, known: dict[str, str]) -> str:
     pieces, done = [], 0
     for link in LINK.finditer(without_code(text)):
         words = LINK.sub(r"\g<words>", text[slice(*link.span("words"))])
-        url = known.get(_key(link["target"].strip("<>")))
+        url = known.get(link_key(link["target"].strip("<>")))
         pieces += [text[done : link.start()], f"[{words or url}]({url})" if url else words]
         done = link.end()
     return "".join([*pieces, text[done:]])
@@ -90,5 +90,6 @@ def _code(match: re.Match[str], content: str) -> str:
     return f"{before}`{content.replace('`', '')}`{after}"
 
 
-def _key(url: str) -> str:
+def link_key(url: str) -> str:
+    """A link counts as a source's when their keys are equal, here and in the renderer."""
     return unquote(url).partition("#")[0].rstrip("/")

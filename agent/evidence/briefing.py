@@ -53,8 +53,7 @@ def step_block(step: Step, with_action: bool = False) -> Block:
     lines = [
         f"Step {step.id} ({step.status.upper() if step.reason else step.status}): {step.title}"
     ]
-    action = step.calls[0].action if step.calls and not step.turns else step.plan.action
-    if action and (with_action or action != step.plan.action):
+    if (action := step.action) and (with_action or action != step.plan.action):
         lines.append(f"{action.tool} {clip(action.arguments_text, 80)}")
     if not step.settled and step.plan.depends_on:
         lines.append(f"depends_on: {', '.join(step.plan.depends_on)}")

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from urllib.parse import unquote
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from agent.claims.links import link_key
 from tools.text.markdown import markdown_parser
 
 _PARSER = markdown_parser()
@@ -33,7 +33,7 @@ def to_html(
 ) -> Markup:
     """Only a source's address becomes a link. `inserts` are our own HTML, at offsets in `text`."""
     urls = sources or {}
-    known = {_comparable(url) for url in urls.values()}
+    known = {link_key(url) for url in urls.values()}
     text = text.replace(_SLOT_START, " ").replace(_SLOT_END, " ")
     for slot, (offset, _) in sorted(enumerate(inserts), key=lambda item: -item[1][0]):
         text = f"{text[:offset]}{_SLOT_START}{slot}{_SLOT_END}{text[offset:]}"
@@ -46,7 +46,7 @@ def to_html(
         return inserts[int(match[2])][1] if int(match[2]) < len(inserts) else ""
 
     def allowed(url: str) -> bool:
-        return is_web_address(url) and (any_address or _comparable(url) in known)
+        return is_web_address(url) and (any_address or link_key(url) in known)
 
     tokens = _PARSER.parse(text)
     for token in tokens:
@@ -84,7 +84,3 @@ def _tamed(
             token = Token("html_inline", "", 0, content=html)
         tamed.append(token)
     return tamed
-
-
-def _comparable(url: str) -> str:
-    return unquote(url).partition("#")[0].rstrip("/")

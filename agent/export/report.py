@@ -77,16 +77,14 @@ def from_json(data: bytes) -> Run:
 
 
 def _step(run: Run, step: Step) -> dict[str, Any]:
-    block = step_block(step)
-    found = Block("\n".join([step.summary, *(c.found.text for c in step.calls if c.found)]).strip())
-    evidence = briefing(run, [Block(found.heading, block.findings)], STEP_EVIDENCE_TOKENS)
-    action = step.calls[0].action if step.calls and not step.turns else step.plan.action
+    words = "\n".join([step.summary, *(c.found.text for c in step.calls if c.found)]).strip()
+    evidence = briefing(run, [Block(words, step_block(step).findings)], STEP_EVIDENCE_TOKENS)
     return {
         "id": step.id,
         "title": step.title,
         "status": step.status,
         "depends_on": step.plan.depends_on,
-        "action": action and action.model_dump(),
+        "action": step.action and step.action.model_dump(),
         "evidence": step.reason.say(run.start.language) if step.reason else _untagged(evidence),
         "usage": _usage(step.usage),
     }

@@ -33,7 +33,7 @@ async def make_plan(work: Work) -> None:
     if run.start.plan is not None:
         work.record(e.PlanMade(by="user", reason=GIVEN.say(language), steps=run.start.plan))
         return
-    limit = min(work.limits.max_plan_steps, work.limits.max_run_steps)
+    limit = work.limits.room_for_steps()
     faults = ""
     for _ in range(ATTEMPTS):
         reply = await work.think("planner", partial(_request, work, limit, faults))

@@ -123,7 +123,7 @@ def _within_limits(work: Work, advice: Advice, merged: Merged, for_user: bool) -
     wants_more = any(s.id not in run.steps or run.steps[s.id].settled for s in merged.to_run)
     if wants_more and not for_user and run.allowance.revisions >= limits.max_revisions:
         return Advice(advice.reason, limits=[REVISIONS_SPENT.fill(limit=limits.max_revisions)])
-    room = max(0, min(limits.max_plan_steps, limits.max_run_steps - len(merged.kept)))
+    room = limits.room_for_steps(len(merged.kept))
     if len(merged.to_run) > room:
         fitting = Merged(merged.kept, merged.to_run[:room], merged.repeated)
         sound = not shape_faults([*fitting.kept, *fitting.to_run])
@@ -144,7 +144,7 @@ def _request(work: Work, faults: str, budget: int) -> Request:
         evidence=briefing(run, blocks, budget * 2 // 3),
         with_actions=with_actions,
         next_id=fresh_id(used_ids(run)),
-        room=max(0, min(limits.max_plan_steps, limits.max_run_steps - begun)),
+        room=limits.room_for_steps(begun),
         faults=faults,
     )
     steps = steps_schema(

@@ -57,6 +57,10 @@ class Limits(Numbers):
     def page_bytes(self) -> int:
         return int(self.max_page_mb * 1_000_000)
 
+    def room_for_steps(self, used: int = 0) -> int:
+        """How many steps a plan may list when the run has already used so many."""
+        return max(0, min(self.max_plan_steps, self.max_run_steps - used))
+
     def no_higher_than(self, ceiling: "Limits") -> "Limits":
         lowest = {
             field: min((v for v in (value, getattr(ceiling, field)) if v is not None), default=None)

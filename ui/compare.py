@@ -9,6 +9,7 @@ from agent.account import Ask
 from agent.run import Run
 from ui.chat.box import MODES
 from ui.faults import plain_errors
+from ui.pulse import pulse
 from ui.run.answer import show_answer
 from ui.run.controls import show_halted, show_questions, show_stop, show_working
 from ui.run.details import TEMPLATES, cost_in_words
@@ -25,7 +26,7 @@ def show_compare(visit: Visit) -> None:
     _show_form(visit)
     if run_ids := list(dict.fromkeys(st.query_params.get_all("run")))[: len(MODES)]:
         live = any(map(visit.account.is_driven, run_ids))
-        st.fragment(_show_runs, run_every=REFRESH_SECONDS if live else None)(visit, run_ids, live)
+        _show_runs(visit, run_ids, live)
 
 
 def _show_form(visit: Visit) -> None:
@@ -45,8 +46,11 @@ def _show_form(visit: Visit) -> None:
         st.query_params["run"] = [visit.account.start(ask) for ask in asks]
 
 
+@st.fragment
 def _show_runs(visit: Visit, run_ids: list[str], live: bool) -> None:
     with plain_errors():
+        if live:
+            pulse(REFRESH_SECONDS, "compare")
         driven = [visit.account.is_driven(run_id) for run_id in run_ids]
         if any(driven) != live:
             st.rerun()

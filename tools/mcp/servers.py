@@ -118,7 +118,7 @@ def _server(fields: _Fields) -> McpServer:
     if command:
         args, env, cwd = fields.texts("args"), fields.pairs("env"), fields.text("cwd")
         return McpServer(name, "stdio", command, args, env, cwd)
-    if not _is_web_address(url):
+    if not _can_be_connected_to(url):
         raise fields.wrong("url", _ADDRESS)
     headers = tuple((key, value.strip()) for key, value in fields.pairs("headers"))
     if not all(_HEADER.fullmatch(f"{key}:{value}") for key, value in headers):
@@ -127,7 +127,7 @@ def _server(fields: _Fields) -> McpServer:
     return McpServer(name, "sse" if kind == "sse" else "http", url=url, headers=headers)
 
 
-def _is_web_address(url: str) -> bool:
+def _can_be_connected_to(url: str) -> bool:
     try:
         parts = urlsplit(url)
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

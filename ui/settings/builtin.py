@@ -4,21 +4,26 @@ import streamlit as st
 
 from agent.models.builtin import NOT_INSTALLED, builtin_available
 from ui.faults import plain_errors
+from ui.pulse import pulse
 from ui.settings.model import NO_CONNECTION
 from ui.strings import t
 from ui.text import said
 from ui.visit import Visit
+
+REFRESH_SECONDS = 0.5
 
 
 def show_builtin(visit: Visit) -> None:
     if not builtin_available():
         st.info(said(NOT_INSTALLED))
         return
-    running = visit.host.download.progress().running
-    st.fragment(_download, run_every=0.5 if running else None)(visit, running)
+    _download(visit, visit.host.download.progress().running)
 
 
+@st.fragment
 def _download(visit: Visit, was_running: bool) -> None:
+    if was_running:
+        pulse(REFRESH_SECONDS, "download")
     download = visit.host.download
     progress = download.progress()
     sizes = {

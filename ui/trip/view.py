@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from agent.export.markup import is_web_address
 from tools.contract import Attachment
 from tools.trips import weather, words
 from tools.trips.distances import Mode, named_mode
@@ -30,7 +31,7 @@ _VEHICLES = {Mode.ROAD: "🚗", Mode.RAIL: "🚆", Mode.AIR: "✈️", None: "�
 
 def show_trip(attachment: Attachment, source_urls: Mapping[int, str], key: str) -> None:
     trip = Trip.model_validate(attachment.data)
-    links = {n: url for n, url in source_urls.items() if url.startswith(("http://", "https://"))}
+    links = {n: url for n, url in source_urls.items() if is_web_address(url)}
     page = _TEMPLATES.get_template("trip.html").render(
         trip=trip,
         map=sketch(trip),

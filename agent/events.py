@@ -133,6 +133,7 @@ class ToolCalled(Happening, frozen=True):
     call_id: str
     action: Action
     label: Phrase
+    blanks: dict[str, str] = {}  # in short, what a linked step's references stood for
 
 
 class SourceRead(Happening, frozen=True):

@@ -85,6 +85,7 @@ def _apply(run: Run, event: e.Event) -> None:
                 event.call_id, event.action, event.label, event.at
             )
             step.calls.append(call)
+            step.blanks = event.blanks
             if step.turns:
                 step.turns[-1].calls.append(call)
         case e.SourceRead():

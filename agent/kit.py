@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Collection, Sequence
 
-from agent.evidence.budget import clip
 from agent.run import Run
 from tools.contract import Tool
 from tools.files.workspace import Workspace
 from tools.phrase import Phrase
+from tools.text.tokens import clip
 
 LISTING_TOKENS = 150
 

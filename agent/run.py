@@ -85,6 +85,7 @@ class Step:
     status: StepStatus = "pending"
     turns: list[Turn] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    blanks: dict[str, str] = field(default_factory=dict)
     summary: str = ""
     reason: Phrase | None = None  # why it failed or was skipped
     skip_cause: e.SkipCause | None = None
@@ -98,7 +99,7 @@ class Step:
 
     @property
     def title(self) -> str:
-        return self.plan.title
+        return self.plan.worded(self.blanks)
 
     @property
     def action(self) -> Action | None:

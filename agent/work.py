@@ -8,7 +8,7 @@ from typing import NoReturn
 from zoneinfo import ZoneInfo
 
 from agent import events as e
-from agent.evidence.budget import request_tokens
+from agent.evidence.budget import message_tokens, request_tokens
 from agent.journal import Journal
 from agent.kit import Kit
 from agent.models.contract import Listener, Model, ModelError, Reply, Request, Spend
@@ -17,7 +17,7 @@ from agent.run import Run
 from agent.settings.limits import Limits
 from tools.phrase import Phrase, PlainError
 
-FRAME_TOKENS = 1400  # instructions, tools and question; beyond this they eat into the evidence
+FRAME_TOKENS = 1400  # instructions and tools; beyond this they eat into the evidence
 SHRINKS = 3
 
 CALLS_SPENT = Phrase(
@@ -129,7 +129,9 @@ class Work:
 
     def _budget(self, model: Model, bare: Request) -> int:
         wanted, frame = self.limits.evidence_tokens, request_tokens(bare)
-        bounds = [wanted, max(wanted // 4, wanted + FRAME_TOKENS - frame)]
+        # The question counts as evidence, so that a longer one makes no longer request.
+        taken = max(sum(map(message_tokens, bare.messages)), frame - FRAME_TOKENS)
+        bounds = [max(wanted // 4, wanted - taken)]
         if context := model.context_tokens:
             bounds.append(context - frame - min(bare.max_tokens, context // 4))
         if self._shrunk_to is not None:

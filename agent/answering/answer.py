@@ -12,7 +12,6 @@ from agent.answering.salvage import salvage
 from agent.claims.check import CheckedAnswer, check_answer
 from agent.claims.verdict import Citable, Claim
 from agent.evidence.briefing import Block, briefing, call_block, conversation_blocks, step_block
-from agent.evidence.budget import clip
 from agent.executing.loop import SAID_NOTHING
 from agent.models.contract import ModelError, Reply, Request, UserText
 from agent.run import WHOLE_GOAL, Run
@@ -20,6 +19,7 @@ from agent.wording import gap_line
 from agent.work import OutOfAllowance, Work
 from tools.phrase import Phrase
 from tools.text.terms import terms
+from tools.text.tokens import clip
 
 ANSWER_TOKENS = 1500
 

@@ -1,7 +1,6 @@
 """What a run failed to find out. Code decides this, so that a model cannot hide it."""
 
 from agent.events import Gap
-from agent.planning.plan import Action
 from agent.run import WHOLE_GOAL, Call, Run, Step
 from tools.phrase import Phrase
 from tools.text.terms import terms
@@ -36,7 +35,7 @@ def made_good(run: Run, failed: Call) -> bool:
     if fault.misused:
         return bool(later)
     again = (call.action for call in later if call.action.tool == failed.action.tool)
-    return any(fault.attachment or _alike(_words(failed.action), _words(a)) for a in again)
+    return any(fault.attachment or _alike(failed.action.words, a.words) for a in again)
 
 
 def _replaced(run: Run, step: Step) -> bool:
@@ -52,10 +51,6 @@ def _replaced(run: Run, step: Step) -> bool:
         and (other.plan.replaces == step.id or _alike(step.title, other.title))
     )
     return any(heir.status == "done" or _replaced(run, heir) for heir in heirs)
-
-
-def _words(action: Action) -> str:
-    return " ".join(map(str, action.arguments.values()))[:500]
 
 
 def _alike(one: str, other: str) -> bool:

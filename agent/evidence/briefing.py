@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from agent.events import Finding
-from agent.evidence.budget import FairShares, clip, tokens
+from agent.evidence.budget import FairShares
 from agent.run import Call, Run, Step
 from tools.text.passages import cut
 from tools.text.terms import terms
+from tools.text.tokens import clip, tokens
 
 _QUOTE_TAG = re.compile(r"<(?=\s*/?\s*quoted)", re.IGNORECASE)
 QUOTE_OVERHEAD = 35  # the tags and a source's title line
@@ -23,6 +24,7 @@ class Block:
     heading: str
     findings: Sequence[Finding] = ()
     with_addresses: bool = False  # otherwise only a snippet has one, so that it can be read
+    topic: str = ""  # what was looked for, where the heading does not say
 
 
 def brief(run: Run, blocks: Sequence[Block], budget: int) -> list[str]:
@@ -45,14 +47,14 @@ def call_block(call: Call, heading: str = "") -> Block:
     if call.fault:
         return Block(f"{heading}FAILED: {call.fault.reason.en}")
     if call.found:
-        return Block(f"{heading}{call.found.text}".strip(), call.found.findings)
+        topic = call.action.words
+        return Block(f"{heading}{call.found.text}".strip(), call.found.findings, topic=topic)
     return Block(f"{heading}Not finished.")
 
 
 def step_block(step: Step, with_action: bool = False) -> Block:
-    lines = [
-        f"Step {step.id} ({step.status.upper() if step.reason else step.status}): {step.title}"
-    ]
+    title = step.title if step.blanks else step.plan.title
+    lines = [f"Step {step.id} ({step.status.upper() if step.reason else step.status}): {title}"]
     if (action := step.action) and (with_action or action != step.plan.action):
         lines.append(f"{action.tool} {clip(action.arguments_text, 80)}")
     if not step.settled and step.plan.depends_on:
@@ -98,7 +100,8 @@ def _write(run: Run, block: Block, share: int, shown: set[Finding]) -> str:
         chosen[finding] = _text(run, finding)
         room -= cost
     if fresh and not chosen:
-        return f"{heading}\n{_excerpt(run, fresh[0], block.heading, room - 1)}".strip()
+        excerpt = _excerpt(run, fresh[0], block.topic or block.heading, room - 1)
+        return f"{heading}\n{excerpt}".strip()
     shown.update(chosen)
     quotes = [
         _quote(
@@ -107,7 +110,8 @@ def _write(run: Run, block: Block, share: int, shown: set[Finding]) -> str:
             source_id,
             sorted((i, text) for (s, i), text in chosen.items() if s == source_id),
         )
-        for source_id in dict.fromkeys(source_id for source_id, _ in chosen)  # the best first
+        # The best comes last, next to the question: small models answer from what is nearest.
+        for source_id in reversed(dict.fromkeys(source_id for source_id, _ in chosen))
     ]
     if block.findings and not fresh and share > 2 * QUOTE_OVERHEAD + tokens(heading):
         quotes = [f"(Found source [{block.findings[0][0]}], which is quoted elsewhere here.)"]

@@ -1,23 +1,12 @@
-"""Counting tokens without a tokenizer, on the safe side, and sharing them out."""
+"""What a request costs in tokens, and sharing a budget of them out."""
 
 import json
 from collections.abc import Iterator, Sequence
 
 from agent.models.contract import Message, Reply, Request
+from tools.text.tokens import tokens
 
 MESSAGE_OVERHEAD = 30
-
-
-def tokens(text: str) -> int:
-    """About three ASCII characters, or one Chinese character, to a token."""
-    return -(-len(text.encode(errors="replace")) // 3)
-
-
-def clip(text: str, budget: int) -> str:
-    if tokens(text) <= budget:
-        return text
-    kept = text.encode(errors="replace")[: max(0, budget - 1) * 3].decode(errors="ignore")
-    return f"{kept.rstrip()}…" if kept else ""
 
 
 def message_tokens(message: Message) -> int:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent.events import Finding, SourceRead
-from agent.evidence.budget import tokens
 from agent.run import Run
 from tools.contract import Document
 from tools.text.passages import cut
 from tools.text.ranking import rank
+from tools.text.tokens import tokens
 from tools.web.addresses import canonical
 
 SEARCH_TOKENS = 2500  # kept of several pages found at once

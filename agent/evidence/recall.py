@@ -3,9 +3,9 @@
 import re
 
 from agent import events as e
-from agent.evidence.budget import clip
 from agent.run import Run, Source
 from tools.text.ranking import rank
+from tools.text.tokens import clip
 
 EXCHANGES = 8
 SOURCES = 30

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
 
 from agent import events as e
-from agent.evidence.budget import clip
 from agent.evidence.intake import best_passages, take_in
 from agent.planning.plan import Action
 from agent.planning.validation import action_fault
@@ -12,6 +12,7 @@ from agent.run import Call, Step
 from agent.work import Work
 from tools.contract import Document, Observation, Question, ToolContext, ToolError
 from tools.phrase import Phrase, PlainError
+from tools.text.tokens import clip
 
 log = logging.getLogger(__name__)
 
@@ -21,11 +22,14 @@ BROKE = Phrase(
 )
 
 
-def begin_call(work: Work, step: Step, action: Action) -> None:
+def begin_call(work: Work, step: Step, action: Action, blanks: Mapping[str, str] = {}) -> None:
     tool, short = work.kit.tools.get(action.tool), action.shortened(lambda text: clip(text, 60))
     label = tool.describe(short.arguments) if tool else Phrase.verbatim(action.tool)
     call_id = f"c{len(work.run.calls) + 1}"
-    work.record(e.ToolCalled(step_id=step.id, call_id=call_id, action=action, label=label))
+    names = {id_: clip(" ".join(value.split()), 30) for id_, value in blanks.items()}
+    work.record(
+        e.ToolCalled(step_id=step.id, call_id=call_id, action=action, label=label, blanks=names)
+    )
 
 
 async def finish_call(work: Work, step: Step, call: Call) -> None:

@@ -2,13 +2,14 @@
 
 from agent import events as e
 from agent.executing.calls import begin_call, finish_call
-from agent.executing.linking import filled_action
+from agent.executing.linking import blank_values
 from agent.executing.loop import conclude, run_loop
 from agent.models.contract import ModelError
 from agent.planning.plan import Action
 from agent.planning.validation import action_fault
 from agent.run import Step
 from agent.work import OutOfAllowance, Work
+from tools.phrase import Phrase
 
 
 async def carry_out(work: Work, step: Step) -> None:
@@ -33,11 +34,10 @@ async def carry_out(work: Work, step: Step) -> None:
 
 async def _single_call(work: Work, step: Step, action: Action) -> None:
     if not step.calls:
-        match await filled_action(work, step, action):
-            case Action() as complete:
-                begin_call(work, step, complete)
-            case reason:
-                return work.record(e.StepFailed(step_id=step.id, reason=reason))
+        values = await blank_values(work, step, action)
+        if isinstance(values, Phrase):
+            return work.record(e.StepFailed(step_id=step.id, reason=values))
+        begin_call(work, step, action.filled(values), values)
     await finish_call(work, step, step.calls[0])
     if step.calls[0].result:
         conclude(work, step)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from agent.evidence.briefing import Block, brief, call_block, conversation_blocks, step_block
-from agent.evidence.budget import MESSAGE_OVERHEAD, clip, message_tokens
+from agent.evidence.budget import MESSAGE_OVERHEAD, message_tokens
 from agent.models.contract import Message, Reply, Request, ToolResult, UserText
 from agent.run import WHOLE_GOAL, Call, Step, Turn
 from agent.work import Work
+from tools.text.tokens import clip
 
 REPLY_TOKENS = 3000  # room for a file or an itinerary in a call's arguments
 ARGUMENT_TOKENS = 600

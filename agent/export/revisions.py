@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from agent import wording
 from agent.planning.diff import diff_plans
-from agent.planning.plan import PlanStep
+from agent.planning.plan import UNKNOWN, PlanStep
 from agent.run import Run
 from tools.phrase import Language
 
@@ -49,22 +49,25 @@ def _changes(before: list[PlanStep], after: list[PlanStep], language: Language) 
         word.say(language) for word in (wording.ADDED, wording.CHANGED, wording.DROPPED)
     )
     return [
-        *(Change("added", added, step.title, _detail(step)) for step in diff.added),
+        *(Change("added", added, step.worded(), _detail(step)) for step in diff.added),
         *(
-            Change("changed", changed, new.title, _detail(new), _was(old, new))
+            Change("changed", changed, new.worded(), _detail(new), _was(old, new))
             for old, new in diff.changed
         ),
-        *(Change("dropped", dropped, step.title) for step in diff.dropped),
+        *(Change("dropped", dropped, step.worded()) for step in diff.dropped),
     ]
 
 
 def _detail(step: PlanStep) -> str:
-    return " · ".join(map(str, step.action.arguments.values()))[:160] if step.action else ""
+    if not step.action:
+        return ""
+    action = step.action.filled(dict.fromkeys(step.depends_on, UNKNOWN))
+    return " · ".join(map(str, action.arguments.values()))[:160]
 
 
 def _was(old: PlanStep, new: PlanStep) -> str:
     parts = [
-        old.title if old.title != new.title else "",
+        old.worded() if old.title != new.title else "",
         _detail(old) if old.action != new.action else "",
     ]
     return " · ".join(filter(None, parts))

@@ -52,7 +52,7 @@ def write_body(request: Request, model: str, quirks: Set[Quirk]) -> Json:
 
 
 def prompt_tokens(body: Mapping[str, Any]) -> int:
-    """A rough count: four ASCII characters to a token, and three tokens to four of any other."""
+    """The likely count, not the safe one of `tokens`, since a request is refused for it."""
     text = json.dumps([body["messages"], body.get("tools")], ensure_ascii=False)
     plain = len(text.encode("ascii", "ignore"))
     return (plain + 3 * (len(text) - plain)) // 4

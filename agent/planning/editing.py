@@ -31,7 +31,7 @@ def reworded(steps: Sequence[PlanStep], titles: Mapping[str, str]) -> list[PlanS
 
     def reword(step: PlanStep) -> PlanStep:
         title = " ".join(titles.get(step.id, step.title).split())
-        if title == step.title:
+        if title in (step.title, step.worded()):
             return step
         needs = [id_ for id_ in step.depends_on if id_ in present]
         return PlanStep(id=step.id, title=title, depends_on=needs)
@@ -42,12 +42,12 @@ def reworded(steps: Sequence[PlanStep], titles: Mapping[str, str]) -> list[PlanS
 def edit_faults(before: Sequence[PlanStep], after: Sequence[PlanStep], limit: int) -> list[Phrase]:
     if not after:
         return [NO_STEPS]
-    titles = {step.id: step.title for step in (*before, *after)}
+    titles = {step.id: step.worded() for step in (*before, *after)}
     was, now = ({step.id: place for place, step in enumerate(plan)} for plan in (before, after))
     faults = [NO_TITLE.fill(number=now[step.id] + 1) for step in after if not step.title]
     for step in after:
         for other in step.depends_on:
-            names = {"title": step.title, "other": titles.get(other, other)}
+            names = {"title": step.worded(), "other": titles.get(other, other)}
             if other not in now:
                 faults.append(NEEDS_REMOVED.fill(**names))
             elif now[other] > now[step.id] and was.get(other, -1) < was.get(step.id, 0):

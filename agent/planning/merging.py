@@ -61,7 +61,7 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
 
 def _is_echo(step: PlanStep, old: Step) -> bool:
     if step.action is None:
-        return step.title == old.title
+        return step.title in (old.plan.title, old.title)
     done = [old.plan.action, *(call.action for call in old.calls)]
     return any(map(step.action.same_as, done))
 

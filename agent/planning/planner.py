@@ -4,15 +4,15 @@ from functools import partial
 
 from agent import events as e
 from agent.evidence.briefing import briefing, conversation_blocks
-from agent.evidence.budget import clip
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
 from agent.planning.plan import PlanStep
 from agent.planning.reading import read_steps
-from agent.planning.schema import record, steps_schema
+from agent.planning.schema import TEXT, record, steps_schema
 from agent.planning.validation import plan_faults
 from agent.work import Work
 from tools.phrase import Phrase
+from tools.text.tokens import clip
 
 ATTEMPTS = 2
 TOKENS_A_STEP = 120
@@ -58,5 +58,7 @@ def _request(work: Work, limit: int, faults: str, budget: int) -> Request:
         limit=limit,
         faults=faults,
     )
-    schema = record({"steps": steps_schema(work.kit.offered if with_actions else [], limit)})
+    steps = steps_schema(work.kit.offered if with_actions else [], limit)
+    # Nothing reads "unnamed". Writing it first is what gets a small model to split the question.
+    schema = record({"unnamed": TEXT, "steps": steps})
     return Request(system, [UserText(user)], schema=schema, max_tokens=TOKENS_A_STEP * (limit + 2))

@@ -5,7 +5,6 @@ from functools import partial
 
 from agent import events as e
 from agent.evidence.briefing import briefing, conversation_blocks, step_block
-from agent.evidence.budget import clip
 from agent.models.contract import ModelError, Request, UserText
 from agent.models.lenient_json import read_json
 from agent.planning.diff import diff_plans
@@ -18,6 +17,7 @@ from agent.planning.validation import action_faults, shape_faults
 from agent.run import Run
 from agent.work import OutOfAllowance, Work
 from tools.phrase import Phrase
+from tools.text.tokens import clip
 
 UNUSABLE = Phrase(
     en="The model gave no usable revision, so the plan stands.",

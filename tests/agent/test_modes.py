@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from agent.export.html import run_page
 from agent.export.report import report
 from tests.support.loopback import Response
 from tests.support.model_server import Say
@@ -91,6 +92,33 @@ def test_a_reference_that_cannot_be_filled_is_never_searched_for(world):
     world.script(planner=plan(search("s1", "ferry"), search("s2", "{s1} age")), link={"s1": None})
     run = world.ask()
     assert (run.status, statuses(run)["s2"], world.web.queries) == ("partial", "failed", ["ferry"])
+
+
+def follow_up(world, link):
+    river = search("s2", "{s1} river", title="Find the river of {s1}")
+    world.script(planner=plan(search("s1", "Harrow Light"), river), link=link)
+    return world.ask()
+
+
+@pytest.mark.parametrize("reply", ["Pellmouth", "**Pellmouth** [1].", '"Pellmouth"\n\nIt says so.'])
+def test_a_name_for_a_search_is_taken_from_plain_words(world, reply):
+    follow_up(world, reply)
+    assert "response_format" not in world.prompts("link")[0].body
+    assert world.web.queries[-1] == "Pellmouth river"
+
+
+@pytest.mark.parametrize("reply", ["Unknown.", "The evidence does not say.", "Atlantis", "未提及"])
+def test_words_that_the_step_did_not_read_are_never_searched_for(world, reply):
+    run = follow_up(world, reply)
+    assert (statuses(run)["s2"], world.web.queries) == ("failed", ["Harrow Light"])
+    assert "Find the river of …" in run.answer
+
+
+def test_a_title_shows_what_its_reference_turned_out_to_be(world):
+    run = follow_up(world, "Pellmouth")
+    assert report(run)["steps"][1]["title"] == "Find the river of Pellmouth"
+    assert "Find the river of Pellmouth" in world.prompts("answer")[0].text
+    assert "{s1}" not in run_page(run, "en")
 
 
 def test_an_open_step_sees_what_it_depends_on_and_can_use_tools(world):

@@ -63,6 +63,32 @@ def test_a_long_conversation_stays_under_the_budget(world, long_pages):
     assert len(run.sources) <= 30 + 3
 
 
+def test_a_long_question_takes_its_room_from_the_evidence(world, long_pages):
+    world.script(planner=plan(*(search(f"s{n}", f"secret topic{n}") for n in range(6))))
+    world.ask("Which secret?")
+    world.ask("Which secret? " * 200)
+    short, long = (len(prompt.text) for prompt in world.prompts("answer"))
+    assert long - short < 600  # a passage, for how they happen to pack
+
+
+def test_a_share_too_small_for_a_passage_keeps_the_sentence_that_was_sought(world):
+    world.set(PLAINPLAN_EVIDENCE_TOKENS=300)
+    text = "Gulls wheel over the quay at dawn. " * 11 + "The ferry costs 14 euros."
+    world.web.search = lambda query: [Page("Harbour", text)]
+    world.script(react=turns(searching("ferry costs"), "Done."))
+    world.ask(mode="react")
+    result = world.prompts("react")[-1].messages[-1]["content"]
+    assert "14 euros" in result
+    assert text not in result
+
+
+def test_the_best_source_stands_next_to_the_question(world):
+    world.script(planner=plan(search("s1", "river flows through Pellmouth")))
+    world.ask()
+    text = world.prompts("answer")[0].text
+    assert text.index("lighthouse") < text.index("river Anner") < text.index("Question: ")
+
+
 def test_prompts_shrink_for_a_model_with_a_small_context(world, long_pages):
     world.set(PLAINPLAN_PROVIDER="ollama", OPENAI_MODEL=DIALECTS["ollama"].model)
     world.model.dialect = DIALECTS["ollama"]

@@ -72,7 +72,7 @@ def test_runs_end_with_answers_through_random_faults(world):
         return RESET if kind in ("reset", "stall") else json_response({"error": "no"}, int(kind))
 
     def number(prompt):
-        return prompt.text.partition("Question: ")[2].split()[0]
+        return prompt.text.rpartition("Question: ")[2].split()[0]
 
     def react(prompt):
         return "The Anner." if prompt.turn else Say("", [("web_search", {"query": query(prompt)})])

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tools.contract import ToolError
-from tools.files.parts import tokens
 from tools.files.workspace import Entry, no_such_file, safe_name, size_in_words
 from tools.phrase import Phrase
+from tools.text.tokens import tokens
 
 _EVERYTHING = ("", ".", "/", "./", "*")
 _LISTING_TOKENS = 1000
@@ -68,7 +68,7 @@ def _top_level(entries: Sequence[Entry]) -> list[str]:
 
 
 def _within_budget(lines: list[str]) -> list[str]:
-    spent = 0.0
+    spent = 0
     for count, line in enumerate(lines):
         spent += tokens(f"{line}\n")
         if spent > _LISTING_TOKENS:

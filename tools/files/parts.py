@@ -4,18 +4,13 @@ from collections.abc import Sequence
 
 from tools.files.reading import Section
 from tools.text.passages import cut
-
-
-def tokens(text: str) -> float:
-    """A cautious guess: one for a Chinese character, one for three ASCII characters."""
-    plain = len(text.encode("ascii", errors="ignore"))
-    return plain / 3 + len(text) - plain
+from tools.text.tokens import tokens
 
 
 def in_parts(sections: Sequence[Section], budget: int) -> list[list[Section]]:
     """Each part holds pieces of the sections, in order. Nothing is lost between parts."""
     parts: list[list[Section]] = [[]]
-    room: float = budget
+    room = budget
     for section in sections:
         is_continued = False
         for passage in cut(section.text, min(500, budget)):

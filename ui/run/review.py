@@ -54,7 +54,7 @@ def _show_row(key: str, steps: list[PlanStep], place: int) -> None:
     own = f"{key}-{step.id}"
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         label = t("step_number", number=place + 1)
-        st.text_input(label, step.title, max_chars=300, key=own, label_visibility="collapsed")
+        st.text_input(label, step.worded(), max_chars=300, key=own, label_visibility="collapsed")
         moves = [("move_up", "arrow_upward", place - 1), ("move_down", "arrow_downward", place + 1)]
         for name, icon, target in moves:
             if _icon_button(name, icon, own, disabled=target not in range(len(steps))):

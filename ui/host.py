@@ -17,7 +17,7 @@ from agent.settings.layers import Values, outside_values
 from agent.settings.typed import parse_settings
 from ui.memory import VisitorMemory
 
-SLOW_IMPORTS = ("agent.models.connection", "trafilatura", "ddgs.ddgs", "bm25s", "genai_prices")
+SLOW_IMPORTS = ("agent.models.connection", "trafilatura", "ddgs.ddgs", "genai_prices")
 
 _starting = threading.Lock()
 

@@ -1,10 +1,10 @@
-import logging
-
+import bm25s
 import pytest
 
 from benchmarks.retrieval import chinese_qa, multihop, plain_bm25, plainplan
 from tests.support.datasets import dataset, rows
 from tools.text.ranking import Index, rank
+from tools.text.terms import terms
 
 PASSAGES = [
     "The park has many birds.",
@@ -46,10 +46,13 @@ def test_an_index_ranks_as_a_single_search_does():
     assert order(index.search("park tickets", 1)) == [1]
 
 
-def test_ranking_writes_nothing_to_the_log(caplog):
-    with caplog.at_level(logging.DEBUG):
-        rank("park", PASSAGES)
-    assert caplog.records == []
+def test_scores_are_those_of_a_bm25_library():
+    """No passage has all that is asked, so none is boosted."""
+    passages = ["park park parking", "A bird. Park birds, many birds!", "", "train", "spark train"]
+    library = bm25s.BM25()
+    library.index([terms(passage) for passage in passages], show_progress=False)
+    expected = dict(enumerate(library.get_scores(terms("park bird train"))))
+    assert {2: 0} | dict(rank("park bird train", passages)) == pytest.approx(expected, rel=1e-5)
 
 
 def hits(outcomes):

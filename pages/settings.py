@@ -5,7 +5,7 @@ import streamlit as st
 from ui.page import show_page
 from ui.settings import forms
 from ui.settings.builtin import show_builtin
-from ui.settings.model import show_model_form
+from ui.settings.model import is_set_outside, show_model_form
 from ui.strings import t
 from ui.text import plain
 from ui.visit import Visit
@@ -21,7 +21,7 @@ def body(visit: Visit) -> None:
             name = using.stem if isinstance(using, Path) else f"{using.preset.label} {using.model}"
             st.caption(plain(t("now_using", name=name)))
         show_model_form(visit)
-        if visit.host.for_owner:
+        if visit.host.for_owner and not is_set_outside(visit):
             st.subheader(t("builtin"), anchor=False)
             show_builtin(visit)
     with search:

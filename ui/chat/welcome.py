@@ -20,6 +20,17 @@ EXAMPLES = [  # the string's key, an icon, and the folder that goes with it
     ("example_tests", "code", "js-utils"),
 ]
 
+# The box is last in the tab order. Not on a touch screen, whose keyboard would hide the examples.
+_FOCUS_BOX = """<script>{
+  const waiting = setInterval(() => {
+    const box = document.querySelector("[data-testid=stChatInputTextArea]")
+    if (!box) return
+    clearInterval(waiting)
+    const idle = document.activeElement.matches("body, [data-testid=stPageLink-NavLink]")
+    if (idle && !matchMedia("(pointer: coarse)").matches) box.focus()
+  }, 100)
+}</script>"""
+
 
 def show_welcome(visit: Visit) -> None:
     _heading()
@@ -29,6 +40,7 @@ def show_welcome(visit: Visit) -> None:
             label = plain(t(key)) + remark
             if st.button(label, key=key, icon=f":material/{icon}:", width="stretch", wrap=True):
                 ask(visit, None, t(key), _files_in(folder))
+    st.html(_FOCUS_BOX, unsafe_allow_javascript=True)
 
 
 def show_first_steps(visit: Visit) -> None:

@@ -20,6 +20,8 @@ def show_review(visit: Visit, run: Run) -> None:
         st.caption(t("review_help"))
         for place in range(len(steps)):
             _show_row(key, steps, place)
+        if any(step.worded() != step.title for step in steps):
+            st.caption(t("review_blank"))
         if st.button(t("add_step"), key=f"{key}-add", type="tertiary", icon=":material/add:"):
             taken = used_ids(run) | st.session_state.setdefault(f"{key}-ids", set())
             steps.append(PlanStep(id=fresh_id(taken), title=""))

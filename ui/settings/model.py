@@ -12,8 +12,13 @@ from ui.visit import Visit
 NO_CONNECTION = dict.fromkeys(CONNECTION, "")
 
 
+def is_set_outside(visit: Visit) -> bool:
+    """The owner's environment names a model, so a choice made on the page would not count."""
+    return visit.host.for_owner and names_address(visit.host.values)
+
+
 def show_model_form(visit: Visit, first_time: bool = False) -> None:
-    if visit.host.for_owner and names_address(visit.host.values):
+    if is_set_outside(visit):
         st.info(t("set_outside", names=", ".join(n for n in ADDRESS if n in visit.host.values)))
         if st.button(t("test"), key="test-model"):
             _test(visit, {})

@@ -6,7 +6,7 @@ from agent.models.checkup import check_model, list_models
 from agent.models.endpoint import Endpoint
 from agent.settings import Settings
 from tools.phrase import Checkup
-from tools.search.chain import check_search
+from tools.search.checkup import check_search
 
 
 class Checkups:

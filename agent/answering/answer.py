@@ -11,7 +11,8 @@ from agent.answering.gaps import gaps_of
 from agent.answering.salvage import salvage
 from agent.claims.check import CheckedAnswer, check_answer
 from agent.claims.verdict import Citable, Claim
-from agent.evidence.briefing import Block, briefing, call_block, conversation_blocks, step_block
+from agent.evidence.blocks import Block, call_block, conversation_blocks, step_block
+from agent.evidence.briefing import briefing
 from agent.executing.loop import SAID_NOTHING
 from agent.models.contract import ModelError, Reply, Request, UserText
 from agent.run import WHOLE_GOAL, Run

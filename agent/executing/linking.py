@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from agent.evidence.briefing import briefing, step_block
+from agent.evidence.blocks import step_block
+from agent.evidence.briefing import briefing
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
 from agent.planning.plan import Action

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from agent.evidence.briefing import Block, brief, call_block, conversation_blocks, step_block
+from agent.evidence.blocks import Block, call_block, conversation_blocks, step_block
+from agent.evidence.briefing import brief
 from agent.evidence.budget import MESSAGE_OVERHEAD, message_tokens
 from agent.models.contract import Message, Reply, Request, ToolResult, UserText
 from agent.run import WHOLE_GOAL, Call, Step, Turn

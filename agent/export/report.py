@@ -1,13 +1,15 @@
 """A run as JSON: the public form that `--json` prints, and that import reads back."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
 
 from agent import events as e
 from agent.evidence.age import age_warning
-from agent.evidence.briefing import Block, briefing, call_block, step_block
+from agent.evidence.blocks import Block, call_block, step_block
+from agent.evidence.briefing import briefing
 from agent.fold import apply, fold
 from agent.planning.validation import shape_faults
 from agent.run import Call, Run, Source, Step, Usage
@@ -78,21 +80,21 @@ def from_json(data: bytes) -> Run:
 
 def _step(run: Run, step: Step) -> dict[str, Any]:
     words = "\n".join([step.summary, *(c.found.text for c in step.calls if c.found)]).strip()
-    evidence = briefing(run, [Block(words, step_block(step).findings)], STEP_EVIDENCE_TOKENS)
+    evidence = _in_words(run, Block(words, step_block(step).findings))
     return {
         "id": step.id,
         "title": step.title,
         "status": step.status,
         "depends_on": step.plan.depends_on,
         "action": step.action and step.action.model_dump(),
-        "evidence": step.reason.say(run.start.language) if step.reason else _untagged(evidence),
+        "evidence": step.reason.say(run.start.language) if step.reason else evidence,
         "usage": _usage(step.usage),
     }
 
 
 def _call(run: Run, call: Call) -> dict[str, Any]:
     language = run.start.language
-    evidence = _untagged(briefing(run, [call_block(call)], STEP_EVIDENCE_TOKENS))
+    evidence = _in_words(run, call_block(call))
     return {
         "id": call.id,
         "title": call.label.say(language),
@@ -103,7 +105,8 @@ def _call(run: Run, call: Call) -> dict[str, Any]:
     }
 
 
-def _untagged(evidence: str) -> str:
+def _in_words(run: Run, block: Block) -> str:
+    evidence = briefing(run, [replace(block, best_last=False)], STEP_EVIDENCE_TOKENS)
     return evidence.replace("<quoted>", "").replace("</quoted>", "").strip()
 
 

@@ -3,7 +3,8 @@
 from functools import partial
 
 from agent import events as e
-from agent.evidence.briefing import briefing, conversation_blocks
+from agent.evidence.blocks import conversation_blocks
+from agent.evidence.briefing import briefing
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
 from agent.planning.plan import PlanStep

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from agent import events as e
-from agent.evidence.briefing import briefing, conversation_blocks, step_block
+from agent.evidence.blocks import conversation_blocks, step_block
+from agent.evidence.briefing import briefing
 from agent.models.contract import ModelError, Request, UserText
 from agent.models.lenient_json import read_json
 from agent.planning.diff import diff_plans

@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 
 from agent.evidence.age import age_warning
+from agent.export.report import report
 from tests.support.dialects import DIALECTS
 from tests.support.loopback import json_response
 from tests.support.script import plan, search, searching, step, turns
@@ -84,7 +85,7 @@ def test_a_share_too_small_for_a_passage_keeps_the_sentence_that_was_sought(worl
 
 def test_the_best_source_stands_next_to_the_question(world):
     world.script(planner=plan(search("s1", "river flows through Pellmouth")))
-    world.ask()
+    assert report(world.ask())["steps"][0]["evidence"].startswith("[1] Pellmouth")  # for a reader
     text = world.prompts("answer")[0].text
     assert text.index("lighthouse") < text.index("river Anner") < text.index("Question: ")
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tools.contract import ToolError
-from tools.phrase import Checkup, Phrase
+from tools.phrase import Phrase
 from tools.search.contract import MAX_HITS, Hit, Query, Service
 from tools.search.faults import BLOCKED, NO_RESULTS, SLOW, Fault, ServiceFault, explain
 from tools.search.pacing import TokenBucket
@@ -20,11 +20,6 @@ from tools.web.guard import BlockedAddress, web_address
 NO_SERVICE = Phrase(
     en="No search service is chosen. Choose one in Settings.",
     zh="还没有选择搜索服务。请在“设置”里选择一个。",
-)
-WORKS = Phrase(en="{service} works.", zh="{service} 可以正常使用。")
-EMPTY_HANDED = Phrase(
-    en="{service} answers, though it found nothing for a trial word.",
-    zh="{service} 有响应，但试搜的词没有结果。",
 )
 
 _CACHE_SIZE = 500
@@ -153,19 +148,3 @@ def _distinct(hits: Sequence[Hit]) -> list[Hit]:
         if len(pages) == MAX_HITS:
             break
     return list(pages.values())
-
-
-async def check_search(settings: SearchSettings) -> list[Checkup]:
-    """Try each service by itself, with a word that every engine knows."""
-
-    async def check(name: str) -> Checkup:
-        try:
-            chain = SearchChain(replace(settings, order=(name,)), deadline=15, backoff=(0.25,))
-            results = await chain.search(Query("weather"))
-        except NothingFound:
-            return Checkup(True, EMPTY_HANDED.fill(service=name))
-        except ToolError as error:
-            return Checkup(False, error.phrase)
-        return Checkup(True, WORKS.fill(service=results.service))
-
-    return await asyncio.gather(*map(check, settings.order)) or [Checkup(False, NO_SERVICE)]

@@ -19,7 +19,7 @@ UNKNOWN_SERVICE = Phrase(
 
 def service_named(name: str, settings: SearchSettings) -> Service:
     match name:
-        case "ddgs" | "duckduckgo":
+        case "ddgs":
             return Ddgs()
         case "searxng":
             return Searxng(settings.searxng_url, settings.guarded)

@@ -6,7 +6,8 @@ from tests.support.datasets import dataset
 from tests.support.loopback import RESET, Loopback, Response, json_response
 from tests.support.web import point_ddgs_at
 from tools.contract import ToolError
-from tools.search.chain import SearchChain, check_search
+from tools.search.chain import SearchChain
+from tools.search.checkup import check_search
 from tools.search.contract import Hit, Query
 from tools.search.searxng import endpoint
 from tools.search.settings import SERVICE_NAMES, SearchSettings
@@ -160,7 +161,7 @@ async def test_ddgs_honours_the_proxy_setting(services, settings, monkeypatch):
     point_ddgs_at(f"{services.url}/direct", monkeypatch)
     with Loopback(lambda _: REPLIES["ddgs"]) as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url)
-        results = await SearchChain(settings("duckduckgo"), backoff=()).search(Query("hills"))
+        results = await SearchChain(settings("ddgs"), backoff=()).search(Query("hills"))
     assert (results.hits[0].url, services.received) == (URL, [])
 
 

@@ -59,7 +59,8 @@ def _from_words(run: Run, blank: Step, reply: str) -> str:
     sources = [run.sources[source_id] for source_id in {id_ for id_, _ in block.findings}]
     read = [block.heading, *(text for s in sources for text in (s.title, *s.passages))]
     words, known = terms(value) or [value.lower()], " ".join(read).lower()
-    known += " ".join(terms(known))
+    if not all(word in known for word in words):  # cutting it all into terms holds up the loop
+        known += " ".join(terms(known))
     return value if 2 * sum(word in known for word in words) > len(words) else ""
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import rjieba
 from bm25s.stopwords import STOPWORDS_EN_PLUS
@@ -10,6 +10,7 @@ from bm25s.stopwords import STOPWORDS_EN_PLUS
 from agent.claims.check import check_answer
 from agent.claims.verdict import Citable
 from benchmarks.data import Row, dataset, parser, print_header, print_shares, rows
+from benchmarks.echoes import Echo, chinese_echoes, english_echoes
 from benchmarks.swaps import Case, chinese_cases, english_cases, swapped
 from tools.text.passages import cut
 
@@ -70,6 +71,15 @@ def print_swaps(language: str, cases: list[Case]) -> None:
                     print_shares(f"- of a {kind}", name, outcomes)
 
 
+def print_echoes(echoes: Iterable[Echo]) -> None:
+    by_kind = defaultdict(list)
+    for echo in echoes:
+        claims = check_answer(echo.sentence, echo.sources, [echo.question]).claims
+        by_kind[echo.kind].append((echo.row, claims[-1].verdict == "supported"))
+    for kind, outcomes in sorted(by_kind.items()):
+        print_shares(f"question plus a name, marked as matching: {kind}", "Plainplan", outcomes)
+
+
 def main() -> None:
     data = parser(__doc__).parse_args().data
     print_header()
@@ -78,11 +88,15 @@ def main() -> None:
         print_labels(claims)
         print_swaps("English", english_cases(claims))
     if folder := dataset(data, "chinese-qa"):
-        cases = chinese_cases(rows(folder / "dev.jsonl"))
+        passages = rows(folder / "dev.jsonl")
+        cases = chinese_cases(passages)
         for name, flags in METHODS.items():
             outcomes = [(case.row, flags(case.sentence, case.source)) for case in cases]
             print_shares("Chinese: flagged among a source's own sentences", name, outcomes)
         print_swaps("Chinese", cases)
+        print_echoes(chinese_echoes(passages))
+    if folder := dataset(data, "multihop"):
+        print_echoes(english_echoes(rows(folder / "dev.jsonl")))
 
 
 if __name__ == "__main__":

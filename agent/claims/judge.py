@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from agent.claims.echo import is_tied_to_question
 from agent.claims.figures import Figure
 from agent.claims.links import ADDRESS
 from agent.claims.match import Comparison, Match
@@ -57,6 +58,8 @@ class Judge:
             sources = sorted(match.source for match in support.used)
             if set(sources) <= set(cited):  # keep the marks that have anything to do with it
                 sources = [m.source for m in own if m.source in sources or m.words or m.is_foreign]
+            if self._is_loose_echo(claim, owed, support):
+                return Finding("unchecked", sources)
             return Finding("supported", sources, support.best)
 
         lacking, share = support.lacking, claim.share_in(support.words)
@@ -121,6 +124,12 @@ class Judge:
         unmatched = claim.subject - support.words
         titles = (reading.title.words for reading in self._readings.values())
         return support.is_enough and all(map(unmatched.isdisjoint, titles))
+
+    def _is_loose_echo(self, claim: Statement, owed: list[Detail], support: Support) -> bool:
+        if not owed or support.best.is_foreign or claim.share_in(self._given.words) < ENOUGH_WORDS:
+            return False
+        used = [self._readings[match.source] for match in support.used]
+        return not is_tied_to_question(claim, owed, used)
 
     def _is_given(self, detail: Detail) -> bool:
         if isinstance(detail, Figure):

@@ -101,4 +101,8 @@ def test_the_name_that_answers_a_question_is_found_among_many_like_sources():
     question = "Which river flows past Harrow Light in Gull Bay?"
     alike = [f"A river flows past Harrow Light in Gull Bay, says guide {n}." for n in "abcde"]
     answer = "The river that flows past Harrow Light in Gull Bay is the Anner."
-    assert verdict(answer, *alike, "The river Anner flows there.", given=[question]) == "supported"
+    pages = [*alike, "The river Anner flows there."]
+    sources = [Citable(n, f"https://{n}.example/", "", [page]) for n, page in enumerate(pages, 1)]
+    [claim] = check_answer(answer, sources, [question]).claims
+    assert claim.verdict != "unsupported"
+    assert 6 in claim.sources

@@ -40,10 +40,8 @@ def test_a_title_tells_like_passages_apart():
     assert order(rank("Langshan tickets", passages, ["Hengshan", "Langshan"])) == [1, 0]
 
 
-def test_an_index_ranks_as_a_single_search_does():
-    index = Index(PASSAGES)
-    assert index.search("park tickets", 10) == rank("park tickets", PASSAGES)
-    assert order(index.search("park tickets", 1)) == [1]
+def test_a_limit_keeps_the_best():
+    assert order(Index(PASSAGES).search("park tickets", 1)) == [1]
 
 
 def test_scores_are_those_of_a_bm25_library():

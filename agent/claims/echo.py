@@ -1,0 +1,42 @@
+"""A sentence that repeats the question and adds a name or a figure.
+
+Every search result shares words with the question, so those say little about such a sentence.
+"""
+
+from collections.abc import Sequence
+
+from agent.claims.names import Name
+from agent.claims.reading import Reading
+from agent.claims.statement import Detail, Statement
+from tools.text.terms import terms
+
+ASKED_WORDS = 2 / 3  # the share of the repeated words that must stand with what was added
+
+
+def is_tied_to_question(
+    claim: Statement, added: Sequence[Detail], readings: Sequence[Reading]
+) -> bool:
+    """Whether the sources speak of what was asked about, and do so beside the added names."""
+    asked_about = [name for name in claim.names if name.is_sure and name not in added]
+    if not all(any(_mentions(reading, name) for reading in readings) for name in asked_about):
+        return False
+    names = [detail for detail in added if isinstance(detail, Name)]
+    asked = claim.subject.difference(*(terms(name.spelling) for name in names))
+    beside = frozenset[str]().union(*(_words_beside(name, claim, readings) for name in names))
+    return not names or len(asked & beside) >= ASKED_WORDS * len(asked)
+
+
+def _mentions(reading: Reading, name: Name) -> bool:
+    return all(map(reading.has_word, name.words)) or reading.has_initials(name)
+
+
+def _words_beside(name: Name, claim: Statement, readings: Sequence[Reading]) -> frozenset[str]:
+    """The sentence's words around the line that has most of the name, and then most of them."""
+    own = Statement(" ".join(name.words)).words
+    places = [
+        (len(held), claim.subject & (line.around | reading.title.words))
+        for reading in readings
+        for line in reading.lines_about(claim.clues)
+        if (held := own & (line.statement.words | reading.title.words))
+    ]
+    return max(places, key=lambda place: (place[0], len(place[1])))[1] if places else frozenset()

@@ -7,6 +7,7 @@ from agent.evidence.blocks import conversation_blocks
 from agent.evidence.briefing import briefing
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
+from agent.planning.names import with_names_passed_on
 from agent.planning.plan import PlanStep
 from agent.planning.reading import read_steps
 from agent.planning.schema import TEXT, record, steps_schema
@@ -38,12 +39,14 @@ async def make_plan(work: Work) -> None:
     faults = ""
     for _ in range(ATTEMPTS):
         reply = await work.think("planner", partial(_request, work, limit, faults))
-        steps = None if reply.cut else read_steps(read_json(reply.text))
-        if steps is None:
+        written = None if reply.cut else read_json(reply.text)
+        if (steps := read_steps(written)) is None:
             faults = "It was no JSON object with a short list of steps."
         elif found := plan_faults(steps, work.kit.tools, limit):
             faults = clip(" ".join(fault.en for fault in found), 300)
         else:
+            if isinstance(written, dict) and written.get("unnamed"):
+                steps = with_names_passed_on(steps)
             work.record(e.PlanMade(by="planner", reason=MADE.say(language), steps=steps))
             return
     whole = PlanStep(id="s1", title=clip(" ".join(run.goal.split()), 100))
@@ -60,6 +63,6 @@ def _request(work: Work, limit: int, faults: str, budget: int) -> Request:
         faults=faults,
     )
     steps = steps_schema(work.kit.offered if with_actions else [], limit)
-    # Nothing reads "unnamed". Writing it first is what gets a small model to split the question.
+    # Writing "unnamed" first is what gets a small model to split the question.
     schema = record({"unnamed": TEXT, "steps": steps})
     return Request(system, [UserText(user)], schema=schema, max_tokens=TOKENS_A_STEP * (limit + 2))

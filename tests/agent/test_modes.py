@@ -114,6 +114,23 @@ def test_words_that_the_step_did_not_read_are_never_searched_for(world, reply):
     assert "Find the river of …" in run.answer
 
 
+@pytest.mark.parametrize(
+    ("unnamed", "written", "searched"),
+    [
+        ("its town", "river in the town of harrow light", "river in the Pellmouth"),
+        ("its town", "river in that town", "river in that town Pellmouth"),
+        ("its town", "town of Harrow Lighthouse", "town of Harrow Lighthouse Pellmouth"),
+        ("its town", "{s1} river", "Pellmouth river"),
+        ("", "river in that town", "river in that town"),
+    ],
+)
+def test_a_search_that_waits_for_a_name_uses_it(world, unnamed, written, searched):
+    steps = [search("s1", "town of Harrow Light"), search("s2", written, after=["s1"])]
+    world.script(planner={"unnamed": unnamed} | plan(*steps), link="Pellmouth")
+    world.ask()
+    assert world.web.queries == ["town of Harrow Light", searched]
+
+
 def test_a_title_shows_what_its_reference_turned_out_to_be(world):
     run = follow_up(world, "Pellmouth")
     assert report(run)["steps"][1]["title"] == "Find the river of Pellmouth"

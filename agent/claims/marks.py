@@ -46,6 +46,10 @@ def tidy_marks(text: str, ids: Collection[int]) -> str:
     return replace_in_prose(_RUN, tidy, text)
 
 
+def without_marks(text: str) -> str:
+    return re.sub(rf" ?{MARK.pattern}", "", text)
+
+
 def written(ids: Sequence[int]) -> str:
     return "".join(f"[{number}]" for number in ids)
 

@@ -1,8 +1,7 @@
 """What a follow-up inherits from the run before it."""
 
-import re
-
 from agent import events as e
+from agent.claims.marks import without_marks
 from agent.run import Run, Source
 from tools.text.ranking import rank
 from tools.text.tokens import clip
@@ -12,8 +11,6 @@ SOURCES = 30
 PASSAGES_A_SOURCE = 8
 FINDINGS = 24
 ATTACHMENTS = 12
-
-_MARK = re.compile(r"\s?\[\d+\]")
 
 
 def recall(previous: Run | None, goal: str) -> list[e.Event]:
@@ -40,7 +37,7 @@ def recall(previous: Run | None, goal: str) -> list[e.Event]:
 
 def _exchange(run: Run) -> e.Exchange:
     shown = [r.text for r in run.results() if r.attachment and r.attachment in run.attachments]
-    answer = "\n".join([*shown[-1:], _MARK.sub("", run.answer)]).strip() or "(no answer was given)"
+    answer = "\n".join([*shown[-1:], without_marks(run.answer)]).strip() or "(no answer was given)"
     replies = [
         f"{question.text.en} {reply}"
         for call in run.calls.values()

@@ -1,10 +1,10 @@
 """A linked step: one small call fills its references from the evidence of the steps they name."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from agent.claims.marks import without_marks
 from agent.evidence.blocks import step_block
 from agent.evidence.briefing import briefing
 from agent.models.contract import Request, UserText
@@ -54,7 +54,7 @@ def _is_asked_in_words(action: Action, blanks: Sequence[Step]) -> bool:
 
 def _from_words(run: Run, blank: Step, reply: str) -> str:
     """Empty unless the step read most of the words: the rest is an apology or an invention."""
-    value = re.sub(r"\[\d+\]", "", reply.strip().partition("\n")[0]).strip(' .。*"“”')
+    value = without_marks(reply.strip().partition("\n")[0]).strip(' .。*"“”')
     block = step_block(blank)
     sources = [run.sources[source_id] for source_id in {id_ for id_, _ in block.findings}]
     read = [block.heading, *(text for s in sources for text in (s.title, *s.passages))]

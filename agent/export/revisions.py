@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from agent import wording
 from agent.planning.diff import diff_plans
-from agent.planning.plan import UNKNOWN, PlanStep
+from agent.planning.plan import PlanStep
 from agent.run import Run
 from tools.phrase import Language
 
@@ -59,10 +59,8 @@ def _changes(before: list[PlanStep], after: list[PlanStep], language: Language) 
 
 
 def _detail(step: PlanStep) -> str:
-    if not step.action:
-        return ""
-    action = step.action.filled(dict.fromkeys(step.depends_on, UNKNOWN))
-    return " · ".join(map(str, action.arguments.values()))[:160]
+    action = step.shown_action()
+    return " · ".join(map(str, action.arguments.values()))[:160] if action else ""
 
 
 def _was(old: PlanStep, new: PlanStep) -> str:

@@ -56,7 +56,11 @@ class PlanStep(BaseModel, frozen=True):
 
     def worded(self, values: Mapping[str, str] = {}) -> str:
         """The title for people: a reference gives way to its value, or to dots until then."""
-        return _filled(self.title, dict.fromkeys(self.depends_on, UNKNOWN) | dict(values))
+        return _filled(self.title, self._unknowns() | dict(values))
+
+    def shown_action(self) -> Action | None:
+        """The action for people, with dots for its references."""
+        return self.action and self.action.filled(self._unknowns())
 
     def rewired(self, new_ids: Mapping[str, str]) -> "PlanStep":
         """The same step, pointing at other steps under their new ids."""
@@ -67,6 +71,9 @@ class PlanStep(BaseModel, frozen=True):
             "action": self.action and self.action.filled(references),
         }
         return self.model_copy(update=update)
+
+    def _unknowns(self) -> dict[str, str]:
+        return dict.fromkeys(self.depends_on, UNKNOWN)
 
 
 def fresh_id(taken: Collection[str]) -> str:

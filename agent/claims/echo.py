@@ -6,7 +6,7 @@ Every search result shares words with the question, so those say little about su
 from collections.abc import Sequence
 
 from agent.claims.names import Name
-from agent.claims.reading import Reading
+from agent.claims.reading import Line, Reading
 from agent.claims.statement import Detail, Statement
 from tools.text.terms import terms
 
@@ -18,25 +18,24 @@ def is_tied_to_question(
 ) -> bool:
     """Whether the sources speak of what was asked about, and do so beside the added names."""
     asked_about = [name for name in claim.names if name.is_sure and name not in added]
-    if not all(any(_mentions(reading, name) for reading in readings) for name in asked_about):
+    if not all(any(reading.mentions(name) for reading in readings) for name in asked_about):
         return False
-    names = [detail for detail in added if isinstance(detail, Name)]
+    if not (names := [detail for detail in added if isinstance(detail, Name)]):
+        return True
+    lines = [(reading, line) for reading in readings for line in reading.lines_about(claim.clues)]
     asked = claim.subject.difference(*(terms(name.spelling) for name in names))
-    beside = frozenset[str]().union(*(_words_beside(name, claim, readings) for name in names))
-    return not names or len(asked & beside) >= ASKED_WORDS * len(asked)
+    beside = frozenset[str]().union(*(_words_beside(name, claim, lines) for name in names))
+    return len(asked & beside) >= ASKED_WORDS * len(asked)
 
 
-def _mentions(reading: Reading, name: Name) -> bool:
-    return all(map(reading.has_word, name.words)) or reading.has_initials(name)
-
-
-def _words_beside(name: Name, claim: Statement, readings: Sequence[Reading]) -> frozenset[str]:
+def _words_beside(
+    name: Name, claim: Statement, lines: Sequence[tuple[Reading, Line]]
+) -> frozenset[str]:
     """The sentence's words around the line that has most of the name, and then most of them."""
     own = Statement(" ".join(name.words)).words
     places = [
         (len(held), claim.subject & (line.around | reading.title.words))
-        for reading in readings
-        for line in reading.lines_about(claim.clues)
+        for reading, line in lines
         if (held := own & (line.statement.words | reading.title.words))
     ]
     return max(places, key=lambda place: (place[0], len(place[1])))[1] if places else frozenset()

@@ -91,8 +91,7 @@ class Judge:
         return [
             name.spelling
             for name in claim.names
-            if not self._is_given(name)
-            and not any(r.has_initials(name) or all(map(r.has_word, name.words)) for r in readings)
+            if not self._is_given(name) and not any(reading.mentions(name) for reading in readings)
         ]
 
     def _matches(

@@ -73,6 +73,9 @@ class Reading:
         ending = r"s?(?![a-z\d])" if is_short else ""
         return bool(re.search(rf"{root}(?<![a-z]{root}){ending}", self._text))
 
+    def mentions(self, name: Name) -> bool:
+        return all(map(self.has_word, name.words)) or self.has_initials(name)
+
     def has_year(self, year: int, lines: Collection[Line]) -> bool:
         """Spelled out in one of these lines, or in digits anywhere, as pages often give it once."""
         facts = [figure.fact for line in lines for figure in line.statement.figures]

@@ -10,9 +10,13 @@ PARKS = "The forest park has three lakes. The United Nations lists it."
 CHINESE = "当地工匠重建了横跨河流的古老石桥。"
 
 
-def verdict(answer, *pages, given=()):
+def first_claim(answer, *pages, given=()):
     sources = [Citable(n, f"https://{n}.example/", "", [page]) for n, page in enumerate(pages, 1)]
-    return check_answer(answer, sources, given).claims[0].verdict
+    return check_answer(answer, sources, given).claims[0]
+
+
+def verdict(answer, *pages, given=()):
+    return first_claim(answer, *pages, given=given).verdict
 
 
 @pytest.mark.parametrize(
@@ -101,8 +105,6 @@ def test_the_name_that_answers_a_question_is_found_among_many_like_sources():
     question = "Which river flows past Harrow Light in Gull Bay?"
     alike = [f"A river flows past Harrow Light in Gull Bay, says guide {n}." for n in "abcde"]
     answer = "The river that flows past Harrow Light in Gull Bay is the Anner."
-    pages = [*alike, "The river Anner flows there."]
-    sources = [Citable(n, f"https://{n}.example/", "", [page]) for n, page in enumerate(pages, 1)]
-    [claim] = check_answer(answer, sources, [question]).claims
-    assert claim.verdict != "unsupported"
+    claim = first_claim(answer, *alike, "The river Anner flows there.", given=[question])
+    assert claim.verdict == "unchecked"  # the page with the name does not speak of the light
     assert 6 in claim.sources

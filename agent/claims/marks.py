@@ -7,6 +7,7 @@ from agent.claims.layout import replace_in_prose, without_code
 from agent.claims.verdict import Citable
 
 MARK = re.compile(r"\[([1-9]\d{0,2})\]", re.ASCII)
+SPACED_MARK = re.compile(rf"(?: ?{MARK.pattern})")
 
 _LABEL = r"(?:sources?|refs?\.?|citations?|来源|资料|参考|引用)[ :：#]{0,2}"
 _ITEM = rf"(?:\^|{_LABEL})?[1-9]\d{{0,2}}"
@@ -47,7 +48,7 @@ def tidy_marks(text: str, ids: Collection[int]) -> str:
 
 
 def without_marks(text: str) -> str:
-    return re.sub(rf" ?{MARK.pattern}", "", text)
+    return SPACED_MARK.sub("", text)
 
 
 def written(ids: Sequence[int]) -> str:

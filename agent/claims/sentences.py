@@ -8,13 +8,13 @@ from markdown_it import MarkdownIt
 
 from agent.claims.layout import HIDDEN, BlockKind, blocks, without_code
 from agent.claims.links import ADDRESS, LINK
-from agent.claims.marks import MARK, written
+from agent.claims.marks import MARK, SPACED_MARK, written
 
-_MARKS = rf"(?: ?{MARK.pattern})"
+_MARKS = rf"{SPACED_MARK.pattern}*+"
 _CLOSERS = r"[\"'”’」』)）*_~]*"
 _END = re.compile(
-    rf"[。！？]+{_CLOSERS}{_MARKS}*+[*_]*"
-    rf"|(?<![.!?])[.!?]++{_CLOSERS}{_MARKS}*+[*_]*(?=\s+[^a-z\s]|(?<![.])[\u3400-\u9fff])"
+    rf"[。！？]+{_CLOSERS}{_MARKS}[*_]*"
+    rf"|(?<![.!?])[.!?]++{_CLOSERS}{_MARKS}[*_]*(?=\s+[^a-z\s]|(?<![.])[\u3400-\u9fff])"
     r"|(?=\n(?! *[a-z]))"  # a line that goes on in lower case was only wrapped
 )
 _ABBREVIATION = re.compile(
@@ -61,7 +61,7 @@ class Sentence:
 
     def _unmarked(self) -> str:
         bare = self.markdown
-        for mark in reversed(list(re.finditer(_MARKS, self.shape))):
+        for mark in reversed(list(SPACED_MARK.finditer(self.shape))):
             bare = bare[: mark.start()] + bare[mark.end() :]
         return bare
 

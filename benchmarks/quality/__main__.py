@@ -26,6 +26,7 @@ RESULTS = Path(__file__).parents[1] / "results"
 def main() -> None:
     grammar = parser(__doc__)
     grammar.add_argument("--questions", type=int, default=20)
+    grammar.add_argument("--skip", type=int, default=0, help="leave out this many at the start")
     grammar.add_argument("--hops", type=int, help="only questions of this many hops")
     grammar.add_argument("--tuning", action="store_true", help="use the half kept for tuning")
     grammar.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
@@ -33,7 +34,7 @@ def main() -> None:
     options = grammar.parse_args()
     if not (folder := dataset(options.data, "multihop")):
         return
-    asked = questions(folder, options.tuning, options.hops)[: options.questions]
+    asked = questions(folder, options.tuning, options.hops)[options.skip :][: options.questions]
     home = RESULTS / options.name
     file = home / "results.jsonl"
     done = {(row["system"], row["id"]): row for row in (rows(file) if file.exists() else [])}

@@ -13,8 +13,6 @@ from tools.web.addresses import canonical
 
 SEARCH_TOKENS = 2500  # kept of several pages found at once
 READ_TOKENS = 6000  # kept of one document that was asked for
-SNIPPET_SHARE = 0.6  # of the best score; a weaker snippet only misleads a small model
-LOWER_RESULT = 0.1  # how much better a passage must match for each place down the results
 
 
 class Passage(NamedTuple):
@@ -32,19 +30,12 @@ def best_passages(question: str, documents: Sequence[Document]) -> list[Passage]
     ]
     matched = dict(rank(question, [p.text for p in passages], [p.document.title for p in passages]))
     searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
-    if searched:
-        # Among ten results every word of the query is common. The engine knows which are rare.
-        weight = {d.url: 1 / (1 + LOWER_RESULT * n) for n, d in enumerate(documents)}
-        matched = {i: score * weight[passages[i].document.url] for i, score in matched.items()}
     best = sorted(matched, key=lambda index: -matched[index])
     rest = sorted(set(range(len(passages))) - set(matched), key=lambda i: (passages[i].place, i))
     room = SEARCH_TOKENS if searched else READ_TOKENS
-    least = SNIPPET_SHARE * max(matched.values(), default=0)
     kept = []
     for index in (*best, *rest):
         passage = passages[index]
-        if passage.document.kind == "snippet" and matched.get(index, 0) < least:
-            continue
         if (room := room - tokens(passage.text)) < 0:
             break
         kept.append(passage)

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from agent.claims.marks import without_marks
 from agent.evidence.blocks import step_block
 from agent.evidence.briefing import briefing
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
 from agent.planning.plan import Action
 from agent.planning.schema import NOTHING, TEXT, record
-from agent.run import Run, Step
+from agent.run import Step
 from agent.work import Work
 from tools.phrase import Phrase
-from tools.text.terms import terms
 from tools.text.tokens import clip
 
 TOKENS_A_BLANK = 700
@@ -34,9 +32,7 @@ async def blank_values(work: Work, step: Step, action: Action) -> dict[str, str]
         return {}
     reply = await work.think("executor", partial(_request, work, action, blanks), step.id)
     given = None if reply.cut else read_json(reply.text)
-    if not isinstance(given, dict):
-        in_words = _is_asked_in_words(action, blanks) and not reply.cut
-        given = {blanks[0].id: _from_words(work.run, blanks[0], reply.text)} if in_words else {}
+    given = given if isinstance(given, dict) else {}
     values = {}
     for blank in blanks:
         value = given.get(blank.id, given.get(f"{{{blank.id}}}"))
@@ -47,35 +43,16 @@ async def blank_values(work: Work, step: Step, action: Action) -> dict[str, str]
     return values
 
 
-def _is_asked_in_words(action: Action, blanks: Sequence[Step]) -> bool:
-    """Small models pick a name far better outside JSON, and a search forgives a word too many."""
-    return len(blanks) == 1 and "query" in action.arguments and not blanks[0].summary
-
-
-def _from_words(run: Run, blank: Step, reply: str) -> str:
-    """Empty unless the step read most of the words: the rest is an apology or an invention."""
-    value = without_marks(reply.strip().partition("\n")[0]).strip(' .。*"“”')
-    block = step_block(blank)
-    sources = [run.sources[source_id] for source_id in {id_ for id_, _ in block.findings}]
-    read = [block.heading, *(text for s in sources for text in (s.title, *s.passages))]
-    words, known = terms(value) or [value.lower()], " ".join(read).lower()
-    if not all(word in known for word in words):  # cutting it all into terms holds up the loop
-        known += " ".join(terms(known))
-    return value if 2 * sum(word in known for word in words) > len(words) else ""
-
-
 def _request(work: Work, action: Action, blanks: Sequence[Step], budget: int) -> Request:
     # An open step may have written a whole text for this one; a search found a name.
     wanted = sum(budget if b.summary else min(TOKENS_A_BLANK, budget // 3) for b in blanks)
     blocks = [replace(step_block(b), with_addresses="url" in action.arguments) for b in blanks]
-    in_words = _is_asked_in_words(action, blanks)
     system, user = work.prompt(
         "link",
         evidence=briefing(work.run, blocks, min(budget, wanted)),
         arguments=f"{action.tool} {clip(action.arguments_text, 300)}",
         blanks=blanks,
-        in_words=in_words,
     )
-    schema = None if in_words else record({b.id: {"anyOf": [TEXT, NOTHING]} for b in blanks})
+    schema = record({b.id: {"anyOf": [TEXT, NOTHING]} for b in blanks})
     room = sum(1500 if blank.summary else 100 for blank in blanks)
     return Request(system, [UserText(user)], schema=schema, max_tokens=room)

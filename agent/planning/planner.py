@@ -7,10 +7,9 @@ from agent.evidence.blocks import conversation_blocks
 from agent.evidence.briefing import briefing
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
-from agent.planning.names import with_names_passed_on
 from agent.planning.plan import PlanStep
 from agent.planning.reading import read_steps
-from agent.planning.schema import TEXT, record, steps_schema
+from agent.planning.schema import record, steps_schema
 from agent.planning.validation import plan_faults
 from agent.work import Work
 from tools.phrase import Phrase
@@ -45,8 +44,6 @@ async def make_plan(work: Work) -> None:
         elif found := plan_faults(steps, work.kit.tools, limit):
             faults = clip(" ".join(fault.en for fault in found), 300)
         else:
-            if isinstance(written, dict) and written.get("unnamed"):
-                steps = with_names_passed_on(steps)
             work.record(e.PlanMade(by="planner", reason=MADE.say(language), steps=steps))
             return
     whole = PlanStep(id="s1", title=clip(" ".join(run.goal.split()), 100))
@@ -63,6 +60,5 @@ def _request(work: Work, limit: int, faults: str, budget: int) -> Request:
         faults=faults,
     )
     steps = steps_schema(work.kit.offered if with_actions else [], limit)
-    # Writing "unnamed" first is what gets a small model to split the question.
-    schema = record({"unnamed": TEXT, "steps": steps})
+    schema = record({"steps": steps})
     return Request(system, [UserText(user)], schema=schema, max_tokens=TOKENS_A_STEP * (limit + 2))

@@ -21,8 +21,6 @@ def plan_execute(job: Job, prompt: Prompt) -> Reply:
         case "link":
             blanks = re.findall(r"^Step (s\d+) ", prompt.text, re.MULTILINE)
             found = {lookup.id: lookup.value for lookup in _known(job.lookups, prompt)}
-            if "response_format" not in prompt.body:
-                return found.get(blanks[0], "unknown")
             return {blank: found.get(blank) for blank in blanks}
         case "replanner":
             pending = [x for x in job.lookups if f"Step {x.id} (pending)" in prompt.text]

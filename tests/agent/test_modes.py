@@ -100,39 +100,29 @@ def follow_up(world, link):
     return world.ask()
 
 
-@pytest.mark.parametrize("reply", ["Pellmouth", "**Pellmouth** [1].", '"Pellmouth"\n\nIt says so.'])
-def test_a_name_for_a_search_is_taken_from_plain_words(world, reply):
+@pytest.mark.parametrize("reply", [{"s1": "Pellmouth"}, '```json\n{"{s1}": " Pellmouth"}\n```'])
+def test_a_search_that_refers_to_a_step_uses_what_it_found(world, reply):
     follow_up(world, reply)
-    assert "response_format" not in world.prompts("link")[0].body
-    assert world.web.queries[-1] == "Pellmouth river"
+    assert world.web.queries == ["Harrow Light", "Pellmouth river"]
 
 
-@pytest.mark.parametrize("reply", ["Unknown.", "The evidence does not say.", "Atlantis", "未提及"])
-def test_words_that_the_step_did_not_read_are_never_searched_for(world, reply):
+@pytest.mark.parametrize("reply", [{"s1": "Unknown"}, "The evidence does not say.", "未提及", {}])
+def test_a_reply_without_a_value_is_never_searched_for(world, reply):
     run = follow_up(world, reply)
     assert (statuses(run)["s2"], world.web.queries) == ("failed", ["Harrow Light"])
     assert "Find the river of …" in run.answer
 
 
-@pytest.mark.parametrize(
-    ("unnamed", "written", "searched"),
-    [
-        ("its town", "river in the town of harrow light", "river in the Pellmouth"),
-        ("its town", "river in that town", "river in that town Pellmouth"),
-        ("its town", "town of Harrow Lighthouse", "town of Harrow Lighthouse Pellmouth"),
-        ("its town", "{s1} river", "Pellmouth river"),
-        ("", "river in that town", "river in that town"),
-    ],
-)
-def test_a_search_that_waits_for_a_name_uses_it(world, unnamed, written, searched):
-    steps = [search("s1", "town of Harrow Light"), search("s2", written, after=["s1"])]
-    world.script(planner={"unnamed": unnamed} | plan(*steps), link="Pellmouth")
+def test_a_query_without_a_reference_is_searched_as_planned(world):
+    steps = [search("s1", "Harrow Light"), search("s2", "Gull Island ferry", after=["s1"])]
+    world.script(planner=plan(*steps))
     world.ask()
-    assert world.web.queries == ["town of Harrow Light", searched]
+    assert world.web.queries == ["Harrow Light", "Gull Island ferry"]
+    assert world.prompts("link") == []
 
 
 def test_a_title_shows_what_its_reference_turned_out_to_be(world):
-    run = follow_up(world, "Pellmouth")
+    run = follow_up(world, {"s1": "Pellmouth"})
     assert report(run)["steps"][1]["title"] == "Find the river of Pellmouth"
     assert "Find the river of Pellmouth" in world.prompts("answer")[0].text
     assert "{s1}" not in run_page(run, "en")

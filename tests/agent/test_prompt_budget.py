@@ -90,18 +90,6 @@ def test_the_best_source_stands_next_to_the_question(world):
     assert text.index("lighthouse") < text.index("river Anner") < text.index("Question: ")
 
 
-@pytest.mark.parametrize(
-    ("second", "nearest"),
-    [("Its keeper lives and works quite alone.", "Ada"), ("The light keeper is alone.", "Bea")],
-)
-def test_the_search_engines_order_decides_only_a_close_match(world, second, nearest):
-    first = Page("Ada", "Its keeper lives and works quite alone on the rock.")
-    world.web.search = lambda query: [first, Page("Bea", second)]
-    world.script(planner=plan(search("s1", "light keeper")))
-    world.ask()
-    assert nearest in world.prompts("answer")[0].text.rpartition("<quoted>")[2]
-
-
 def test_prompts_shrink_for_a_model_with_a_small_context(world, long_pages):
     world.set(PLAINPLAN_PROVIDER="ollama", OPENAI_MODEL=DIALECTS["ollama"].model)
     world.model.dialect = DIALECTS["ollama"]

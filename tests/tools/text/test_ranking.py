@@ -1,7 +1,7 @@
 import bm25s
 import pytest
 
-from benchmarks.retrieval import chinese_qa, multihop, plain_bm25, plainplan
+from benchmarks.retrieval import chinese_qa, multihop, plainplan
 from tests.support.datasets import dataset, rows
 from tools.text.ranking import Index, rank
 from tools.text.terms import terms
@@ -45,7 +45,6 @@ def test_a_limit_keeps_the_best():
 
 
 def test_scores_are_those_of_a_bm25_library():
-    """No passage has all that is asked, so none is boosted."""
     passages = ["park park parking", "A bird. Park birds, many birds!", "", "train", "spark train"]
     library = bm25s.BM25()
     library.index([terms(passage) for passage in passages], show_progress=False)
@@ -53,15 +52,22 @@ def test_scores_are_those_of_a_bm25_library():
     assert {2: 0} | dict(rank("park bird train", passages)) == pytest.approx(expected, rel=1e-5)
 
 
+def test_the_question_as_a_phrase_beats_its_words_repeated():
+    passages = [
+        "Park, park! Birds and tickets, birds and tickets.",
+        "A park ticket is 5 euros, sir.",
+    ]
+    assert order(rank("park tickets", passages)) == [1, 0]
+    assert order(rank("tickets park", passages)) == [0, 1]
+
+
 def hits(outcomes):
     return sum(held for _, held in outcomes)
 
 
-def test_real_questions_find_their_paragraph_more_often_than_by_plain_bm25():
-    questions = rows(dataset("multihop") / "dev.jsonl")
-    assert hits(multihop(questions, plainplan, False)) > hits(
-        multihop(questions, plain_bm25, False)
-    )
+def test_real_questions_find_their_paragraph():
+    outcomes = multihop(rows(dataset("multihop") / "dev.jsonl"), plainplan, False)
+    assert hits(outcomes) >= 0.85 * len(outcomes)
 
 
 def test_real_chinese_questions_find_their_passage():

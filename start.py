@@ -3,6 +3,7 @@
 python start.py              the web app
 python start.py ask "…"      or any other plainplan command
 python start.py test         the tests; further arguments go to pytest
+python start.py test --quick only those that take no browser, model or database server
 python start.py install      only set up, for development
 """
 
@@ -62,7 +63,7 @@ def main(arguments: list[str]) -> int | str:
     if sys.version_info < OLDEST_PYTHON:
         return "Plainplan needs Python 3.11 or later. Get it from python.org, then try again."
     if arguments[:1] in (["test"], ["install"]):
-        if not (install("local,test") and install_browser()):
+        if not (install("local,test") and ("--quick" in arguments or install_browser())):
             return "The tests could not be set up. See the messages above."
         return (
             run(PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]) if arguments[0] == "test" else 0

@@ -1,28 +1,28 @@
-"""All that one person can do with runs. The page and the command use nothing else."""
+"""Starts, steers and reads runs for one person, and confines every query to that person."""
 
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from agent.admission import Admission, checked_folder
-from agent.asking import Ask
-from agent.checkups import Checkups
-from agent.commands import Command, Stop
-from agent.driving.dispatcher import Dispatcher
-from agent.driving.driver import Assignment
-from agent.events import RunStarted
-from agent.fold import fold
-from agent.run import Run
+from agent.records.ask import Ask
+from agent.records.commands import Command, Stop
+from agent.records.events import RunStarted
+from agent.records.fold import fold
+from agent.records.run import Run
+from agent.runtime.admission import Admission, checked_folder
+from agent.runtime.checkups import Checkups
+from agent.runtime.dispatcher import Dispatcher
+from agent.runtime.driver import RunJob
 from agent.settings import Settings
 from agent.storage.history import History, new_id
 from agent.storage.preferences import Preferences, read_preferences, write_preferences
 from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
 from agent.storage.workspaces import private_workspace, workspace_of
+from language.phrase import Phrase, PlainError, language_of
 from tools.files.intake import add_path, add_upload
 from tools.files.workspace import Workspace
-from tools.phrase import Phrase, PlainError, language_of
 
 __all__ = ["Account", "Ask"]
 
@@ -36,7 +36,7 @@ class Account:
         self.owner = owner
         self.settings = settings
         self._dispatcher = dispatcher
-        self._database = dispatcher.facilities.database
+        self._database = dispatcher.database
         self._log = RunLog(self._database)
         self.history = History(self._database, owner)
         self.checkups = Checkups(dispatcher, settings)
@@ -69,7 +69,7 @@ class Account:
         """The command is stored first, so it reaches the run whichever process drives it."""
         command = self._admission.checked_command(self.run(run_id), command)
         self._log.post(run_id, command)
-        self._dispatcher.wake(Assignment(run_id, self.owner, self.settings))
+        self._dispatcher.wake(RunJob(run_id, self.owner, self.settings))
 
     def run(self, run_id: str, known: Run | None = None) -> Run:
         return self._log.load(self.history.run(run_id).id, known)
@@ -155,7 +155,7 @@ class Account:
         except PlainError:
             locks.release(run.id)
             raise
-        self._dispatcher.drive(Assignment(run.id, self.owner, self.settings, fresh=True))
+        self._dispatcher.drive(RunJob(run.id, self.owner, self.settings, fresh=True))
         return run.id
 
     def _has_mail(self, run_id: str) -> bool:

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from typing import Self
 
 from agent.account import Account, Ask
-from agent.driving.dispatcher import Dispatcher
-from agent.driving.driver import Facilities
-from agent.driving.housekeeping import keep_adopting, keep_forgetting
-from agent.driving.queue import RunQueue
-from agent.driving.services import Services
-from agent.events import Mode
-from agent.run import Run
+from agent.records.events import Mode
+from agent.records.run import Run
+from agent.runtime.dispatcher import Dispatcher
+from agent.runtime.housekeeping import keep_adopting, keep_forgetting
+from agent.runtime.queue import RunQueue
+from agent.runtime.services import Plugins, Services
 from agent.settings import Settings
 from agent.storage.database import Database
 from agent.storage.history import shared_run_id
 from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
+from agent.verifying.check import check_answer
+from agent.verifying.contract import Judge
+from language.ranking import Bm25, Ranker
 from tools.contract import Tool
 
 
@@ -29,12 +31,14 @@ class Engine:
         *,
         shared: bool = False,
         services: Services | None = None,
+        ranker: Ranker = Bm25,
+        judge: Judge = check_answer,
     ) -> None:
         self.settings = settings
         self.database = Database(settings.home, settings.database_url)
         queue = RunQueue(settings.hosting.max_runs_at_once)
-        facilities = Facilities(self.database, services or Services(), queue, extra_tools)
-        self._dispatcher = Dispatcher(facilities)
+        plugins = Plugins(extra_tools, ranker, judge)
+        self._dispatcher = Dispatcher(self.database, services or Services(), plugins, queue)
         if shared:
             self._dispatcher.spawn(keep_forgetting(self._dispatcher, settings))
         if shared and settings.database_url:

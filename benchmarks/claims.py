@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 import rjieba
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 
-from agent.claims.check import check_answer
-from agent.claims.verdict import Citable
+from agent.verifying.check import check_answer
+from agent.verifying.contract import Citable
 from benchmarks.data import Row, dataset, parser, print_header, print_shares, rows
 from benchmarks.echoes import Echo, chinese_echoes, english_echoes
 from benchmarks.swaps import Case, chinese_cases, english_cases, swapped
-from tools.text.passages import cut
+from language.passages import cut
 
 Method = Callable[[str, str], bool]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agent.claims.verdict import Citable
+from agent.verifying.contract import Citable
 from benchmarks.data import Row
 
 WRONG_NAMES = 3

@@ -10,8 +10,9 @@ import time
 import trafilatura
 
 from benchmarks.data import dataset, parser
+from language.decoding import decode_text
 from tools.contract import ToolError
-from tools.web.extraction import Download, decoded, extract
+from tools.web.extraction import Download, extract
 
 
 def ours(download):
@@ -39,7 +40,9 @@ def share(outcomes):
 
 
 def decodes(download, encoding):
-    return decoded(download) == download.body.decode(encoding, "replace").removeprefix("\ufeff")
+    return decode_text(download.body) == download.body.decode(encoding, "replace").removeprefix(
+        "\ufeff"
+    )
 
 
 def main():

@@ -7,8 +7,8 @@ import bm25s
 import rjieba
 
 from benchmarks.data import Row, dataset, parser, print_header, print_shares, rows
-from tools.text.passages import cut
-from tools.text.ranking import Index
+from language.passages import cut
+from language.ranking import Bm25
 
 EVIDENCE_CHARACTERS = 2000
 
@@ -29,7 +29,7 @@ def plain_bm25(passages: Sequence[str], titles: Sequence[str]) -> Search:
 
 
 def plainplan(passages: Sequence[str], titles: Sequence[str]) -> Search:
-    index = Index(passages, titles)
+    index = Bm25(passages, titles)
     return lambda question: [number for number, _ in index.search(question)]
 
 

@@ -9,17 +9,17 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from tzlocal import get_localzone_name
 
 from agent.account import Account, Ask
-from agent.commands import AnswerNow, Approve, Command, Respond, Resume, Steer, Stop
 from agent.export.markdown import answer_markdown
 from agent.export.report import to_json
-from agent.planning.plan import PlanStep
-from agent.planning.reading import read_steps
-from agent.run import Run
+from agent.planning.parsing import read_steps
+from agent.records.commands import AnswerNow, Approve, Command, Respond, Resume, Steer, Stop
+from agent.records.plan import PlanStep
+from agent.records.run import Run
 from cli.progress import Progress
 from cli.terminal import err, out
+from language.decoding import decode_text
+from language.phrase import Language, Phrase, PlainError
 from tools.contract import NO, YES, Question
-from tools.decoding import decode_text
-from tools.phrase import Language, Phrase, PlainError
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "waiting": 3, "stopped": 130}
 AGREEING = ("y", "yes", "ok", "是", "好", "可以", "同意")

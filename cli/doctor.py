@@ -4,7 +4,7 @@ import argparse
 
 from agent.account import Account
 from cli.terminal import locale_language, out
-from tools.phrase import Phrase
+from language.phrase import Phrase
 
 KEPT_IN = Phrase(en="Conversations are kept in {place}.", zh="对话保存在 {place}。")
 

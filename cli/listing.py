@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from agent.account import Account
 from cli.terminal import err, locale_language, out
-from tools.phrase import Phrase
+from language.phrase import Phrase
 
 NO_RUNS = Phrase(
     en='No runs yet. Try: plainplan ask "…"', zh='还没有任务。可以试试：plainplan ask "…"'

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from cli.arguments import parser
 from cli.terminal import err, locale_language, use_utf8
-from tools.phrase import Phrase, PlainError, language_of
+from language.phrase import Phrase, PlainError, language_of
 
 REFUSED, STOPPED = 2, 130
 
@@ -48,7 +48,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from logging.handlers import RotatingFileHandler
 
     from agent.engine import Engine
-    from agent.logs import log_to
+    from agent.runtime.logs import log_to
     from agent.settings import load_settings
     from cli import asking, doctor, listing
 

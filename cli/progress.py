@@ -1,11 +1,11 @@
 """A line on stderr for each thing that happens."""
 
-from agent import events as e
-from agent import wording
 from agent.export.revisions import revision_cards
-from agent.run import WHOLE_GOAL, Run
+from agent.records import events as e
+from agent.records import wording
+from agent.records.run import Run
 from cli.terminal import err
-from tools.phrase import Phrase
+from language.phrase import Phrase
 
 STARTED = Phrase(en="Working on it (run {id})…", zh="开始处理（任务 {id}）…")
 WRITING = Phrase(en="Writing the answer…", zh="正在写回答…")
@@ -23,7 +23,7 @@ class Progress:
             if line := _line(run, event):
                 err(line)
         self._seen = len(run.events)
-        if run.draft and not self._writing and run.mode != "react":
+        if run.draft and not self._writing and run.has_plan:
             self._writing = True
             err(WRITING.say(run.start.language))
 
@@ -39,11 +39,11 @@ def _line(run: Run, event: e.Event) -> str:
             return f"  … {' '.join(event.reply.text.split())[:200]}"
         case e.ToolCalled():
             return f"  → {event.label.say(language)}"
-        case e.ToolFailed() if run.mode == "react":
+        case e.ToolFailed() if not run.has_plan:
             return f"  ✗ {event.reason.say(language)}"
-        case e.StepDone() if event.step_id != WHOLE_GOAL:
+        case e.StepDone() if run.has_plan:
             return f"  ✓ {_title(run, event.step_id)}"
-        case e.StepFailed() | e.StepSkipped() if event.step_id != WHOLE_GOAL:
+        case e.StepFailed() | e.StepSkipped() if run.has_plan:
             said = wording.LABELLED.fill(label=_title(run, event.step_id), text=event.reason)
             return f"  ✗ {said.say(language)}"
         case e.Delayed() | e.LimitReached():

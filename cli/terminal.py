@@ -5,7 +5,7 @@ import os
 import re
 import sys
 
-from tools.phrase import Language
+from language.phrase import Language
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from agent import wording
+from agent.records import wording
 from agent.storage.faults import NotFound
 from ui.page import show_page
 from ui.run.answer import show_answer

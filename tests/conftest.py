@@ -11,6 +11,34 @@ settings.load_profile("seeded")
 
 SETTING_PREFIXES = ("OPENAI_", "OPENROUTER_", "PLAINPLAN_", "SEARXNG_", "DATABASE_URL", "DDGS_")
 
+# These start a browser, a model, a server or the command.
+SLOW = (
+    "tests/agent/models/test_builtin.py",
+    "tests/agent/storage/test_mishaps.py",
+    "tests/browser/",
+    "tests/cli/",
+    "tests/test_project.py::test_a_wheel",
+    "tests/tools/mcp/",
+    "tests/tools/trips/test_generated_trips.py",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        slow = [item for item in items if is_slow(item)]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if not is_slow(item)]
+
+
+def is_slow(item):
+    return (
+        item.nodeid.startswith(SLOW) or "postgres" in item.name or item.get_closest_marker("slow")
+    )
+
 
 @pytest.fixture(autouse=True)
 def only_loopback(monkeypatch):

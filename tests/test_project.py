@@ -67,6 +67,9 @@ def test_a_wheel_answers_and_serves_outside_the_checkout(world, tmp_path):
         "env": world.environment() | {"PYTHONPATH": ""},
     }
 
+    imports = "from plainplan import Engine, load_settings, tool, Observation, ToolError, Question"
+    run(python, "-c", imports, cwd=tmp_path, env=options["env"])
+
     world.script(**river_story())
     assert "river Anner" in world.command("ask", RIVER, **options).stdout
     with chromium() as browser:

@@ -1,7 +1,7 @@
 """Asking the user for a fact."""
 
+from language.phrase import Phrase
 from tools.contract import Observation, Outcome, Question, ToolContext, tool
-from tools.phrase import Phrase
 
 
 @tool(en="Asking you: {question}", zh="向你提问：{question}")

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from decimal import Context, Decimal, InvalidOperation, Overflow
 from fractions import Fraction
 
+from language.phrase import Phrase
 from tools.contract import Observation, ToolError, tool
-from tools.phrase import Phrase
 
 NOT_ARITHMETIC = Phrase(
     en="That is not a sum that can be worked out. Use numbers, + - * / ^ % and brackets.",

@@ -6,15 +6,23 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from types import CodeType
-from typing import Any, Literal, get_type_hints
+from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    JsonValue,
+    ValidationError,
+    create_model,
+    field_validator,
+)
 
-from tools.phrase import Language, Phrase, PlainError
+from language.phrase import Language, Phrase, PlainError
 
 YES, NO = "yes", "no"
 
 DocumentKind = Literal["page", "snippet", "file", "service"]
+Data = TypeVar("Data", bound=BaseModel)
 
 
 class Document(BaseModel, frozen=True):
@@ -41,13 +49,29 @@ class Attachment(BaseModel, frozen=True):
     markdown: Phrase | None = None  # None keeps it out of the answer: it is only for other tools
 
 
+@dataclass(frozen=True)
+class AttachmentKind(Generic[Data]):
+    """Ties a kind of attachment to the model of its data."""
+
+    name: str
+    model: type[Data]
+
+    def attach(self, value: Data, markdown: Phrase | None = None) -> Attachment:
+        return Attachment(kind=self.name, data=value.model_dump(mode="json"), markdown=markdown)
+
+    def read(self, attachments: Sequence[Attachment]) -> list[Data]:
+        """Return the values of the attachments that are of this kind, in order."""
+        return [self.model.model_validate(a.data) for a in attachments if a.kind == self.name]
+
+
 class Observation(BaseModel, frozen=True):
     """What a tool found or did."""
 
     text: str = ""  # the tool's own words to the model: a sum, a listing, a confirmation
     documents: Sequence[Document] = ()
     files: Sequence[WrittenFile] = ()
-    attachment: Attachment | None = None
+    attachments: Sequence[Attachment] = ()
+    attachment: Attachment | None = None  # short for one attachment
     trace: Sequence[Phrase] = ()  # for the step's details: which service served, what was skipped
     caveat: Phrase | None = None  # shown under the answer, whatever the model says
 
@@ -60,12 +84,17 @@ class Question(BaseModel, frozen=True):
     choices: tuple[str, ...] = ()
     detail: str = ""  # shown as preformatted text: a diff, an address, arguments
 
+    @field_validator("text", mode="before")
+    @classmethod
+    def _in_both_languages(cls, text: object) -> object:
+        return Phrase.verbatim(text) if isinstance(text, str) else text
+
 
 class ToolError(PlainError):
     """The step failed. The reason goes to the user and, in English, to the model."""
 
-    def __init__(self, phrase: Phrase, attachment: Attachment | None = None) -> None:
-        super().__init__(phrase)
+    def __init__(self, phrase: Phrase | str, attachment: Attachment | None = None) -> None:
+        super().__init__(Phrase.verbatim(phrase) if isinstance(phrase, str) else phrase)
         self.attachment = attachment  # the rejected draft, shown if nothing better follows
 
 

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from io import BytesIO
 
+from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.phrase import Phrase
 
 SCANNED = Phrase(
     en="This PDF has no text, so it is probably a scan. Use a copy whose text can be selected.",

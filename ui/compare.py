@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import streamlit as st
 
-from agent import wording
 from agent.account import Ask
-from agent.run import Run
-from ui.chat.box import MODES
+from agent.modes.registry import MODES
+from agent.records import wording
+from agent.records.run import Run
 from ui.faults import plain_errors
 from ui.pulse import pulse
 from ui.run.answer import show_answer
@@ -34,7 +34,11 @@ def _show_form(visit: Visit) -> None:
         goal = st.text_input(t("compare_help"), placeholder=t("example_compare"))
         names = {mode: t(f"mode_{mode}") for mode in MODES}
         modes = st.pills(
-            t("modes"), MODES, selection_mode="multi", default=MODES, format_func=names.__getitem__
+            t("modes"),
+            list(MODES),
+            selection_mode="multi",
+            default=list(MODES),
+            format_func=names.__getitem__,
         )
         if not st.form_submit_button(t("compare_go"), type="primary"):
             return

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from tools.phrase import PlainError
+from language.phrase import PlainError
 from ui.strings import t
 from ui.text import said
 

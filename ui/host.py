@@ -11,8 +11,8 @@ from importlib import import_module
 import streamlit as st
 
 from agent.engine import Engine
-from agent.logs import log_to
 from agent.models.download import ModelDownload
+from agent.runtime.logs import log_to
 from agent.settings.layers import Values, outside_values
 from agent.settings.typed import parse_settings
 from ui.memory import VisitorMemory

@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 from ui.strings import language
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")

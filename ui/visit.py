@@ -7,10 +7,10 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from agent.account import Account
-from agent.run import Run
+from agent.records.run import Run
 from agent.settings.layers import Values, over_saved, read_saved, save, tidy
 from agent.settings.typed import parse_settings, visitor_settings
-from tools.phrase import Phrase, PlainError
+from language.phrase import Phrase, PlainError
 from ui.host import Host
 
 RUNS_KEPT = 12

@@ -1,1 +1,1 @@
-"""From evidence to a checked answer that owns up to its gaps."""
+"""Writes the answer, and lists what the run could not find out."""

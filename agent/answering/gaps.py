@@ -1,9 +1,9 @@
 """What a run failed to find out. Code decides this, so that a model cannot hide it."""
 
-from agent.events import Gap
-from agent.run import WHOLE_GOAL, Call, Run, Step
-from tools.phrase import Phrase
-from tools.text.terms import terms
+from agent.records.events import Gap
+from agent.records.failures import asks_the_same, made_good
+from agent.records.run import Run, Step
+from language.phrase import Phrase
 
 
 def gaps_of(run: Run) -> list[Gap]:
@@ -16,7 +16,7 @@ def gaps_of(run: Run) -> list[Gap]:
             for call in step.calls
             if call.fault and not made_good(run, call)
         ]
-        if step.id == WHOLE_GOAL or not step.reason:
+        if not (run.has_plan and step.reason):
             gaps += failed_calls
             if step.reason and step.reason not in (gap.why for gap in failed_calls):
                 gaps.append(Gap(why=step.reason))
@@ -27,19 +27,8 @@ def gaps_of(run: Run) -> list[Gap]:
     return list(dict.fromkeys(gaps))
 
 
-def made_good(run: Run, failed: Call) -> bool:
-    """Whether a later call got what this one was after. In doubt, it did not."""
-    if not (fault := failed.fault):
-        return True
-    later = [call for call in run.calls.values() if call.found and call.started >= fault.at]
-    if fault.misused:
-        return bool(later)
-    again = (call.action for call in later if call.action.tool == failed.action.tool)
-    return any(fault.attachment or _alike(failed.action.words, a.words) for a in again)
-
-
 def _replaced(run: Run, step: Step) -> bool:
-    """By a later call for the same thing, or by a step that a later revision added."""
+    """Whether a later call, or a step that a revision added, did what this step failed to."""
     failed = [call for call in step.calls if call.fault and not call.fault.misused]
     if failed and all(made_good(run, call) for call in failed):
         return True
@@ -48,12 +37,6 @@ def _replaced(run: Run, step: Step) -> bool:
         other
         for other in run.steps.values()
         if born[other.id] > born[step.id]
-        and (other.plan.replaces == step.id or _alike(step.title, other.title))
+        and (other.plan.replaces == step.id or asks_the_same(step.title, other.title))
     )
     return any(heir.status == "done" or _replaced(run, heir) for heir in heirs)
-
-
-def _alike(one: str, other: str) -> bool:
-    """Words may be added or left out, but none exchanged: Paris is not made good by Rome."""
-    fewer, more = sorted((set(terms(one)), set(terms(other))), key=len)
-    return bool(fewer) and fewer <= more and 2 * len(fewer) >= len(more)

@@ -1,9 +1,9 @@
 """What can be shown when no model is there to write the answer."""
 
-from agent.run import Run
-from agent.wording import literal_markdown
-from tools.phrase import Phrase
-from tools.text.tokens import clip
+from agent.records.run import Run
+from agent.records.wording import literal_markdown
+from language.phrase import Phrase
+from language.tokens import clip
 
 OPENING = Phrase(
     en="I could not write a full answer. This is what I found:",

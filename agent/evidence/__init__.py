@@ -1,1 +1,1 @@
-"""What tools read: taken in as numbered sources, and handed to prompts under a budget."""
+"""Turns what tools read into numbered sources, and packs them into prompts under a budget."""

@@ -2,8 +2,8 @@
 
 import re
 
-from agent.run import Run, Source
-from tools.phrase import Phrase
+from agent.records.run import Run, Source
+from language.phrase import Phrase
 
 OLD_AFTER_MONTHS = 6
 

@@ -1,12 +1,14 @@
-"""What a request costs in tokens, and sharing a budget of them out."""
+"""How many tokens of evidence a prompt may hold, and how they are shared out."""
 
 import json
 from collections.abc import Iterator, Sequence
 
-from agent.models.contract import Message, Reply, Request
-from tools.text.tokens import tokens
+from agent.models.contract import Message, Request
+from agent.records.reply import Reply
+from language.tokens import tokens
 
 MESSAGE_OVERHEAD = 30
+FRAME_TOKENS = 1400  # instructions and tools; beyond this they eat into the evidence
 
 
 def message_tokens(message: Message) -> int:
@@ -20,6 +22,17 @@ def request_tokens(request: Request) -> int:
     shapes = [request.schema, *([t.name, t.description, t.parameters] for t in request.tools)]
     fixed = tokens(request.system) + tokens(json.dumps(shapes, ensure_ascii=False))
     return fixed + sum(map(message_tokens, request.messages))
+
+
+def evidence_budget(bare: Request, wanted: int, context_tokens: int | None) -> int:
+    """Return how many tokens of evidence fit into a request that so far has none."""
+    frame = request_tokens(bare)
+    # The question counts as evidence, so that a longer one makes no longer request.
+    taken = max(sum(map(message_tokens, bare.messages)), frame - FRAME_TOKENS)
+    budget = max(wanted // 4, wanted - taken)
+    if context_tokens:
+        budget = min(budget, context_tokens - frame - min(bare.max_tokens, context_tokens // 4))
+    return max(0, budget)
 
 
 class FairShares:

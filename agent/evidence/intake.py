@@ -1,14 +1,14 @@
-"""From the documents that a tool read to numbered sources and ranked findings."""
+"""From the documents that a tool read to numbered sources and ranked passages."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent.events import Finding, SourceRead
-from agent.run import Run
+from agent.records.events import PassageRef, SourceRead
+from agent.records.run import Run
+from language.passages import cut
+from language.ranking import Ranker
+from language.tokens import tokens
 from tools.contract import Document
-from tools.text.passages import cut
-from tools.text.ranking import rank
-from tools.text.tokens import tokens
 from tools.web.addresses import canonical
 
 SEARCH_TOKENS = 2500  # kept of several pages found at once
@@ -21,36 +21,37 @@ class Passage(NamedTuple):
     text: str
 
 
-def best_passages(question: str, documents: Sequence[Document]) -> list[Passage]:
-    """What is worth keeping, best first. CPU-bound: call it off the event loop."""
+def best_passages(question: str, documents: Sequence[Document], ranker: Ranker) -> list[Passage]:
+    """Return the passages to keep, best first. CPU-bound: call it off the event loop."""
     passages = [
         Passage(document, place, text)
         for document in documents
         for place, text in enumerate(cut(document.text))
     ]
-    matched = dict(rank(question, [p.text for p in passages], [p.document.title for p in passages]))
+    index = ranker([p.text for p in passages], [p.document.title for p in passages])
+    best = [number for number, _ in index.search(question)]
     searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
-    best = sorted(matched, key=lambda index: -matched[index])
-    rest = sorted(set(range(len(passages))) - set(matched), key=lambda i: (passages[i].place, i))
+    rest = sorted(set(range(len(passages))) - set(best), key=lambda i: (passages[i].place, i))
     room = SEARCH_TOKENS if searched else READ_TOKENS
     kept = []
-    for index in (*best, *rest):
-        passage = passages[index]
+    for passage in (passages[number] for number in (*best, *rest)):
         if (room := room - tokens(passage.text)) < 0:
             break
         kept.append(passage)
     return kept
 
 
-def take_in(run: Run, passages: Sequence[Passage]) -> tuple[list[SourceRead], list[Finding]]:
-    """The events that add these passages to the run, and where each will then be found."""
+def add_passages(
+    run: Run, passages: Sequence[Passage]
+) -> tuple[list[SourceRead], list[PassageRef]]:
+    """Return the events that add these passages to the run, and a reference to each passage."""
     by_address: dict[str, list[Passage]] = {}
     for passage in passages:
         by_address.setdefault(canonical(passage.document.url), []).append(passage)
     known = {canonical(source.url): source for source in run.sources.values()}
     next_id = max(run.sources, default=0) + 1
     events: list[SourceRead] = []
-    places: dict[Passage, Finding] = {}
+    places: dict[Passage, PassageRef] = {}
     for address, group in by_address.items():
         source = known.get(address)
         id_, held = (source.id, source.passages) if source else (next_id, [])

@@ -1,20 +1,20 @@
 """What a follow-up inherits from the run before it."""
 
-from agent import events as e
-from agent.claims.marks import without_marks
-from agent.run import Run, Source
-from tools.text.ranking import rank
-from tools.text.tokens import clip
+from agent.records import events as e
+from agent.records.run import Run, Source
+from language.markdown.marks import without_marks
+from language.ranking import Ranker
+from language.tokens import clip
 
 EXCHANGES = 8
 SOURCES = 30
 PASSAGES_A_SOURCE = 8
-FINDINGS = 24
+PASSAGES = 24
 ATTACHMENTS = 12
 
 
-def recall(previous: Run | None, goal: str) -> list[e.Event]:
-    """Bounded, and all from one run: it carries what was handed down to it in turn.
+def recall(previous: Run | None, goal: str, ranker: Ranker) -> list[e.Event]:
+    """Return the events that hand a bounded part of the previous run down to its follow-up.
 
     Sources keep their numbers, so [3] means one thing through a conversation.
     """
@@ -24,11 +24,11 @@ def recall(previous: Run | None, goal: str) -> list[e.Event]:
     exchanges = [*inherited.exchanges, _exchange(previous)]
     if len(exchanges) > EXCHANGES:  # the first question usually sets the scene for all the rest
         exchanges = [exchanges[0], *exchanges[1 - EXCHANGES :]]
-    sources, findings = _evidence(previous, f"{goal} {previous.goal}")
-    attached = (result.attachment for result in previous.results() if result.attachment)
+    sources, passages = _evidence(previous, f"{goal} {previous.goal}", ranker)
+    attached = (attachment for result in previous.results() for attachment in result.attachments)
     recalled = e.ConversationRecalled(
         exchanges=exchanges,
-        findings=findings,
+        findings=passages,
         attachments=[*inherited.attachments, *attached][-ATTACHMENTS:],
         has_read_files=previous.has_read_files,
     )
@@ -48,11 +48,13 @@ def _exchange(run: Run) -> e.Exchange:
     return e.Exchange(goal=clip(run.goal, 600), added=added, answer=clip(answer, 1500))
 
 
-def _evidence(previous: Run, question: str) -> tuple[list[e.SourceRead], list[e.Finding]]:
+def _evidence(
+    previous: Run, question: str, ranker: Ranker
+) -> tuple[list[e.SourceRead], list[e.PassageRef]]:
     claims = previous.result.claims if previous.result else []
     used = {(claim.passage_source, claim.passage.strip()) for claim in claims}
     every = [(s, text) for s in previous.sources.values() for text in s.passages]
-    scores = dict(rank(question, [text for _, text in every], [s.title for s, _ in every]))
+    scores = dict(ranker([text for _, text in every], [s.title for s, _ in every]).search(question))
 
     def worth(index: int) -> tuple[bool, float]:
         source, text = every[index]
@@ -69,7 +71,7 @@ def _evidence(previous: Run, question: str) -> tuple[list[e.SourceRead], list[e.
         _carried(previous.sources[id_], [every[index][1] for index in sorted(kept[id_])])
         for id_ in sorted(kept)
     ]
-    return events, [places[index] for index in best_first if index in places][:FINDINGS]
+    return events, [places[index] for index in best_first if index in places][:PASSAGES]
 
 
 def _carried(source: Source, passages: list[str]) -> e.SourceRead:

@@ -1,18 +1,19 @@
-"""One tool call, from its announcement to its evidence."""
+"""Makes a tool call, and records what came of it."""
 
 import asyncio
 import logging
 from collections.abc import Mapping
 
-from agent import events as e
-from agent.evidence.intake import best_passages, take_in
-from agent.planning.plan import Action
-from agent.planning.validation import action_fault
-from agent.run import Call, Step
-from agent.work import Work
-from tools.contract import Document, Observation, Question, ToolContext, ToolError
-from tools.phrase import Phrase, PlainError
-from tools.text.tokens import clip
+from agent.context.journal import Journal
+from agent.evidence.intake import add_passages, best_passages
+from agent.records import events as e
+from agent.records.plan import Action
+from agent.records.run import Call, Run, Step
+from agent.records.validation import action_fault
+from language.phrase import Phrase, PlainError
+from language.ranking import Ranker
+from language.tokens import clip
+from tools.contract import Document, Observation, Question, Tool, ToolContext, ToolError
 
 log = logging.getLogger(__name__)
 
@@ -22,68 +23,75 @@ BROKE = Phrase(
 )
 
 
-def begin_call(work: Work, step: Step, action: Action, blanks: Mapping[str, str] = {}) -> None:
-    tool, short = work.kit.tools.get(action.tool), action.shortened(lambda text: clip(text, 60))
-    label = tool.describe(short.arguments) if tool else Phrase.verbatim(action.tool)
-    call_id = f"c{len(work.run.calls) + 1}"
-    names = {id_: clip(" ".join(value.split()), 30) for id_, value in blanks.items()}
-    work.record(
-        e.ToolCalled(step_id=step.id, call_id=call_id, action=action, label=label, blanks=names)
-    )
+class ToolCaller:
+    def __init__(self, journal: Journal, tools: Mapping[str, Tool], ranker: Ranker) -> None:
+        self._journal = journal
+        self._tools = tools
+        self._ranker = ranker
+
+    def begin(self, step: Step, action: Action, blanks: Mapping[str, str] = {}) -> None:
+        """Record that the step makes this call. `blanks` are the values of its references."""
+        tool, short = self._tools.get(action.tool), action.shortened(lambda text: clip(text, 60))
+        called = e.ToolCalled(
+            step_id=step.id,
+            call_id=f"c{len(self._journal.run.calls) + 1}",
+            action=action,
+            label=tool.describe(short.arguments) if tool else Phrase.verbatim(action.tool),
+            blanks={id_: clip(" ".join(value.split()), 30) for id_, value in blanks.items()},
+        )
+        self._journal.record(called)
+
+    async def finish(self, step: Step, call: Call) -> None:
+        """Run the tool, and record its result or its question for the user."""
+        run, record, action = self._journal.run, self._journal.record, call.action
+        while not (call.result or call.question):
+            if fault := action_fault(action, self._tools):
+                record(e.ToolFailed(call_id=call.id, reason=fault, misused=True))
+                return
+            await self._journal.stored()
+            try:
+                match await self._tools[action.tool].run(action.arguments, _context(run, call)):
+                    case Question() as question:
+                        record(e.QuestionAsked(call_id=call.id, question=question))
+                    case observation:
+                        await self._record_observation(step, call, observation)
+            except PlainError as error:
+                rejected = error.attachment if isinstance(error, ToolError) else None
+                record(e.ToolFailed(call_id=call.id, reason=error.phrase, attachment=rejected))
+            except Exception as error:  # a faulty tool costs its own step, and says so
+                log.exception("tool broke", extra={"run": run.id, "tool": action.tool})
+                reason = BROKE.fill(tool=action.tool, kind=type(error).__name__)
+                record(e.ToolFailed(call_id=call.id, reason=reason))
+
+    async def _record_observation(self, step: Step, call: Call, observation: Observation) -> None:
+        # A search is judged by its query. An address or a path says little of what is wanted.
+        question = str(call.action.arguments.get("query") or step.title)[:2000]
+        passages = []
+        if documents := observation.documents:
+            passages = await asyncio.to_thread(best_passages, question, documents, self._ranker)
+        sources, references = add_passages(self._journal.run, passages)
+        attachments = [a for a in (observation.attachment, *observation.attachments) if a]
+        finished = e.ToolFinished(
+            call_id=call.id,
+            text=observation.text,
+            findings=references,
+            files=list(observation.files),
+            attachment=next(iter(attachments), None),
+            more_attachments=attachments[1:],
+            trace=list(observation.trace),
+            caveat=observation.caveat,
+        )
+        self._journal.record(*sources, finished)
 
 
-async def finish_call(work: Work, step: Step, call: Call) -> None:
-    """Ends with a result, or with a question for the user."""
-    while not (call.result or call.question):
-        if fault := action_fault(call.action, work.kit.tools):
-            work.record(e.ToolFailed(call_id=call.id, reason=fault, misused=True))
-            return
-        await work.journal.stored()
-        try:
-            match await work.kit.tools[call.action.tool].run(
-                call.action.arguments, _context(work, call)
-            ):
-                case Question() as question:
-                    work.record(e.QuestionAsked(call_id=call.id, question=question))
-                case observation:
-                    await _observe(work, step, call, observation)
-        except PlainError as error:
-            draft = error.attachment if isinstance(error, ToolError) else None
-            work.record(e.ToolFailed(call_id=call.id, reason=error.phrase, attachment=draft))
-        except Exception as error:  # a faulty tool costs its own step, and says so
-            log.exception("tool broke", extra={"run": work.run.id, "tool": call.action.tool})
-            reason = BROKE.fill(tool=call.action.tool, kind=type(error).__name__)
-            work.record(e.ToolFailed(call_id=call.id, reason=reason))
-
-
-async def _observe(work: Work, step: Step, call: Call, observation: Observation) -> None:
-    # A search is judged by its query. An address or a path says little of what is wanted.
-    question = str(call.action.arguments.get("query") or step.title)
-    passages = []
-    if observation.documents:
-        passages = await asyncio.to_thread(best_passages, question[:2000], observation.documents)
-    sources, findings = take_in(work.run, passages)
-    finished = e.ToolFinished(
-        call_id=call.id,
-        text=observation.text,
-        findings=findings,
-        files=list(observation.files),
-        attachment=observation.attachment,
-        trace=list(observation.trace),
-        caveat=observation.caveat,
-    )
-    work.record(*sources, finished)
-
-
-def _context(work: Work, call: Call) -> ToolContext:
-    run = work.run
+def _context(run: Run, call: Call) -> ToolContext:
     sources = {
         s.id: Document(url=s.url, title=s.title, text="\n".join(s.passages), kind=s.kind)
         for s in run.sources.values()
     }
-    made = (c.result.attachment for c in run.calls.values() if c.result and c.result.attachment)
+    made = (a for c in run.calls.values() if c.result for a in c.result.attachments)
     return ToolContext(
-        today=work.today,
+        today=run.today,
         language=run.start.language,
         timezone=run.start.timezone,
         user_text="\n".join(run.user_words),

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from agent.evidence.blocks import step_block
-from agent.evidence.briefing import briefing
+from agent.context.model import RunModel
+from agent.evidence.groups import step_evidence
+from agent.evidence.packing import pack
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
-from agent.planning.plan import Action
-from agent.planning.schema import NOTHING, TEXT, record
-from agent.run import Step
-from agent.work import Work
-from tools.phrase import Phrase
-from tools.text.tokens import clip
+from agent.models.schema import NULL, TEXT, object_schema
+from agent.prompts import prompt
+from agent.records.plan import Action
+from agent.records.run import Run, Step
+from language.phrase import Phrase
+from language.tokens import clip
 
 TOKENS_A_BLANK = 700
 
@@ -25,12 +26,14 @@ NOT_FOUND = Phrase(
 _NO_VALUE = ("", "none", "null", "unknown", "n/a")
 
 
-async def blank_values(work: Work, step: Step, action: Action) -> dict[str, str] | Phrase:
-    """What each reference in the action stands for, or why one of them has no value."""
-    blanks = [work.run.steps[id_] for id_ in action.references(step.plan.depends_on)]
+async def blank_values(
+    run: Run, model: RunModel, step: Step, action: Action
+) -> dict[str, str] | Phrase:
+    """Return what each reference in the action stands for, or why one of them has no value."""
+    blanks = [run.steps[id_] for id_ in action.references(step.plan.depends_on)]
     if not blanks:
         return {}
-    reply = await work.think("executor", partial(_request, work, action, blanks), step.id)
+    reply = await model.complete("executor", partial(_request, run, action, blanks), step.id)
     given = None if reply.cut else read_json(reply.text)
     given = given if isinstance(given, dict) else {}
     values = {}
@@ -43,16 +46,17 @@ async def blank_values(work: Work, step: Step, action: Action) -> dict[str, str]
     return values
 
 
-def _request(work: Work, action: Action, blanks: Sequence[Step], budget: int) -> Request:
+def _request(run: Run, action: Action, blanks: Sequence[Step], budget: int) -> Request:
     # An open step may have written a whole text for this one; a search found a name.
     wanted = sum(budget if b.summary else min(TOKENS_A_BLANK, budget // 3) for b in blanks)
-    blocks = [replace(step_block(b), with_addresses="url" in action.arguments) for b in blanks]
-    system, user = work.prompt(
+    groups = [replace(step_evidence(b), with_addresses="url" in action.arguments) for b in blanks]
+    system, user = prompt(
         "link",
-        evidence=briefing(work.run, blocks, min(budget, wanted)),
+        run,
+        evidence=pack(run, groups, min(budget, wanted)),
         arguments=f"{action.tool} {clip(action.arguments_text, 300)}",
         blanks=blanks,
     )
-    schema = record({b.id: {"anyOf": [TEXT, NOTHING]} for b in blanks})
+    schema = object_schema({b.id: {"anyOf": [TEXT, NULL]} for b in blanks})
     room = sum(1500 if blank.summary else 100 for blank in blanks)
     return Request(system, [UserText(user)], schema=schema, max_tokens=room)

@@ -1,18 +1,21 @@
 """An open step: think, act, observe, until the model is done or a limit is reached."""
 
+from dataclasses import dataclass
 from functools import partial
 
-from agent import events as e
-from agent.answering.gaps import made_good
-from agent.executing.calls import begin_call, finish_call
+from agent.context.concurrency import all_of
+from agent.context.journal import Journal
+from agent.context.model import RunModel
+from agent.context.toolset import Toolset
+from agent.executing.calls import ToolCaller
+from agent.executing.steps import conclude
 from agent.executing.transcript import loop_request
-from agent.models.contract import Reply, ToolCall
-from agent.planning.plan import Action
-from agent.planning.replanner import REPEATED
-from agent.racing import all_of
-from agent.run import WHOLE_GOAL, Step
-from agent.work import Work
-from tools.phrase import Phrase
+from agent.records import events as e
+from agent.records.failures import REPEATED
+from agent.records.plan import Action
+from agent.records.reply import Reply, ToolCall
+from agent.records.run import Step
+from language.phrase import Phrase
 
 TURNS_SPENT = Phrase(
     en="The step “{title}” used all of its {limit} turns.",
@@ -21,66 +24,63 @@ TURNS_SPENT = Phrase(
 ACTIONS_SPENT = Phrase(
     en="The limit of {limit} actions was reached.", zh="已达到 {limit} 次操作的上限。"
 )
-SAID_NOTHING = Phrase(
-    en="The model gave no usable reply. Try again, or choose a stronger model.",
-    zh="模型没有给出可用的回复。请重试，或换一个更强的模型。",
-)
 
 
-async def run_loop(work: Work, step: Step) -> None:
-    """Returns with the step settled, or waiting for the user."""
-    whole = step.id == WHOLE_GOAL
-    turns = work.limits.max_model_calls if whole else work.limits.max_turns
+@dataclass(frozen=True)
+class LoopPolicy:
+    template: str
+    max_turns: int
+    max_actions: int  # tool calls in the whole run
+    # The last turn is the run's answer: it is streamed, it must follow all that the user has said,
+    # and the limit on model calls ends the loop in place of `max_turns`.
+    writes_answer: bool = False
+
+
+async def run_loop(
+    journal: Journal,
+    model: RunModel,
+    toolset: Toolset,
+    caller: ToolCaller,
+    policy: LoopPolicy,
+    step: Step,
+) -> None:
+    """Take turns until the step is settled or waits for the user."""
+    run = journal.run
     while True:
         if step.turns:
-            await _act(work, step)
+            await _act(caller, step)
             if step.waits_for_user:
                 return None
             last = step.turns[-1]
             if not all(call.result for call in last.calls):
                 continue  # a reply came while its sibling calls were still running
-            if not last.calls and (not whole or last.heard == len(work.run.messages)):
-                return conclude(work, step, last.reply.text.strip())
-        if not whole and len(step.turns) >= turns:
-            return conclude(work, step, limit=TURNS_SPENT.fill(title=step.title, limit=turns))
-        heard = len(work.run.messages)
-        draft = partial(loop_request, work, step, len(step.turns) + 1 >= turns)
-        reply = await work.think("executor", draft, step.id, streamed=whole)
+            if not last.calls and (not policy.writes_answer or last.heard == len(run.messages)):
+                return conclude(journal, step, last.reply.text.strip())
+        if not policy.writes_answer and len(step.turns) >= policy.max_turns:
+            limit = TURNS_SPENT.fill(title=step.title, limit=policy.max_turns)
+            return conclude(journal, step, limit=limit)
+        heard = len(run.messages)
+        build = partial(loop_request, run, toolset, step, policy.template, policy.max_turns)
+        reply = await model.complete("executor", build, step.id, streamed=policy.writes_answer)
         if reply.calls:
-            work.journal.draft("")
-            most = work.limits.max_run_steps * (1 if whole else work.limits.max_turns)
-            if (room := most - len(work.run.calls)) <= 0:
-                return conclude(work, step, limit=ACTIONS_SPENT.fill(limit=most))
+            journal.draft("")
+            if (room := policy.max_actions - len(run.calls)) <= 0:
+                return conclude(journal, step, limit=ACTIONS_SPENT.fill(limit=policy.max_actions))
             if not (calls := _worth_making(step, reply)[:room]):
-                return conclude(work, step, limit=REPEATED)
+                return conclude(journal, step, limit=REPEATED)
             reply = reply.model_copy(update={"calls": calls})
-        work.record(e.TurnTaken(step_id=step.id, reply=reply, heard=heard))
+        journal.record(e.TurnTaken(step_id=step.id, reply=reply, heard=heard))
 
 
-def conclude(work: Work, step: Step, summary: str = "", limit: Phrase | None = None) -> None:
-    """A step whose calls all failed has failed, whatever the model says that it found."""
-    if limit:
-        work.record(e.LimitReached(reason=limit))
-    faults = [c.fault for c in step.calls if c.fault and not made_good(work.run, c)]
-    rejected = [fault for fault in faults if fault.attachment]
-    found = any(call.found for call in step.calls)
-    if rejected or (faults and not found):
-        work.record(e.StepFailed(step_id=step.id, reason=(rejected or faults)[-1].reason))
-    elif found or summary:
-        work.record(e.StepDone(step_id=step.id, summary=summary))
-    else:
-        work.record(e.StepFailed(step_id=step.id, reason=limit or SAID_NOTHING))
-
-
-async def _act(work: Work, step: Step) -> None:
+async def _act(caller: ToolCaller, step: Step) -> None:
     turn = step.turns[-1]
     for call in turn.reply.calls[len(turn.calls) :]:
-        begin_call(work, step, _action(call))
-    await all_of(*(finish_call(work, step, call) for call in turn.calls))
+        caller.begin(step, _action(call))
+    await all_of(*(caller.finish(step, call) for call in turn.calls))
 
 
 def _worth_making(step: Step, reply: Reply) -> list[ToolCall]:
-    """A second try is fair, as after a failure or a write. A third is a loop."""
+    """Return the calls not yet made twice. A second try is fair; a third is a loop."""
     calls: list[ToolCall] = []
     for call in reply.calls:
         action = _action(call)

@@ -1,44 +1,61 @@
-"""One step, of whichever kind: direct, linked or open."""
+"""Runs a step whose action is planned, and settles a step of any kind."""
 
-from agent import events as e
-from agent.executing.calls import begin_call, finish_call
+from collections.abc import Awaitable, Callable
+
+from agent.context.journal import Journal
+from agent.context.model import LimitExceeded, RunModel
+from agent.executing.calls import ToolCaller
 from agent.executing.linking import blank_values
-from agent.executing.loop import conclude, run_loop
 from agent.models.contract import ModelError
-from agent.planning.plan import Action
-from agent.planning.validation import action_fault
-from agent.run import Step
-from agent.work import OutOfAllowance, Work
-from tools.phrase import Phrase
+from agent.records import events as e
+from agent.records.failures import SAID_NOTHING, made_good
+from agent.records.plan import Action
+from agent.records.run import Step
+from language.phrase import Phrase
+
+StepRunner = Callable[[Step], Awaitable[None]]  # goes on from wherever the step's events left it
 
 
-async def carry_out(work: Work, step: Step) -> None:
-    """Goes on from wherever the step's events left it."""
-    action = step.plan.action
+async def run_action(
+    journal: Journal, model: RunModel, caller: ToolCaller, step: Step, action: Action
+) -> None:
+    """Fill the action's references, if it has any, and make its one tool call."""
+    if not step.calls:
+        values = await blank_values(journal.run, model, step, action)
+        if isinstance(values, Phrase):
+            journal.record(e.StepFailed(step_id=step.id, reason=values))
+            return
+        caller.begin(step, action.filled(values), values)
+    await caller.finish(step, step.calls[0])
+    if step.calls[0].result:
+        conclude(journal, step)
+
+
+async def attempt(journal: Journal, run_step: StepRunner, step: Step) -> None:
+    """Run the step. A limit or a model's failure settles it; only a wrong setting is raised."""
     try:
-        # A reference can only stand for text. One in place of a list or a number takes a loop.
-        if action and work.run.mode == "plan-execute" and not action_fault(action, work.kit.tools):
-            await _single_call(work, step, action)
-        else:
-            await run_loop(work, step)
-    except OutOfAllowance as limit:
+        await run_step(step)
+    except LimitExceeded as limit:
         if step.calls:
-            conclude(work, step)
+            conclude(journal, step)
         else:
-            work.record(e.StepSkipped(step_id=step.id, cause="limit", reason=limit.phrase))
+            journal.record(e.StepSkipped(step_id=step.id, cause="limit", reason=limit.phrase))
     except ModelError as error:
         if error.kind == "setting":
             raise
-        work.record(e.StepFailed(step_id=step.id, reason=error.phrase))
+        journal.record(e.StepFailed(step_id=step.id, reason=error.phrase))
 
 
-async def _single_call(work: Work, step: Step, action: Action) -> None:
-    if not step.calls:
-        values = await blank_values(work, step, action)
-        if isinstance(values, Phrase):
-            return work.record(e.StepFailed(step_id=step.id, reason=values))
-        begin_call(work, step, action.filled(values), values)
-    await finish_call(work, step, step.calls[0])
-    if step.calls[0].result:
-        conclude(work, step)
-    return None
+def conclude(journal: Journal, step: Step, summary: str = "", limit: Phrase | None = None) -> None:
+    """Settle the step. If all its calls failed, so has it, whatever the model says it found."""
+    if limit:
+        journal.record(e.LimitReached(reason=limit))
+    faults = [c.fault for c in step.calls if c.fault and not made_good(journal.run, c)]
+    rejected = [fault for fault in faults if fault.attachment]
+    found = any(call.found for call in step.calls)
+    if rejected or (faults and not found):
+        journal.record(e.StepFailed(step_id=step.id, reason=(rejected or faults)[-1].reason))
+    elif found or summary:
+        journal.record(e.StepDone(step_id=step.id, summary=summary))
+    else:
+        journal.record(e.StepFailed(step_id=step.id, reason=limit or SAID_NOTHING))

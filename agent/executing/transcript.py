@@ -2,39 +2,44 @@
 
 from collections.abc import Sequence
 
-from agent.evidence.blocks import Block, call_block, conversation_blocks, step_block
-from agent.evidence.briefing import brief
+from agent.context.toolset import Toolset
 from agent.evidence.budget import MESSAGE_OVERHEAD, message_tokens
-from agent.models.contract import Message, Reply, Request, ToolResult, UserText
-from agent.run import WHOLE_GOAL, Call, Step, Turn
-from agent.work import Work
-from tools.text.tokens import clip
+from agent.evidence.groups import EvidenceGroup, call_evidence, conversation_evidence, step_evidence
+from agent.evidence.packing import pack_each
+from agent.models.contract import Message, Request, ToolResult, UserText
+from agent.prompts import prompt
+from agent.records.reply import Reply
+from agent.records.run import Call, Run, Step, Turn
+from language.tokens import clip
 
 REPLY_TOKENS = 3000  # room for a file or an itinerary in a call's arguments
 ARGUMENT_TOKENS = 600
 
 
-def loop_request(work: Work, step: Step, last_turn: bool, budget: int) -> Request:
+def loop_request(
+    run: Run, toolset: Toolset, step: Step, template: str, max_turns: int, budget: int
+) -> Request:
     """Recent turns are replayed as they were; older ones shrink into the evidence."""
-    run = work.run
     recent = _recent_turns(step.turns, budget // 3)
     older = step.turns[: len(step.turns) - len(recent)]
     background = [
-        *conversation_blocks(run),
-        *map(step_block, run.ancestors(step)),
+        *conversation_evidence(run),
+        *map(step_evidence, run.ancestors(step)),
         *(_earlier_call(call) for turn in older for call in turn.calls),
     ]
-    results = [call_block(call) for turn in recent for call in turn.calls]
+    results = [call_evidence(call) for turn in recent for call in turn.calls]
     # The newest turn is part of even an empty request, so it is paid for already.
-    texts = brief(run, [*background, *results], budget - sum(map(_cost, recent[:-1])))
+    texts = pack_each(run, [*background, *results], budget - sum(map(_cost, recent[:-1])))
     observed = iter(texts[len(background) :])
     heard = recent[0].heard if recent else len(run.messages)
-    system, user = work.prompt(
-        "react" if step.id == WHOLE_GOAL else "step",
+    system, user = prompt(
+        template,
+        run,
+        toolset=toolset,
         evidence="\n\n".join(filter(None, texts[: len(background)])),
         messages=run.messages[:heard],
         step=step,
-        turns=work.limits.max_turns,
+        turns=max_turns,
     )
     messages: list[Message] = [UserText(user)]
     for turn in recent:
@@ -42,9 +47,9 @@ def loop_request(work: Work, step: Step, last_turn: bool, budget: int) -> Reques
         messages += [ToolResult(call.id, next(observed) or "Done.") for call in turn.reply.calls]
         heard = turn.heard
     messages += _added(run.messages[heard:])
-    if last_turn and recent:
+    if recent and len(step.turns) + 1 >= max_turns:
         messages.append(UserText("This is your last turn. Finish now with what you have."))
-    return Request(system, messages, work.kit.offered, max_tokens=REPLY_TOKENS)
+    return Request(system, messages, toolset.offered, max_tokens=REPLY_TOKENS)
 
 
 def _recent_turns(turns: Sequence[Turn], budget: int) -> list[Turn]:
@@ -73,8 +78,8 @@ def _short(value: object) -> object:
     return clip(value, ARGUMENT_TOKENS) if isinstance(value, str) else value
 
 
-def _earlier_call(call: Call) -> Block:
-    return call_block(
+def _earlier_call(call: Call) -> EvidenceGroup:
+    return call_evidence(
         call, f"You called {call.action.tool} {clip(call.action.arguments_text, 50)}\n"
     )
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from agent import wording
 from agent.export.markup import link, to_html
 from agent.export.revisions import RevisionCard, revision_cards
 from agent.export.sources import SourceCard, source_cards
-from agent.run import Run
-from tools.phrase import Language
+from agent.records import wording
+from agent.records.run import Run
+from language.phrase import Language
 
 _FOLDER = Path(__file__).parent / "templates"
 _TEMPLATES = Environment(

@@ -3,14 +3,14 @@
 import re
 from urllib.parse import quote
 
-from agent import wording
-from agent.claims.layout import replace_in_prose
 from agent.export.markup import is_web_address
 from agent.export.revisions import revision_cards
 from agent.export.sources import SourceCard, source_cards
-from agent.run import Run
-from agent.wording import answer_with_gaps, literal_markdown
-from tools.phrase import Language, Phrase
+from agent.records import wording
+from agent.records.run import Run
+from agent.records.wording import answer_with_gaps, literal_markdown
+from language.markdown.layout import replace_in_prose
+from language.phrase import Language, Phrase
 
 _TAG_START = re.compile(r"<(?!https?://)(?=[A-Za-z/!?])")
 

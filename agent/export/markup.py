@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from agent.claims.links import link_key
-from tools.text.markdown import markdown_parser
+from language.markdown.links import link_key
+from language.markdown.parser import markdown_parser
 
 _PARSER = markdown_parser()
 _SLOT_START, _SLOT_END = "\ue010", "\ue011"  # private characters that hold a place through parsing

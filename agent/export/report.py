@@ -6,14 +6,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agent import events as e
 from agent.evidence.age import age_warning
-from agent.evidence.blocks import Block, call_block, step_block
-from agent.evidence.briefing import briefing
-from agent.fold import apply, fold
-from agent.planning.validation import shape_faults
-from agent.run import Call, Run, Source, Step, Usage
-from tools.phrase import Phrase, PlainError
+from agent.evidence.groups import EvidenceGroup, call_evidence, step_evidence
+from agent.evidence.packing import pack
+from agent.records import events as e
+from agent.records.fold import apply, fold
+from agent.records.run import Call, Run, Source, Step, Usage
+from agent.records.validation import shape_faults
+from language.phrase import Phrase, PlainError
 
 FORMAT = 1
 STEP_EVIDENCE_TOKENS = 3000
@@ -29,9 +29,9 @@ NEWER_RUN = Phrase(
 
 
 def report(run: Run) -> dict[str, Any]:
-    """In react mode, where there is no plan, each tool call is listed as a step."""
+    """Return the run's public form. Without a plan, each tool call is listed as a step."""
     language, claims = run.start.language, run.result.claims if run.result else []
-    if run.mode == "react":
+    if not run.has_plan:
         steps = [_call(run, call) for call in run.calls.values()]
     else:
         steps = [_step(run, step) for step in run.steps.values()]
@@ -80,7 +80,7 @@ def from_json(data: bytes) -> Run:
 
 def _step(run: Run, step: Step) -> dict[str, Any]:
     words = "\n".join([step.summary, *(c.found.text for c in step.calls if c.found)]).strip()
-    evidence = _in_words(run, Block(words, step_block(step).findings))
+    evidence = _in_words(run, EvidenceGroup(words, step_evidence(step).passages))
     return {
         "id": step.id,
         "title": step.title,
@@ -94,7 +94,7 @@ def _step(run: Run, step: Step) -> dict[str, Any]:
 
 def _call(run: Run, call: Call) -> dict[str, Any]:
     language = run.start.language
-    evidence = _in_words(run, call_block(call))
+    evidence = _in_words(run, call_evidence(call))
     return {
         "id": call.id,
         "title": call.label.say(language),
@@ -105,8 +105,8 @@ def _call(run: Run, call: Call) -> dict[str, Any]:
     }
 
 
-def _in_words(run: Run, block: Block) -> str:
-    evidence = briefing(run, [replace(block, best_last=False)], STEP_EVIDENCE_TOKENS)
+def _in_words(run: Run, group: EvidenceGroup) -> str:
+    evidence = pack(run, [replace(group, best_last=False)], STEP_EVIDENCE_TOKENS)
     return evidence.replace("<quoted>", "").replace("</quoted>", "").strip()
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from agent import wording
-from agent.planning.diff import diff_plans
-from agent.planning.plan import PlanStep
-from agent.run import Run
-from tools.phrase import Language
+from agent.records import wording
+from agent.records.diff import diff_plans
+from agent.records.plan import PlanStep
+from agent.records.run import Run
+from language.phrase import Language
 
 
 class Change(NamedTuple):

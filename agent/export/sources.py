@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from agent import wording
 from agent.evidence.age import age_warning
 from agent.export.markup import is_web_address
-from agent.run import Run, Source
-from tools.phrase import Language
+from agent.records import wording
+from agent.records.run import Run, Source
+from language.phrase import Language
 
 
 @dataclass(frozen=True)

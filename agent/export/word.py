@@ -1,8 +1,8 @@
 """A run as a Word document."""
 
 from agent.export.markdown import run_markdown
-from agent.run import Run
-from tools.phrase import Language
+from agent.records.run import Run
+from language.phrase import Language
 
 
 def run_document(run: Run, language: Language) -> bytes:

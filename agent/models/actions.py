@@ -5,12 +5,14 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic_core import from_json
 
-from agent.models.contract import Reply
 from agent.models.lenient_json import json_spans, read_json, read_span
+from agent.models.schema import TEXT, object_schema
+from agent.records.plan import Action
+from agent.records.reply import Reply
 from tools.contract import Tool
 
 _INSTRUCTIONS = Template(Path(__file__).with_suffix(".md").read_text(encoding="utf-8").strip())
@@ -19,21 +21,19 @@ _MAYBE_ACTION = re.compile(r"[{<`]|\[(?!\d)")
 _MOST_ACTIONS = 6  # in one turn; a small model would go on listing them
 
 
-class Action(NamedTuple):
-    tool: str
-    arguments: dict[str, Any]
-
-
 def instructions(tools: Sequence[Tool]) -> str:
     lines = (f"- {t.name}: {t.description} Arguments: {_compact(t.parameters)}" for t in tools)
     return _INSTRUCTIONS.substitute(tools="\n".join(lines))
 
 
 def turn_schema(tools: Sequence[Tool]) -> dict[str, Any]:
-    text = {"type": "string"}
-    each = [_object(tool=text | {"enum": [t.name]}, arguments=t.parameters) for t in tools]
+    each = [
+        object_schema({"tool": TEXT | {"enum": [t.name]}, "arguments": t.parameters}) for t in tools
+    ]
     actions = {"type": "array", "items": {"anyOf": each}, "minItems": 1, "maxItems": _MOST_ACTIONS}
-    turns = [_object(thought=text, actions=actions), _object(thought=text, answer=text)]
+    turns = [
+        object_schema({"thought": TEXT} | rest) for rest in ({"actions": actions}, {"answer": TEXT})
+    ]
     return {"type": "object", "anyOf": turns}
 
 
@@ -103,7 +103,7 @@ def _actions_in(value: Any, names: Collection[str], meant: bool) -> list[Action]
     if arguments is None and not is_bare:
         return []
     is_action = name in names or meant or ("tool" in value and "arguments" in value)
-    return [Action(name, read_arguments(arguments))] if is_action else []
+    return [Action(tool=name, arguments=read_arguments(arguments))] if is_action else []
 
 
 def _first(value: dict[str, Any], *keys: str) -> Any:
@@ -114,11 +114,6 @@ def _text(value: Any) -> str:
     if value is None:
         return ""
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    shape = {"type": "object", "properties": properties, "required": list(properties)}
-    return shape | {"additionalProperties": False}
 
 
 def _compact(schema: dict[str, Any]) -> str:

@@ -13,17 +13,20 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import httpx2
 
-from agent.models.chat import ChatModel, Patience
-from agent.models.contract import Listener, ModelError, Reply, Request
+from agent.models.chat import ChatModel, RetryPolicy
+from agent.models.contract import Listener, ModelError, Request
 from agent.models.endpoint import Endpoint
+from agent.models.profile import BUILTIN_PROFILE, ModelProfile
 from agent.models.providers import Quirk
-from tools.phrase import Phrase
+from agent.records.reply import Reply
+from language.phrase import Phrase
 from tools.web.http import ssl_context
 
 NOT_INSTALLED = Phrase(
@@ -46,9 +49,8 @@ STOPPED = Phrase(
     zh="内置模型意外停止，可能是内存不足。请关闭其他程序后重试。",
 )
 
-CONTEXT_TOKENS = 8192
 # Reading a full context can take many minutes; the run's own time limit is the one that counts.
-_PATIENCE = Patience(attempts=2, first_token=600, stall=60)
+_RETRIES = RetryPolicy(attempts=2, first_token=600, stall=60)
 
 
 def builtin_available() -> bool:
@@ -66,8 +68,8 @@ class BuiltinModel:
         return self._file.stem
 
     @property
-    def context_tokens(self) -> int | None:
-        return (self._chat and self._chat.context_tokens) or CONTEXT_TOKENS
+    def profile(self) -> ModelProfile:
+        return self._chat.profile if self._chat else BUILTIN_PROFILE
 
     async def aclose(self) -> None:
         """Close this run's connection. The model stays loaded for the next run."""
@@ -80,7 +82,7 @@ class BuiltinModel:
             if self._chat is None or server is not self._server:
                 await self.aclose()
                 self._server = server
-                self._chat = ChatModel(server.endpoint, patience=_PATIENCE, quirks=server.quirks)
+                self._chat = ChatModel(server.endpoint, retries=_RETRIES, profile=server.profile)
             try:
                 return await self._chat.complete(request, listener)
             except ModelError:
@@ -111,7 +113,8 @@ class LlamaServer:
             raise ModelError("setting", UNUSABLE.fill(name=file.name)) from None
         self.endpoint = Endpoint(f"{address}/v1", key, file.stem, "llamacpp")
         # No refusal would teach this: the server takes the tools, and the template drops them.
-        self.quirks = set() if has_tools else {Quirk.NO_TOOLS}
+        quirks = frozenset(() if has_tools else [Quirk.NO_TOOLS])
+        self.profile = replace(BUILTIN_PROFILE, quirks=quirks)
 
     @property
     def is_running(self) -> bool:
@@ -124,7 +127,12 @@ class LlamaServer:
 
     def _load(self, key: str) -> str:
         assert self.process.stdin and self.process.stdout
-        settings = {"file": str(self.file), "context_tokens": CONTEXT_TOKENS, "key": key}
+        settings = {
+            "file": str(self.file),
+            "key": key,
+            "context_tokens": BUILTIN_PROFILE.context_tokens,
+            "calls_at_once": BUILTIN_PROFILE.calls_at_once,
+        }
         self.process.stdin.write(f"{json.dumps(settings)}\n".encode())
         self.process.stdin.flush()
         for line in self.process.stdout:
@@ -160,6 +168,6 @@ def _template_has_tools(address: str, key: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _queue(loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+def _queue(loop: asyncio.AbstractEventLoop) -> asyncio.Semaphore:
     """Calls wait their turn here, before their time-outs begin."""
-    return asyncio.Lock()
+    return asyncio.Semaphore(BUILTIN_PROFILE.calls_at_once or 1)

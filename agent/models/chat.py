@@ -5,20 +5,24 @@ import json
 import os
 import random
 from collections import defaultdict
-from collections.abc import Callable, Set
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from agent.models import advice
-from agent.models.contract import Listener, ModelError, Reply, Request, Spend
+from cachetools import LRUCache
+
+from agent.models import error_messages
+from agent.models.contract import Listener, ModelError, Request
 from agent.models.endpoint import Endpoint
-from agent.models.fault import Fault
-from agent.models.incoming import Draft
-from agent.models.lessons import Lessons, lessons_about, quirk_guessed, quirk_named
+from agent.models.incoming import ReplyBuilder
 from agent.models.outgoing import prompt_tokens, write_body
-from agent.models.prices import spend_of, together
+from agent.models.prices import together, usage_of
+from agent.models.profile import DEFAULT_PROFILE, ModelProfile
+from agent.models.provider_error import ProviderError
 from agent.models.providers import Quirk
-from tools.phrase import Phrase
+from agent.models.quirks import quirk_guessed, quirk_named
+from agent.records.reply import Reply, RequestUsage
+from language.phrase import Phrase
 
 if TYPE_CHECKING:
     from agent.models.connection import Connection
@@ -32,7 +36,7 @@ LOCAL_SLOWNESS = 6  # a model on the user's own computer gets this many times as
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     """How long to keep trying. Times are in seconds."""
 
     attempts: int = 5
@@ -42,7 +46,10 @@ class Patience:
     stall: float = 45
 
 
-USUAL_PATIENCE = Patience()
+DEFAULT_RETRIES = RetryPolicy()
+
+# What refusals have shown of each address and model. Every run in this process shares it.
+LEARNED: LRUCache[tuple[str, str], ModelProfile] = LRUCache(256)
 
 
 async def connect(endpoint: Endpoint) -> "Connection":
@@ -59,12 +66,12 @@ class ChatModel:
         self,
         endpoint: Endpoint,
         *,
-        patience: Patience = USUAL_PATIENCE,
-        quirks: Set[Quirk] = frozenset(),
+        retries: RetryPolicy = DEFAULT_RETRIES,
+        profile: ModelProfile = DEFAULT_PROFILE,
     ) -> None:
-        self._quirks = {*endpoint.preset.quirks, *quirks}
+        self._profile = profile
         self._endpoint = endpoint
-        self._patience = patience
+        self._retries = retries
         self._model = endpoint.model
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
@@ -76,8 +83,14 @@ class ChatModel:
         return self._model or self._endpoint.preset.label
 
     @property
-    def context_tokens(self) -> int | None:
-        return self._lessons.context_tokens or self._silent_context
+    def profile(self) -> ModelProfile:
+        """The given profile, with what the preset says and what refusals have shown."""
+        given, learned = self._profile, self._learned
+        return replace(
+            given,
+            context_tokens=learned.context_tokens or self._silent_context or given.context_tokens,
+            quirks=given.quirks.union(self._endpoint.preset.quirks, learned.quirks),
+        )
 
     async def aclose(self) -> None:
         connection, self._connection = self._connection, None
@@ -94,12 +107,12 @@ class ChatModel:
                 if not self._model:
                     self._model = await self._first_listed(connection)
                 return await self._negotiate(connection, request, show)
-            except Fault as fault:
+            except ProviderError as fault:
                 wait = self._wait_after(fault, attempt, connection.has_answered)
                 if wait is None:
                     raise self._error(fault, connection.has_answered) from None
                 if listener.on_wait:
-                    await listener.on_wait(advice.waiting(fault, self._endpoint, wait))
+                    await listener.on_wait(error_messages.waiting(fault, self._endpoint, wait))
             await asyncio.sleep(wait)
             attempt += 1
 
@@ -107,17 +120,16 @@ class ChatModel:
         self, connection: "Connection", request: Request, show: Callable[[str], None] | None
     ) -> Reply:
         """Ask in ever plainer forms until one is taken. Each round adds a quirk, so it ends."""
-        lessons = self._lessons
         guesses = self._guesses[json.dumps([request.schema, [t.name for t in request.tools]])]
         named: set[Quirk] = set()
         guessed: set[Quirk] = set()
-        spent = Spend(cost=0)
+        total = RequestUsage(cost=0)
         while True:
-            quirks = self._quirks | lessons.quirks | guesses | named | guessed
+            quirks = self.profile.quirks | guesses | named | guessed
             body = write_body(request, self._model, quirks)
             try:
                 reply, thinks = await self._ask(connection, request, body, show)
-            except Fault as fault:
+            except ProviderError as fault:
                 if quirk := quirk_named(fault, body, quirks):
                     named.add(quirk)
                 elif quirk := quirk_guessed(fault, body):
@@ -126,11 +138,11 @@ class ChatModel:
                     raise
                 continue
             # Only a reply proves that the refusals were read rightly.
-            lessons.quirks |= named | ({Quirk.THINKS} if thinks else set())
+            self._learn(quirks=self._learned.quirks.union(named, [Quirk.THINKS] * thinks))
             guesses |= guessed
-            spent = together(spent, reply.spend)
+            total = together(total, reply.spend)
             if not (reply.cut and thinks and Quirk.THINKS not in quirks):
-                return reply.model_copy(update={"spend": spent})
+                return reply.model_copy(update={"spend": total})
 
     async def _ask(
         self,
@@ -141,45 +153,47 @@ class ChatModel:
     ) -> tuple[Reply, bool]:
         """One request: the reply, and whether the model spent tokens on thinking."""
         if (limit := self._silent_context) and prompt_tokens(body) > limit:
-            raise ModelError("overflow", advice.OVERFLOW)
-        draft = Draft(request)
+            raise ModelError("overflow", error_messages.OVERFLOW)
+        builder = ReplyBuilder(request)
         slowness = LOCAL_SLOWNESS if self._endpoint.preset.local else 1
         try:
             await connection.complete(
                 body,
-                draft,
-                lambda: show(draft.visible()) if show else None,
-                first_token=self._patience.first_token * slowness,
-                stall=self._patience.stall * slowness,
+                builder,
+                lambda: show(builder.visible()) if show else None,
+                first_token=self._retries.first_token * slowness,
+                stall=self._retries.stall * slowness,
             )
-        except Fault:
+        except ProviderError:
             if show:
                 show("")
             raise
-        reply = await asyncio.to_thread(draft.reply) if draft.may_need_repair else draft.reply()
+        reply = (
+            await asyncio.to_thread(builder.reply) if builder.may_need_repair else builder.reply()
+        )
         if show:
             show(reply.text)
-        spend = await spend_of(draft.usage, draft.model or self._model, self._endpoint)
-        thinks = bool(reply.thinking or draft.hidden_tokens or (reply.cut and draft.is_empty))
-        return reply.model_copy(update={"spend": spend}), thinks
+        usage = await usage_of(builder.usage, builder.model or self._model, self._endpoint)
+        thinks = bool(reply.thinking or builder.hidden_tokens or (reply.cut and builder.is_empty))
+        return reply.model_copy(update={"spend": usage}), thinks
 
-    def _wait_after(self, fault: Fault, attempt: int, has_answered: bool) -> float | None:
+    def _wait_after(self, fault: ProviderError, attempt: int, has_answered: bool) -> float | None:
         """How long to wait before the next attempt, or None if there should be none."""
-        patience = self._patience
+        retries = self._retries
         is_dead = fault.cause in ("unreachable", "garbled") and not has_answered
-        attempts = min(patience.attempts, 2) if is_dead else patience.attempts
-        if attempt >= attempts or not advice.may_pass(fault):
+        attempts = min(retries.attempts, 2) if is_dead else retries.attempts
+        if attempt >= attempts or not error_messages.may_pass(fault):
             return None
         if fault.retry_after is not None:
-            return fault.retry_after if fault.retry_after <= patience.longest_wait else None
+            return fault.retry_after if fault.retry_after <= retries.longest_wait else None
         # The jitter keeps steps that failed together from coming back together.
-        wait = patience.backoff * 2.0 ** (attempt - 1) * random.uniform(1, 1.5)
-        return min(wait, patience.longest_wait)
+        wait = retries.backoff * 2.0 ** (attempt - 1) * random.uniform(1, 1.5)
+        return min(wait, retries.longest_wait)
 
-    def _error(self, fault: Fault, has_answered: bool) -> ModelError:
-        error = advice.error_for(fault, self._endpoint, has_answered=has_answered)
-        if error.kind == "overflow" and (length := advice.context_length_in(fault)):
-            self._lessons.context_tokens = length
+    def _error(self, fault: ProviderError, has_answered: bool) -> ModelError:
+        error = error_messages.error_for(fault, self._endpoint, has_answered=has_answered)
+        if error.kind == "overflow" and (length := error_messages.context_length_in(fault)):
+            self._learn(context_tokens=length)
         return error
 
     async def _connected(self) -> "Connection":
@@ -188,13 +202,16 @@ class ChatModel:
             return self._connection
 
     async def _first_listed(self, connection: "Connection") -> str:
-        if names := await connection.models(self._patience.first_token):
+        if names := await connection.models(self._retries.first_token):
             return names[0]
         raise ModelError("setting", NO_MODELS.fill(host=self._endpoint.host))
 
     @property
-    def _lessons(self) -> Lessons:
-        return lessons_about(self._endpoint.base_url, self._model)
+    def _learned(self) -> ModelProfile:
+        return LEARNED.get((self._endpoint.base_url, self._model), DEFAULT_PROFILE)
+
+    def _learn(self, **changes: Any) -> None:
+        LEARNED[self._endpoint.base_url, self._model] = replace(self._learned, **changes)
 
     @property
     def _silent_context(self) -> int | None:

@@ -1,11 +1,11 @@
 """Tries a model out, for the Settings page and `plainplan doctor`."""
 
-from agent.models.advice import error_for
 from agent.models.chat import connect
 from agent.models.contract import Model, ModelError, Request, UserText
 from agent.models.endpoint import Endpoint
-from agent.models.fault import Fault
-from tools.phrase import Checkup, Phrase
+from agent.models.error_messages import error_for
+from agent.models.provider_error import ProviderError
+from language.phrase import Checkup, Phrase
 
 WORKS = Phrase(en="{model} answered, so it is ready to use.", zh="{model} 已正常回复，可以使用。")
 SILENT = Phrase(
@@ -26,7 +26,7 @@ async def list_models(endpoint: Endpoint) -> list[str]:
     connection = await connect(endpoint)
     try:
         return await connection.models(_LIST_SECONDS)
-    except Fault as fault:
+    except ProviderError as fault:
         if fault.status in (404, 405):
             raise ModelError("setting", NO_LIST.fill(host=endpoint.host)) from None
         raise error_for(fault, endpoint, has_answered=False) from None

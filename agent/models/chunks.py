@@ -51,7 +51,7 @@ class CostDetails(BaseModel):
     upstream_inference_cost: float | None = None
 
 
-class Usage(BaseModel):
+class ReportedUsage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     prompt_tokens_details: TokenDetails | None = None
@@ -64,4 +64,4 @@ class Usage(BaseModel):
 class Chunk(BaseModel):
     model: str | None = None
     choices: list[Choice] | None = None
-    usage: Usage | None = None
+    usage: ReportedUsage | None = None

@@ -16,9 +16,9 @@ import openai
 
 from agent.models.contract import ModelError
 from agent.models.endpoint import BAD_ADDRESS, Endpoint
-from agent.models.fault import Cause, Fault, refusal
-from agent.models.incoming import Draft
-from tools.phrase import Phrase
+from agent.models.incoming import ReplyBuilder
+from agent.models.provider_error import Cause, ProviderError, refusal
+from language.phrase import Phrase
 from tools.web.guard import AddressGuard, BlockedAddress
 from tools.web.http import USER_AGENT, TooLarge, proxy_for, read_body, ssl_context
 
@@ -58,7 +58,7 @@ class _Client(openai.AsyncOpenAI):
 
 
 class Connection:
-    """Tries each request once, and raises Fault for whatever goes wrong with it."""
+    """Tries each request once, and raises ProviderError for whatever goes wrong with it."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.has_answered = False
@@ -85,7 +85,7 @@ class Connection:
         # Ollama lists null until a model has been pulled.
         listed = (data["data"] or []) if isinstance(data, dict) and "data" in data else data
         if not isinstance(listed, list):
-            raise Fault("garbled")
+            raise ProviderError("garbled")
         ids = [item.get("id") for item in listed if isinstance(item, dict)]
         names = [name.removeprefix("models/") for name in ids if isinstance(name, str)]
         return [name for name in dict.fromkeys(names) if name and not _NOT_FOR_CHAT.search(name)]
@@ -93,13 +93,13 @@ class Connection:
     async def complete(
         self,
         body: Mapping[str, Any],
-        draft: Draft,
+        builder: ReplyBuilder,
         on_progress: Callable[[], None],
         *,
         first_token: float,
         stall: float,
     ) -> None:
-        """Fill the draft. Keep-alives are not progress, so they hold off neither time-out."""
+        """Fill the builder. Keep-alives are not progress, so they hold off neither time-out."""
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
         now = asyncio.get_running_loop().time
 
@@ -111,17 +111,17 @@ class Connection:
             async with self._exchange(send, first_token) as (response, deadline):
                 async for data in _pieces(response):
                     if data == "[DONE]":
-                        draft.finish = draft.finish or ("" if draft.is_empty else "stop")
-                    elif draft.take(data):
+                        builder.finish = builder.finish or ("" if builder.is_empty else "stop")
+                    elif builder.take(data):
                         self.has_answered = True
                         deadline.reschedule(now() + stall)
                         on_progress()
-                    if draft.finish:
+                    if builder.finish:
                         deadline.reschedule(now() + min(stall, _CLOSING_SECONDS))
-                if not draft.finish:
-                    raise Fault("dropped" if _is_stream(response) else "garbled")
-        except Fault as fault:
-            if fault.cause == "refused" or not draft.finish:  # else only the token count is lost
+                if not builder.finish:
+                    raise ProviderError("dropped" if _is_stream(response) else "garbled")
+        except ProviderError as fault:
+            if fault.cause == "refused" or not builder.finish:  # else only the token count is lost
                 raise
 
     @asynccontextmanager
@@ -143,7 +143,7 @@ class Connection:
         base = self._base
         try:
             return await send(base)
-        except Fault as fault:
+        except ProviderError as fault:
             is_no_such_page = fault.cause == "garbled" or fault.status in (404, 405)
             is_about_model = fault.mentions(r"model\b|endpoints")
             may_be_wrong = self._base_is_a_guess and not self.has_answered
@@ -171,7 +171,7 @@ async def _check(response: httpx2.Response) -> None:
     """Errors are read here because the SDK would read one of any length."""
     if response.is_success:
         if "text/html" in response.headers.get("content-type", ""):
-            raise Fault("garbled")
+            raise ProviderError("garbled")
         return
     try:
         text = (await read_body(response, _LONGEST_ERROR)).decode(errors="replace")
@@ -179,7 +179,7 @@ async def _check(response: httpx2.Response) -> None:
         text = ""
     try:
         body = _parsed(text)
-    except Fault:
+    except ProviderError:
         body = "" if text.lstrip().startswith("<") else text  # a gateway's page says nothing useful
     raise refusal(body, response.status_code, response.headers)
 
@@ -190,15 +190,15 @@ def _as_faults() -> Iterator[None]:
     try:
         yield
     except TimeoutError:
-        raise Fault("stalled") from None
+        raise ProviderError("stalled") from None
     except TooLarge:
-        raise Fault("garbled") from None
+        raise ProviderError("garbled") from None
     except BlockedAddress as blocked:
         raise ModelError("setting", blocked.phrase) from None
     except (openai.APIConnectionError, httpx2.RequestError) as error:
         cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
         unreached = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
-        raise Fault("unreachable" if isinstance(cause, unreached) else "dropped") from None
+        raise ProviderError("unreachable" if isinstance(cause, unreached) else "dropped") from None
 
 
 def _is_stream(response: httpx2.Response) -> bool:
@@ -227,4 +227,4 @@ def _parsed(text: str | bytes, otherwise: Cause = "garbled") -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        raise Fault(otherwise) from None
+        raise ProviderError(otherwise) from None

@@ -4,32 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from pydantic import BaseModel, JsonValue
-
+from agent.models.profile import ModelProfile
+from agent.records.reply import Reply
+from language.phrase import Phrase, PlainError
 from tools.contract import Tool
-from tools.phrase import Phrase, PlainError
-
-
-class Spend(BaseModel, frozen=True):
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = None  # US dollars; None when the price is unknown
-
-
-class ToolCall(BaseModel, frozen=True):
-    id: str
-    name: str
-    arguments: dict[str, JsonValue]
-    echo: dict[str, JsonValue] = {}  # provider fields that must go back with this call
-
-
-class Reply(BaseModel, frozen=True):
-    text: str = ""  # never holds thinking; beside calls, it is the model's thought
-    thinking: str = ""
-    calls: Sequence[ToolCall] = ()
-    cut: bool = False  # the model ran out of room, so the text is not whole
-    spend: Spend = Spend()
-    echo: dict[str, JsonValue] = {}  # provider fields that must go back with this message
 
 
 @dataclass(frozen=True)
@@ -63,7 +41,7 @@ class Listener:
     on_wait: Callable[[Phrase], Awaitable[None]] | None = None  # why, and for how long
 
 
-FaultKind = Literal[
+ErrorKind = Literal[
     "setting",  # a wrong key or address, no credit, an unknown model: trying again cannot help
     "overflow",  # the prompt is too long: send less
     "service",  # still failing after the retries
@@ -71,7 +49,7 @@ FaultKind = Literal[
 
 
 class ModelError(PlainError):
-    def __init__(self, kind: FaultKind, phrase: Phrase) -> None:
+    def __init__(self, kind: ErrorKind, phrase: Phrase) -> None:
         super().__init__(phrase)
         self.kind = kind
 
@@ -81,7 +59,6 @@ class Model(Protocol):
     def name(self) -> str: ...
 
     @property
-    def context_tokens(self) -> int | None:
-        """The context length, where it is known to be small or an overflow has shown it."""
+    def profile(self) -> ModelProfile: ...
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply: ...

@@ -2,18 +2,18 @@
 
 import errno
 import hashlib
-import re
+import io
 import shutil
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import httpx2
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from tools.phrase import Phrase, PlainError
-from tools.web.http import USER_AGENT, proxy_for, ssl_context
+from language.phrase import Phrase, PlainError
 
 REPOSITORY = "unsloth/Qwen3.5-4B-GGUF"
 FILE_NAME = "Qwen3.5-4B-Q4_K_M.gguf"
@@ -54,13 +54,23 @@ class _Paused(Exception):
     pass
 
 
+class _PausableFile(io.FileIO):
+    def __init__(self, path: Path, ended: threading.Event) -> None:
+        super().__init__(path, "ab")
+        self._ended = ended
+
+    def write(self, data: Any) -> int:
+        if self._ended.is_set():
+            raise _Paused
+        return super().write(data)
+
+
 class ModelDownload:
     def __init__(self, folder: Path, hub: str = "https://huggingface.co") -> None:
         self.file = folder / FILE_NAME
         self._partial = folder / f"{FILE_NAME}.partial"
-        self._url = httpx2.URL(f"{hub.rstrip('/')}/{REPOSITORY}/resolve/main/{FILE_NAME}")
-        self._size: int | None = None
-        self._sha256 = ""
+        self._hub = hub.rstrip("/")
+        self._size = APPROXIMATE_BYTES
         self._error: Phrase | None = None
         self._starting = threading.Lock()
         self._ended = threading.Event()  # of the latest thread: set by it, or to make it stop
@@ -79,94 +89,56 @@ class ModelDownload:
         running, done = not self._ended.is_set(), _size_of(self._partial)
         if size := _size_of(self.file):
             return Progress(size, size, running=False, finished=True, error=None)
-        total = max(self._size or APPROXIMATE_BYTES, done)
-        return Progress(done, total, running, finished=False, error=self._error)
+        return Progress(done, max(self._size, done), running, finished=False, error=self._error)
 
     def _run(self, ended: threading.Event) -> None:
-        error = None
+        error, host = None, urlsplit(self._hub).hostname
         try:
-            with suppress(_Paused):
-                self._download_alone(ended)
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            # Another process, or a paused thread that has yet to notice, may be writing the file.
+            with suppress(_Paused), FileLock(f"{self.file}.lock"):
+                if not (ended.is_set() or self.file.exists()):
+                    self._download(ended)
         except PlainError as plain:
             error = plain.phrase
-        except (httpx2.HTTPError, httpx2.InvalidURL, ImportError, ValueError):  # or a bad proxy
-            error = INTERRUPTED.fill(host=self._url.host)
-        except OSError as fault:
-            unwritable = CANNOT_WRITE.fill(folder=self.file.parent)
-            error = self._no_room() if fault.errno == errno.ENOSPC else unwritable
+        except httpx2.HTTPError as failure:
+            status = getattr(getattr(failure, "response", None), "status_code", None)
+            error = (
+                REFUSED.fill(host=host, status=status) if status else INTERRUPTED.fill(host=host)
+            )
+        except (httpx2.InvalidURL, ImportError, ValueError):  # a bad address or proxy
+            error = INTERRUPTED.fill(host=host)
+        except OSError as failure:  # without a number it is the hub client's, for a short body
+            error = CANNOT_WRITE.fill(folder=self.file.parent)
+            reasons = {None: INTERRUPTED.fill(host=host), errno.ENOSPC: self._no_room()}
+            error = reasons.get(failure.errno, error)
         finally:
             if not ended.is_set():
                 self._error = error
             ended.set()
 
-    def _download_alone(self, ended: threading.Event) -> None:
-        """Another process, or a paused thread that is still waiting to hear, may have the file."""
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        while not (ended.is_set() or self.file.exists()):
-            with suppress(Timeout), FileLock(f"{self.file}.lock", timeout=0.2):
-                if not self.file.exists():
-                    self._fetch_while_gaining(ended)
-                    self._verify()
-                    self._partial.replace(self.file)
+    def _download(self, ended: threading.Event) -> None:
+        """`hf_hub_download` drops a partial file and checks no hash, so its two halves are used."""
+        from huggingface_hub import constants
+        from huggingface_hub import file_download as hub
 
-    def _fetch_while_gaining(self, ended: threading.Event) -> None:
-        while True:
-            before = _size_of(self._partial)
-            try:
-                return self._fetch(before, ended)
-            except httpx2.TransportError:
-                if ended.is_set() or _size_of(self._partial) <= before:
-                    raise
-
-    def _fetch(self, start: int, ended: threading.Event) -> None:
-        headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
-        if start:
-            headers["Range"] = f"bytes={start}-"
-        client = httpx2.Client(
-            verify=ssl_context(), proxy=proxy_for(self._url), trust_env=False, timeout=30
-        )
-        with client, client.stream("GET", self._url, headers=headers, follow_redirects=True) as got:
-            if got.status_code not in (200, 206, 416):
-                raise PlainError(REFUSED.fill(host=self._url.host, status=got.status_code))
-            self._note_size_and_hash(got)
-            if got.status_code == 416:  # there is nothing after what we have
-                return
-            if self._missing_bytes() > shutil.disk_usage(self.file.parent).free:
-                raise PlainError(self._no_room())
-            with self._partial.open("ab" if got.status_code == 206 else "wb") as partial:
-                for piece in got.iter_bytes():
-                    if ended.is_set():
-                        raise _Paused
-                    partial.write(piece)
-                    partial.flush()
-        if self._size and _size_of(self._partial) < self._size:
-            raise httpx2.ReadError("the body ended early")
-
-    def _note_size_and_hash(self, response: httpx2.Response) -> None:
-        """The hub states both as it redirects. The storage's own ETag is some other hash."""
-        hub = {k: v for step in (response, *response.history) for k, v in step.headers.items()}
-        of_range = response.headers.get("content-range", "").rpartition("/")[2]
-        of_whole = response.headers.get("content-length", "") if response.status_code == 200 else ""
-        size = hub.get("x-linked-size") or of_range or of_whole
-        self._size = int(size) if size.isdecimal() else None
-        digest = re.search(r"\b[0-9a-f]{64}\b", hub.get("x-linked-etag", ""))
-        self._sha256 = digest[0] if digest else ""
-
-    def _verify(self) -> None:
-        with self._partial.open("rb") as partial:
-            is_sound = partial.read(4) == b"GGUF" and self._size in (None, _size_of(self._partial))
-            if is_sound and self._sha256:
-                partial.seek(0)
-                is_sound = hashlib.file_digest(partial, "sha256").hexdigest() == self._sha256
+        constants.HF_HUB_DISABLE_TELEMETRY = True  # or it calls the main hub beside a mirror
+        url = hub.hf_hub_url(REPOSITORY, FILE_NAME, endpoint=self._hub)
+        about = hub.get_hf_file_metadata(url, token=False, endpoint=self._hub)
+        self._size, done = about.size or self._size, _size_of(self._partial)
+        if self._size - done > shutil.disk_usage(self.file.parent).free:
+            raise PlainError(self._no_room())
+        with _PausableFile(self._partial, ended) as file:
+            hub.http_get(about.location, file, resume_size=done, expected_size=about.size)
+        with self._partial.open("rb") as file:
+            is_sound = hashlib.file_digest(file, "sha256").hexdigest() == about.etag
         if not is_sound:
             self._partial.unlink()
             raise PlainError(DAMAGED)
-
-    def _missing_bytes(self) -> int:
-        return (self._size or APPROXIMATE_BYTES) - _size_of(self._partial)
+        self._partial.replace(self.file)
 
     def _no_room(self) -> Phrase:
-        return NO_ROOM.fill(gigabytes=max(0.1, self._missing_bytes() / 1e9))
+        return NO_ROOM.fill(gigabytes=max(0.1, (self._size - _size_of(self._partial)) / 1e9))
 
 
 def _size_of(file: Path) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
 from agent.models.providers import PROVIDERS, Provider
-from tools.phrase import Phrase, PlainError
+from language.phrase import Phrase, PlainError
 
 UNKNOWN_PROVIDER = Phrase(
     en="That model provider is not known. Choose one of: {names}.",

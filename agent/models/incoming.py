@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from agent.models import actions
-from agent.models.chunks import CallPiece, Chunk, Delta, Part, Usage
-from agent.models.contract import Reply, Request, ToolCall
-from agent.models.fault import Fault, refusal
+from agent.models.chunks import CallPiece, Chunk, Delta, Part, ReportedUsage
+from agent.models.contract import Request
+from agent.models.provider_error import ProviderError, refusal
 from agent.models.thinking import split_thinking
+from agent.records.reply import Reply, ToolCall
 
 _CUT = ("length", "model_length", "max_tokens", "content_filter", "sensitive")
 _BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
@@ -26,12 +27,12 @@ class _Call:
     extra_content: Any = None
 
 
-class Draft:
+class ReplyBuilder:
     """A reply that is still arriving."""
 
     def __init__(self, request: Request) -> None:
         self.model = ""
-        self.usage: Usage | None = None
+        self.usage: ReportedUsage | None = None
         self.finish = ""
         self._names = {tool.name for tool in request.tools}
         self._used_ids = {c.id for m in request.messages if isinstance(m, Reply) for c in m.calls}
@@ -48,7 +49,7 @@ class Draft:
         try:
             chunk = Chunk.model_validate(data)
         except ValidationError:
-            raise Fault("garbled") from None
+            raise ProviderError("garbled") from None
         self.model = chunk.model or self.model
         self.usage = chunk.usage or self.usage
         if not chunk.choices:
@@ -94,7 +95,7 @@ class Draft:
         calls = [self._finished(call) for call in self._calls if call.name]
         if self._may_act and not calls:
             text, written = actions.read_turn(text, self._names)
-            calls = [ToolCall(id=_new_id(), name=name, arguments=given) for name, given in written]
+            calls = [ToolCall(id=_new_id(), name=a.tool, arguments=a.arguments) for a in written]
         if cut and calls:  # mended arguments would pass for whole ones: half a file, half a sum
             calls[-1] = calls[-1].model_copy(update={"arguments": {}})
         thinking = _mended(self._reasoning).strip() or inline_thinking

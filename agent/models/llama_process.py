@@ -20,7 +20,7 @@ def main() -> None:
     params.hostnames = ["127.0.0.1"]
     params.ui = params.endpoint_slots = False
     params.verbosity = -1
-    params.n_parallel = 1
+    params.n_parallel = settings["calls_at_once"]
     params.n_batch = params.n_ubatch = 128  # a cancelled call is noticed only between batches
     params.cache_prompt = True
     params.cache_ram_mib = 1024  # for earlier prompts; the default of 8 GB would swamp a laptop

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence, Set
 from typing import Any, assert_never
 
 from agent.models import actions
-from agent.models.contract import Message, Reply, Request, ToolResult, UserText
+from agent.models.contract import Message, Request, ToolResult, UserText
 from agent.models.providers import Quirk
+from agent.records.reply import Reply
 from tools.contract import Tool, inline_schema
 
 TEMPERATURE = 0.2

@@ -3,31 +3,31 @@
 import asyncio
 import math
 
-from agent.models.chunks import Usage
-from agent.models.contract import Spend
+from agent.models.chunks import ReportedUsage
 from agent.models.endpoint import Endpoint
+from agent.records.reply import RequestUsage
 
 
-async def spend_of(usage: Usage | None, model: str, endpoint: Endpoint) -> Spend:
-    usage = usage or Usage()
+async def usage_of(usage: ReportedUsage | None, model: str, endpoint: Endpoint) -> RequestUsage:
+    usage = usage or ReportedUsage()
     cost = 0.0 if endpoint.preset.local else _stated_cost(usage)
     may_be_listed = endpoint.preset.price_list or not endpoint.is_nearby
     if cost is None and usage.prompt_tokens and may_be_listed:
         cost = await asyncio.to_thread(_listed_cost, usage, model, endpoint)
-    return Spend(
+    return RequestUsage(
         input_tokens=usage.prompt_tokens or 0, output_tokens=usage.completion_tokens or 0, cost=cost
     )
 
 
-def together(first: Spend, second: Spend) -> Spend:
-    return Spend(
+def together(first: RequestUsage, second: RequestUsage) -> RequestUsage:
+    return RequestUsage(
         input_tokens=first.input_tokens + second.input_tokens,
         output_tokens=first.output_tokens + second.output_tokens,
         cost=None if first.cost is None or second.cost is None else first.cost + second.cost,
     )
 
 
-def _stated_cost(usage: Usage) -> float | None:
+def _stated_cost(usage: ReportedUsage) -> float | None:
     if not isinstance(usage.cost, int | float) or not 0 <= usage.cost < math.inf:
         return None
     # With the user's own key behind it, OpenRouter's figure is only its fee.
@@ -35,7 +35,7 @@ def _stated_cost(usage: Usage) -> float | None:
     return usage.cost + (upstream or 0.0)
 
 
-def _listed_cost(usage: Usage, model: str, endpoint: Endpoint) -> float | None:
+def _listed_cost(usage: ReportedUsage, model: str, endpoint: Endpoint) -> float | None:
     import genai_prices
 
     cached = usage.prompt_tokens_details.cached_tokens if usage.prompt_tokens_details else None

@@ -1,1 +1,1 @@
-"""The three ways of working on a goal. Each returns when only the answer, or the user, is left."""
+"""The three modes. They join the stages of a run, and only they know how modes differ."""

@@ -1,13 +1,18 @@
 """One plan, never revised by the model. Every step is a short ReAct loop."""
 
+from functools import partial
+
+from agent.context.concurrency import first_of
 from agent.executing.scheduler import execute_steps, is_idle
-from agent.planning.planner import make_plan
-from agent.planning.review import cleared_to_start
-from agent.racing import first_of
-from agent.work import Work
+from agent.modes.contract import ModeSpec, RunContext
+from agent.modes.planned import agree_on_plan, run_open_step
 
 
-async def plan_solve(work: Work) -> None:
-    await make_plan(work)
-    if await cleared_to_start(work):
-        await first_of(execute_steps(work), work.journal.until(lambda: is_idle(work.run)))
+async def _gather(context: RunContext) -> None:
+    journal = context.journal
+    if await agree_on_plan(context, with_actions=False):
+        steps = execute_steps(journal, partial(run_open_step, context))
+        await first_of(steps, journal.until(lambda: is_idle(journal.run)))
+
+
+PLAN_SOLVE = ModeSpec(_gather, plans=True, revises=False)

@@ -1,9 +1,35 @@
 """No plan: the whole goal is one open step, whose last turn is the answer."""
 
+from functools import partial
+
+from agent.answering.answer import has_words
+from agent.context.concurrency import first_of
+from agent.executing.loop import LoopPolicy, run_loop
 from agent.executing.scheduler import execute_steps, is_idle
-from agent.racing import first_of
-from agent.work import Work
+from agent.modes.contract import ModeSpec, RunContext
+from agent.records.events import StepStarted
+from agent.records.reply import Reply
+from agent.records.run import Run
+
+WHOLE_GOAL = "goal"  # the step's id
 
 
-async def react(work: Work) -> None:
-    await first_of(execute_steps(work), work.journal.until(lambda: is_idle(work.run)))
+async def _gather(context: RunContext) -> None:
+    journal, limits = context.journal, context.limits
+    if not journal.run.steps:
+        journal.record(StepStarted(step_id=WHOLE_GOAL))
+    policy = LoopPolicy("react", limits.max_model_calls, limits.max_run_steps, writes_answer=True)
+    loop = partial(run_loop, journal, context.model, context.toolset, context.caller, policy)
+    await first_of(execute_steps(journal, loop), journal.until(lambda: is_idle(journal.run)))
+
+
+def _last_turn(run: Run) -> Reply | None:
+    """Return the loop's last reply, if the loop ended by itself after all that the user said."""
+    if not (step := run.steps.get(WHOLE_GOAL)) or not step.turns:
+        return None
+    turn = step.turns[-1]
+    complete = not turn.reply.calls and turn.heard == len(run.messages)
+    return turn.reply if complete and has_words(turn.reply) else None
+
+
+REACT = ModeSpec(_gather, plans=False, revises=False, own_answer=_last_turn)

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from agent.planning.plan import PlanStep
-from agent.planning.validation import shape_faults
-from tools.phrase import Phrase
+from agent.records.plan import PlanStep
+from agent.records.validation import shape_faults
+from language.phrase import Phrase
 
 NO_STEPS = Phrase(
     en="The plan has no steps left. Add one, or undo your changes.",

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.planning.plan import PlanStep, fresh_id
-from agent.run import Run, Step
+from agent.records.plan import PlanStep, fresh_id
+from agent.records.run import Run, Step
 
 
 @dataclass(frozen=True)

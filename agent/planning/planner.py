@@ -2,18 +2,23 @@
 
 from functools import partial
 
-from agent import events as e
-from agent.evidence.blocks import conversation_blocks
-from agent.evidence.briefing import briefing
+from agent.context.journal import Journal
+from agent.context.model import RunModel
+from agent.context.toolset import Toolset
+from agent.evidence.groups import conversation_evidence
+from agent.evidence.packing import pack
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
-from agent.planning.plan import PlanStep
-from agent.planning.reading import read_steps
-from agent.planning.schema import record, steps_schema
-from agent.planning.validation import plan_faults
-from agent.work import Work
-from tools.phrase import Phrase
-from tools.text.tokens import clip
+from agent.models.schema import object_schema
+from agent.planning.parsing import read_steps
+from agent.planning.schema import steps_schema
+from agent.prompts import prompt
+from agent.records import events as e
+from agent.records.plan import PlanStep
+from agent.records.run import Run
+from agent.records.validation import plan_faults
+from language.phrase import Phrase
+from language.tokens import clip
 
 ATTEMPTS = 2
 TOKENS_A_STEP = 120
@@ -26,39 +31,45 @@ FELL_BACK = Phrase(
 )
 
 
-async def make_plan(work: Work) -> None:
-    """Repair, then retry with the faults named, then fall back to one open step."""
-    run, language = work.run, work.run.start.language
-    if run.revisions:
+async def make_plan(
+    journal: Journal, model: RunModel, toolset: Toolset, max_steps: int, with_actions: bool
+) -> None:
+    """Record the first plan, unless there is one. `with_actions` has steps name their tool calls.
+
+    An unusable reply is repaired, retried with its faults named, then replaced by one open step.
+    """
+    run, language = journal.run, journal.run.start.language
+    if run.has_plan:
         return
     if run.start.plan is not None:
-        work.record(e.PlanMade(by="user", reason=GIVEN.say(language), steps=run.start.plan))
+        journal.record(e.PlanMade(by="user", reason=GIVEN.say(language), steps=run.start.plan))
         return
-    limit = work.limits.room_for_steps()
     faults = ""
     for _ in range(ATTEMPTS):
-        reply = await work.think("planner", partial(_request, work, limit, faults))
-        written = None if reply.cut else read_json(reply.text)
-        if (steps := read_steps(written)) is None:
+        build = partial(_request, run, toolset, max_steps, with_actions, faults)
+        reply = await model.complete("planner", build)
+        if (steps := read_steps(None if reply.cut else read_json(reply.text))) is None:
             faults = "It was no JSON object with a short list of steps."
-        elif found := plan_faults(steps, work.kit.tools, limit):
+        elif found := plan_faults(steps, toolset.tools, max_steps):
             faults = clip(" ".join(fault.en for fault in found), 300)
         else:
-            work.record(e.PlanMade(by="planner", reason=MADE.say(language), steps=steps))
+            journal.record(e.PlanMade(by="planner", reason=MADE.say(language), steps=steps))
             return
     whole = PlanStep(id="s1", title=clip(" ".join(run.goal.split()), 100))
-    work.record(e.PlanMade(by="fallback", reason=FELL_BACK.say(language), steps=[whole]))
+    journal.record(e.PlanMade(by="fallback", reason=FELL_BACK.say(language), steps=[whole]))
 
 
-def _request(work: Work, limit: int, faults: str, budget: int) -> Request:
-    with_actions = work.run.mode == "plan-execute"
-    system, user = work.prompt(
+def _request(
+    run: Run, toolset: Toolset, limit: int, with_actions: bool, faults: str, budget: int
+) -> Request:
+    system, user = prompt(
         "planner",
-        evidence=briefing(work.run, conversation_blocks(work.run), budget // 2),
+        run,
+        toolset=toolset,
+        evidence=pack(run, conversation_evidence(run), budget // 2),
         with_actions=with_actions,
         limit=limit,
         faults=faults,
     )
-    steps = steps_schema(work.kit.offered if with_actions else [], limit)
-    schema = record({"steps": steps})
+    schema = object_schema({"steps": steps_schema(toolset.offered if with_actions else [], limit)})
     return Request(system, [UserText(user)], schema=schema, max_tokens=TOKENS_A_STEP * (limit + 2))

@@ -3,22 +3,28 @@
 from dataclasses import dataclass, field
 from functools import partial
 
-from agent import events as e
-from agent.evidence.blocks import conversation_blocks, step_block
-from agent.evidence.briefing import briefing
+from agent.context.journal import Journal
+from agent.context.model import LimitExceeded, RunModel
+from agent.context.toolset import Toolset
+from agent.evidence.groups import conversation_evidence, step_evidence
+from agent.evidence.packing import pack
 from agent.models.contract import ModelError, Request, UserText
 from agent.models.lenient_json import read_json
-from agent.planning.diff import diff_plans
+from agent.models.schema import TEXT, object_schema
 from agent.planning.merging import Merged, merge, used_ids
-from agent.planning.plan import fresh_id
+from agent.planning.parsing import read_steps
 from agent.planning.planner import ATTEMPTS, TOKENS_A_STEP
-from agent.planning.reading import read_steps
-from agent.planning.schema import TEXT, record, steps_schema
-from agent.planning.validation import action_faults, shape_faults
-from agent.run import Run
-from agent.work import OutOfAllowance, Work
-from tools.phrase import Phrase
-from tools.text.tokens import clip
+from agent.planning.schema import steps_schema
+from agent.prompts import prompt
+from agent.records import events as e
+from agent.records.diff import diff_plans
+from agent.records.failures import REPEATED
+from agent.records.plan import fresh_id
+from agent.records.run import Run
+from agent.records.validation import action_faults, shape_faults
+from agent.settings.limits import Limits
+from language.phrase import Phrase
+from language.tokens import clip
 
 UNUSABLE = Phrase(
     en="The model gave no usable revision, so the plan stands.",
@@ -26,10 +32,6 @@ UNUSABLE = Phrase(
 )
 NO_REASON = Phrase(en="The model gave no reason.", zh="模型没有说明原因。")
 YOU_SAID = Phrase(en="You said: “{said}” {reason}", zh="你说：“{said}” {reason}")
-REPEATED = Phrase(
-    en="The model asked for the same action again, so the work was ended.",
-    zh="模型一直要求重复同一个操作，所以提前结束了。",
-)
 REVISIONS_SPENT = Phrase(
     en="The limit of {limit} revisions was reached.", zh="已达到 {limit} 次修订的上限。"
 )
@@ -40,7 +42,9 @@ STEPS_SPENT = Phrase(
 
 
 @dataclass(frozen=True)
-class Advice:
+class Decision:
+    """What the replanner decided, and the limits that cut it short."""
+
     reason: str
     merged: Merged | None = None  # None leaves the plan as it is
     limits: list[Phrase] = field(default_factory=list)
@@ -54,25 +58,28 @@ def replanning_is_due(run: Run) -> bool:
     )
 
 
-async def replan(work: Work) -> None:
-    run = work.run
+async def replan(
+    journal: Journal, model: RunModel, toolset: Toolset, limits: Limits, with_actions: bool
+) -> None:
+    """Ask the replanner once, and record that the plan was revised or kept."""
+    run = journal.run
     considered = [step.id for step in run.steps.values() if step.settled]
     said, heard = run.unheard, len(run.messages)
-    advice = await _advice(work, for_user=bool(said))
+    decision = await _decide(run, model, toolset, limits, with_actions)
     considered = [id_ for id_ in considered if id_ in run.steps and run.steps[id_].settled]
     steps, to_run = run.plan, []
-    if advice.merged:
-        steps, to_run = [*advice.merged.kept, *advice.merged.to_run], advice.merged.to_run
+    if decision.merged:
+        steps, to_run = [*decision.merged.kept, *decision.merged.to_run], decision.merged.to_run
     revived = [s.id for s in to_run if s.id in run.steps and run.steps[s.id].settled]
-    work.record(*(e.LimitReached(reason=limit) for limit in advice.limits))
+    journal.record(*(e.LimitReached(reason=limit) for limit in decision.limits))
     if not (said or revived or diff_plans(run.plan, steps)):
-        work.record(e.PlanKept(reason=advice.reason, considered=considered, heard=heard))
+        journal.record(e.PlanKept(reason=decision.reason, considered=considered, heard=heard))
         return
-    quoted = YOU_SAID.fill(said=" / ".join(said), reason=advice.reason).say(run.start.language)
-    work.record(
+    quoted = YOU_SAID.fill(said=" / ".join(said), reason=decision.reason).say(run.start.language)
+    journal.record(
         e.PlanRevised(
             by="user" if said else "replanner",
-            reason=quoted if said else advice.reason,
+            reason=quoted if said else decision.reason,
             steps=steps,
             revived=revived,
             considered=considered,
@@ -81,16 +88,19 @@ async def replan(work: Work) -> None:
     )
 
 
-async def _advice(work: Work, for_user: bool) -> Advice:
-    run, language = work.run, work.run.start.language
+async def _decide(
+    run: Run, model: RunModel, toolset: Toolset, limits: Limits, with_actions: bool
+) -> Decision:
+    language, for_user = run.start.language, bool(run.unheard)
     faults = ""
     for _ in range(ATTEMPTS):
         try:
-            reply = await work.think("replanner", partial(_request, work, faults))
-        except (ModelError, OutOfAllowance) as error:
+            build = partial(_request, run, toolset, limits, with_actions, faults)
+            reply = await model.complete("replanner", build)
+        except (ModelError, LimitExceeded) as error:
             if isinstance(error, ModelError) and error.kind == "setting":
                 raise
-            return _unadvised(run, error.phrase, for_user)
+            return _undecided(run, error.phrase, for_user)
         value = None if reply.cut else read_json(reply.text)
         fields = value if isinstance(value, dict) else {}
         reason = clip(" ".join(str(fields.get("reason") or "").split()), 300)
@@ -98,62 +108,65 @@ async def _advice(work: Work, for_user: bool) -> Advice:
         finished = fields.get("finished")
         proposed = [] if finished is True else read_steps(value, used_ids(run))
         if (proposed is None and finished is False) or (proposed == [] and run.in_review):
-            return Advice(reason)
+            return Decision(reason)
         if proposed is None:
             break
         merged = merge(run, proposed)
         found = shape_faults([*merged.kept, *merged.to_run])
-        if not (found := found + action_faults(merged.to_run, work.kit.tools)):
-            return _within_limits(work, Advice(reason, merged), merged, for_user)
+        if not (found := found + action_faults(merged.to_run, toolset.tools)):
+            return _within_limits(run, limits, reason, merged, for_user)
         faults = clip(" ".join(fault.en for fault in found), 300)
-    return _unadvised(run, UNUSABLE, for_user)
+    return _undecided(run, UNUSABLE, for_user)
 
 
-def _unadvised(run: Run, why: Phrase, for_user: bool) -> Advice:
-    """A planned action would ignore what the user said; an open step gets to read it."""
+def _undecided(run: Run, why: Phrase, for_user: bool) -> Decision:
+    """Keep the plan, but open its waiting steps if the user spoke: only open steps read that."""
     if not for_user or run.in_review:
-        return Advice(why.say(run.start.language))
+        return Decision(why.say(run.start.language))
     waiting = [step for step in run.steps.values() if not (step.started or step.settled)]
     opened = [step.plan.model_copy(update={"action": None}) for step in waiting]
     kept = [step.plan for step in run.steps.values() if step.started or step.settled]
-    return Advice(why.say(run.start.language), Merged(kept, opened, repeated=False))
+    return Decision(why.say(run.start.language), Merged(kept, opened, repeated=False))
 
 
-def _within_limits(work: Work, advice: Advice, merged: Merged, for_user: bool) -> Advice:
-    run, limits = work.run, work.limits
+def _within_limits(
+    run: Run, limits: Limits, reason: str, merged: Merged, for_user: bool
+) -> Decision:
     wants_more = any(s.id not in run.steps or run.steps[s.id].settled for s in merged.to_run)
     if wants_more and not for_user and run.allowance.revisions >= limits.max_revisions:
-        return Advice(advice.reason, limits=[REVISIONS_SPENT.fill(limit=limits.max_revisions)])
+        return Decision(reason, limits=[REVISIONS_SPENT.fill(limit=limits.max_revisions)])
     room = limits.room_for_steps(len(merged.kept))
     if len(merged.to_run) > room:
         fitting = Merged(merged.kept, merged.to_run[:room], merged.repeated)
         sound = not shape_faults([*fitting.kept, *fitting.to_run])
         limit = STEPS_SPENT.fill(plan=limits.max_plan_steps, run=limits.max_run_steps)
-        return Advice(advice.reason, fitting if sound else None, [limit])
+        return Decision(reason, fitting if sound else None, [limit])
     if merged.repeated and not merged.to_run:
-        return Advice(advice.reason, merged, [REPEATED])
-    return advice
+        return Decision(reason, merged, [REPEATED])
+    return Decision(reason, merged)
 
 
-def _request(work: Work, faults: str, budget: int) -> Request:
-    run, limits = work.run, work.limits
-    with_actions = run.mode == "plan-execute"
-    blocks = [*conversation_blocks(run), *(step_block(s, True) for s in run.steps.values())]
+def _request(
+    run: Run, toolset: Toolset, limits: Limits, with_actions: bool, faults: str, budget: int
+) -> Request:
+    groups = [*conversation_evidence(run), *(step_evidence(s, True) for s in run.steps.values())]
     begun = sum(step.status != "pending" for step in run.steps.values())
-    system, user = work.prompt(
+    system, user = prompt(
         "replanner",
-        evidence=briefing(run, blocks, budget * 2 // 3),
+        run,
+        toolset=toolset,
+        evidence=pack(run, groups, budget * 2 // 3),
         with_actions=with_actions,
         next_id=fresh_id(used_ids(run)),
         room=limits.room_for_steps(begun),
         faults=faults,
     )
     steps = steps_schema(
-        work.kit.offered if with_actions else [], limits.max_plan_steps, revising=True
+        toolset.offered if with_actions else [], limits.max_plan_steps, revising=True
     )
     room = TOKENS_A_STEP * (limits.max_plan_steps + 2)
     # Deciding comes before listing: asked for a list, a small model always finds more to do.
-    finish = record({"reason": TEXT, "finished": {"const": True}})
-    go_on = record({"reason": TEXT, "finished": {"const": False}, "steps": steps}, "steps")
+    finish = object_schema({"reason": TEXT, "finished": {"const": True}})
+    go_on = object_schema({"reason": TEXT, "finished": {"const": False}, "steps": steps}, "steps")
     schema = {"type": "object", "anyOf": [finish, go_on]}
     return Request(system, [UserText(user)], schema=schema, max_tokens=room)

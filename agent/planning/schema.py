@@ -1,26 +1,15 @@
 """The JSON shape of a plan, for providers that can hold a model to one."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from agent.models.schema import NULL, TEXT, Schema, object_schema
 from tools.contract import Tool
-
-Schema = dict[str, Any]
-
-TEXT: Schema = {"type": "string"}
-NOTHING: Schema = {"type": "null"}
-
-
-def record(properties: Schema, *optional: str) -> Schema:
-    required = [name for name in properties if name not in optional]
-    shape = {"type": "object", "properties": properties, "required": required}
-    return shape | {"additionalProperties": False}
 
 
 def steps_schema(tools: Sequence[Tool], limit: int, revising: bool = False) -> Schema:
     """Tools with nested arguments are left to open steps, which keeps the schema small."""
     actions = [
-        record({"tool": {"const": tool.name}, "arguments": arguments})
+        object_schema({"tool": {"const": tool.name}, "arguments": arguments})
         for tool in tools
         if (arguments := _flat_arguments(tool))
     ]
@@ -28,9 +17,9 @@ def steps_schema(tools: Sequence[Tool], limit: int, revising: bool = False) -> S
         "id": TEXT,
         "title": TEXT,
         "depends_on": {"type": "array", "items": TEXT},
-        "action": {"anyOf": [*actions, NOTHING]},
+        "action": {"anyOf": [*actions, NULL]},
     }
-    item = record(step | {"replaces": TEXT}, "replaces") if revising else record(step)
+    item = object_schema(step | {"replaces": TEXT}, "replaces") if revising else object_schema(step)
     return {"type": "array", "items": item, "maxItems": limit}
 
 
@@ -40,7 +29,7 @@ def _flat_arguments(tool: Tool) -> Schema | None:
     required = tool.parameters.get("required", [])
     if not flat.keys() >= set(required):
         return None
-    return record(flat, *(flat.keys() - set(required)))
+    return object_schema(flat, *(flat.keys() - set(required)))
 
 
 def _simple(shape: object) -> Schema | None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from agent.records.run import Run
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
     undefined=StrictUndefined,
@@ -20,7 +22,8 @@ class Prompt(NamedTuple):
     user: str
 
 
-def prompt(name: str, /, **values: object) -> Prompt:
+def prompt(name: str, run: Run, /, **values: object) -> Prompt:
+    """Render a template. One that is not given a value that it uses raises."""
     template = _TEMPLATES.get_template(f"{name}.j2")
-    context = template.new_context(values)
+    context = template.new_context({"run": run, "messages": run.messages} | values)
     return Prompt(*("".join(template.blocks[part](context)).strip() for part in Prompt._fields))

@@ -10,8 +10,8 @@ from pathlib import Path
 from dotenv import dotenv_values
 from platformdirs import user_data_path
 
-from tools.decoding import decode_text
-from tools.phrase import Phrase, PlainError
+from language.decoding import decode_text
+from language.phrase import Phrase, PlainError
 
 Values = dict[str, str]
 

@@ -5,7 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from tools.phrase import Phrase, PlainError
+from agent.models.profile import BUILTIN_PROFILE, DEFAULT_PROFILE
+from language.phrase import Phrase, PlainError
 
 BAD_NUMBER = Phrase(
     en="The setting {name} is “{value}”, which will not do. Set it to a positive {kind}.",
@@ -44,7 +45,7 @@ class Limits(Numbers):
     max_model_calls: int = Field(40, gt=0)
     max_seconds: float = Field(600, gt=0)
     max_cost: float | None = Field(None, gt=0)
-    evidence_tokens: int = Field(6000, gt=0)
+    evidence_tokens: int = Field(DEFAULT_PROFILE.evidence_tokens, gt=0)
     max_message_characters: int = Field(20_000, gt=0)
     max_upload_mb: float = Field(20, gt=0)
     max_page_mb: float = Field(5, gt=0)
@@ -80,5 +81,4 @@ class Hosting(Numbers):
     keep_days: float = Field(30, gt=0)
 
 
-# A model on the CPU reads some tens of tokens a second: give it longer, and less to read.
-BUILTIN_DEFAULTS = {"max_seconds": 1800, "evidence_tokens": 2000}
+BUILTIN_DEFAULTS = {"max_seconds": 1800, "evidence_tokens": BUILTIN_PROFILE.evidence_tokens}

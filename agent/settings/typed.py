@@ -8,8 +8,8 @@ from pathlib import Path
 from agent.models.endpoint import Endpoint, endpoint_from
 from agent.settings.layers import CONNECTION, home_of, tidy, without_connection
 from agent.settings.limits import BUILTIN_DEFAULTS, Hosting, Limits
+from language.phrase import Phrase, PlainError
 from tools.mcp.servers import McpServer, parse_servers
-from tools.phrase import Phrase, PlainError
 from tools.search.settings import SERVICE_NAMES, SearchSettings
 
 SEARCH_NEEDS = {

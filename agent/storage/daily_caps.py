@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from agent.settings.limits import Hosting
 from agent.storage.database import Database
 from agent.storage.tables import daily_calls
-from tools.phrase import Phrase
+from language.phrase import Phrase
 
 WHOLE_APP = "*"
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
-from tools.phrase import Phrase, PlainError
+from language.phrase import Phrase, PlainError
 
 FULL = Phrase(
     en="The disk that holds {place} is full. Free some space and continue; nothing saved is lost.",

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from agent.events import Mode
-from agent.run import RunStatus
+from agent.records.events import Mode
+from agent.records.run import RunStatus
 from agent.storage.database import Database, storable
 from agent.storage.faults import NotFound
 from agent.storage.locks import lock_file

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agent.storage.database import Database, as_json
 from agent.storage.tables import preferences
-from tools.phrase import Language
+from language.phrase import Language
 
 ABOUT_ME_LENGTH = 500
 

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 from sqlalchemy.exc import IntegrityError
 
-from agent.commands import COMMAND, Command
-from agent.events import EVENT, Event
-from agent.fold import apply, fold
-from agent.run import Run, RunStatus
+from agent.records.commands import COMMAND, Command
+from agent.records.events import EVENT, Event
+from agent.records.fold import apply, fold
+from agent.records.run import Run, RunStatus
 from agent.storage.database import Database, as_json, storable
 from agent.storage.faults import NEWER, NotFound, StorageError
 from agent.storage.tables import commands, conversations, events, runs

@@ -10,9 +10,9 @@ from statistics import mean
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
-from agent.driving.services import NO_MODEL
 from agent.engine import Engine
 from agent.models.endpoint import Endpoint
+from agent.runtime.services import NO_MODEL
 from agent.settings.layers import owner_values
 from agent.settings.typed import parse_settings
 from benchmarks.data import Row, dataset, parser, rows

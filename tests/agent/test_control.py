@@ -4,16 +4,16 @@ from datetime import timedelta
 
 import pytest
 
-from agent import commands as c
-from agent.fold import fold
 from agent.planning.editing import reworded
-from agent.planning.plan import PlanStep
+from agent.records import commands as c
+from agent.records.fold import fold
+from agent.records.plan import PlanStep
+from language.phrase import PlainError
 from tests.support.loopback import Response
 from tests.support.model_server import Say
 from tests.support.script import FINISH, cite, plan, revision, search, searching, step, turns
 from tests.support.stories import MODES, RIVER, river_story
 from tests.support.world import eventually
-from tools.phrase import PlainError
 
 KNEE = "我妈膝盖不好，不要爬山"
 CITY = {"question": "Where do you start?", "choices": ["Pellmouth", "Gull Island"]}

@@ -10,16 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agent.commands import Steer
 from agent.export.html import run_page
 from agent.export.markdown import run_markdown
 from agent.export.markup import to_html
 from agent.export.report import from_json, report, to_json
 from agent.export.word import run_document
+from agent.records.commands import Steer
+from language.phrase import PlainError
 from tests.support import shaoyang
 from tests.support.script import plan, search
 from tests.support.web import Page
-from tools.phrase import PlainError
 
 SOURCE = "https://known.example/page"
 HOSTILE = [

@@ -1,7 +1,7 @@
 import json
 import logging
 
-from agent.logs import JsonLines
+from agent.runtime.logs import JsonLines
 from tests.support.script import plan, step
 from tools.contract import Observation, tool
 

@@ -39,7 +39,7 @@ def sizes(world):
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("prefix", ["secret", "中 secret"])
-def test_twelve_long_searches_fit_and_each_finding_gets_its_share(world, long_pages, mode, prefix):
+def test_twelve_long_searches_fit_and_each_search_gets_its_share(world, long_pages, mode, prefix):
     queries = [f"{prefix} topic{n}" for n in range(12)]
     remaining = iter(queries)
     world.script(

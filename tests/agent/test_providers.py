@@ -7,10 +7,10 @@ from functools import partial
 import pytest
 
 from agent.account import Ask
-from agent.driving.services import Services
 from agent.export.html import run_page
 from agent.export.report import to_json
-from agent.models.chat import Patience
+from agent.models.chat import RetryPolicy
+from agent.runtime.services import Services
 from tests.support.dialects import DIALECTS
 from tests.support.loopback import RESET, Response, json_response
 from tests.support.model_server import Say
@@ -38,11 +38,12 @@ def test_thinking_shows_in_the_trace_and_never_in_the_answer(world):
 
 
 def test_a_wait_for_a_busy_model_is_told(world):
-    busy = json_response({"error": {"message": "slow down"}}, 429, **{"Retry-After": "1"})
+    busy = json_response({"error": {"message": "slow down"}}, 429, **{"Retry-After": "2"})
     world.script(planner=[busy, plan()])
     run = world.ask()
     assert run.status == "answered"
-    assert ["1" in e.reason.en for e in run.events if e.type == "delayed"] == [True]
+    [told] = [e.reason.en for e in run.events if e.type == "delayed"]
+    assert told.endswith("is getting too many requests. Trying again in 2 s.")
 
 
 def test_a_key_that_the_provider_echoes_is_kept_nowhere(world):
@@ -54,6 +55,7 @@ def test_a_key_that_the_provider_echoes_is_kept_nowhere(world):
     assert not [f for f in world.home.rglob("*") if f.is_file() and key.encode() in f.read_bytes()]
 
 
+@pytest.mark.slow
 def test_runs_end_with_answers_through_random_faults(world):
     """A fifth of model calls and 30% of searches fail. Fates are seeded by request and attempt."""
     attempts, injected = {}, []
@@ -88,9 +90,9 @@ def test_runs_end_with_answers_through_random_faults(world):
     )
     world.web.search = lambda words: fault(world.web, words, 0.3) or world.web.rank(words)
     world.set(PLAINPLAN_MAX_RUNS_AT_ONCE=20)
-    patience = Patience(backoff=0.01, first_token=3, stall=3)
+    retries = RetryPolicy(backoff=0.01, first_token=3, stall=3)
     chain = partial(SearchChain, timeout=3, backoff=(0.01,) * 3)
-    account = world.engine(services=Services(patience, chain)).account()
+    account = world.engine(services=Services(retries, chain)).account()
     started = [account.start(Ask(f"q{n} which river?", MODES[n % 3])) for n in range(100)]
     runs = [account.wait(run_id) for run_id in started]
     assert set(injected) == {"429", "500", "reset", "stall", "cut"}

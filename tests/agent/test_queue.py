@@ -1,5 +1,5 @@
-from agent import commands as c
 from agent.account import Ask
+from agent.records import commands as c
 from tests.support.script import plan
 from tests.support.world import eventually
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from agent import commands as c
-from agent.fold import fold
+from agent.records import commands as c
+from agent.records.fold import fold
 from tests.support import shaoyang
 from tests.support.script import FINISH, plan, revision, search
 from tests.support.stories import MODES, RIVER, river_story

@@ -8,7 +8,7 @@ import pytest
 from agent.settings import load_settings
 from agent.settings.layers import save
 from agent.settings.typed import parse_settings, visitor_settings
-from tools.phrase import PlainError
+from language.phrase import PlainError
 
 HOST = {"OPENAI_API_KEY": "sk-host", "PLAINPLAN_SEARCH": "ddgs", "TAVILY_API_KEY": "tvly-host"}
 

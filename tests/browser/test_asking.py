@@ -166,22 +166,22 @@ def test_the_built_in_models_download_shows_progress_and_resumes(world, person):
     hub, stalled = world.enter_context(Hub()), world.gate()
 
     def in_two_parts(body):
-        yield body[:70_000]
-        yield stalled.before(body[70_000:])(None)
+        yield body[:11_000_000]
+        yield stalled.before(body[11_000_000:])(None)
 
-    hub.deliver = in_two_parts
+    hub.model, hub.deliver = MODEL * 200, in_two_parts  # the client writes 10 MiB at a time
     world.set(OPENAI_BASE_URL=None, OPENAI_API_KEY=None, HF_ENDPOINT=hub.url)
     user = person()
     user.click("Download (2.7 GB)")
     stalled.await_arrival()
-    expect(user.page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "68")
+    expect(user.page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "51")
     user.click("Pause")
     user.button("Resume the download").wait_for()
     stalled.open()
     user.click("Resume the download")
     user.box.wait_for()
     assert hub.ranges[-1].startswith("bytes=")
-    assert [file.read_bytes() for file in world.home.glob("models/*.gguf")] == [MODEL]
+    assert [file.read_bytes() for file in world.home.glob("models/*.gguf")] == [hub.model]
 
 
 def test_modes_are_compared_side_by_side_and_explained_in_either_language(world, person):

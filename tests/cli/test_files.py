@@ -1,14 +1,13 @@
 """Work on files and with one's own tools, through the command."""
 
 import json
-import re
 import sys
 from pathlib import Path
 
 import docx
 import pytest
 
-from agent import commands as c
+from agent.records import commands as c
 from tests.support import file_stories as stories
 from tests.support.model_server import Say
 from tests.support.script import plan, search, step
@@ -46,17 +45,6 @@ def test_each_js_file_gets_tests_that_are_said_not_to_have_run(world, mode):
     assert "import { clamp, average }" in written["js-utils/numbers.test.js"]
     assert run["status"] == "answered"
     assert "not run" in run["answer"]
-
-
-def test_the_documented_tool_works(world):
-    manual = (ROOT / "docs/files-and-tools.md").read_text(encoding="utf-8")
-    example = re.search(r"## Add a tool.*?```python\n(.*?)```", manual, re.DOTALL)[1]
-    world.script(
-        planner=plan(step("s1", "Count", "count_words", text="the ferry leaves at noon")),
-        answer=lambda prompt: f"There are {re.search(r'[0-9]+ words', prompt.text)[0]}.",
-    )
-    printed = world.command("-c", example, program=[sys.executable]).stdout
-    assert printed.startswith("There are 5 words.\n")
 
 
 def test_mcp_tools_join_a_run_and_a_dead_server_costs_nothing_else(world, tmp_path):

@@ -99,7 +99,7 @@ class Loopback:
                 with suppress(ConnectionError):  # clients hang up on purpose in many tests
                     self.send(response)
 
-            do_POST = do_GET
+            do_POST = do_HEAD = do_GET
 
             def send(self, response):
                 if response is RESET:

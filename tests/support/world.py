@@ -10,10 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from agent.account import Ask
-from agent.driving.services import Services
 from agent.engine import Engine
-from agent.models.chat import Patience
-from agent.models.lessons import lessons_about
+from agent.models.chat import LEARNED, RetryPolicy
+from agent.runtime.services import Services
 from agent.settings.typed import parse_settings
 from tests.support.model_server import ModelServer
 from tests.support.places import SHAOYANG, PlacesServer
@@ -22,7 +21,7 @@ from tests.support.web import Page, SmallWeb
 from tools.search.chain import SearchChain
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = Patience(backoff=0.01)
+RETRIES = RetryPolicy(backoff=0.01)
 
 # Invented places, so that no model could know the answers.
 PAGES = [
@@ -66,7 +65,7 @@ class Gate:
 class World(ExitStack):
     def __init__(self, home, pages=PAGES):
         super().__init__()
-        lessons_about.cache_clear()  # an earlier test's server may have had the same port
+        LEARNED.clear()  # an earlier test's server may have had the same port
         self.home = home
         self.model = self.enter_context(ModelServer(script()))
         self.web = self.enter_context(SmallWeb(pages))
@@ -105,7 +104,7 @@ class World(ExitStack):
         return gate
 
     def engine(self, *tools, services=None, **options):
-        services = services or Services(PATIENCE, partial(SearchChain, backoff=(0.01,)))
+        services = services or Services(RETRIES, partial(SearchChain, backoff=(0.01,)))
         engine = Engine(parse_settings(self.values), tools, services=services, **options)
         return self.enter_context(engine)
 

@@ -6,7 +6,7 @@ from string import Formatter
 
 import pytest
 
-from agent.events import Role
+from agent.records.events import Role
 from agent.settings.limits import Limits
 from tests.support.stories import MODES
 from tests.support.world import ROOT

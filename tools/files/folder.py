@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from language.phrase import Phrase
 from tools.contract import ToolError
 from tools.files.workspace import Entry, is_hidden, no_such_file, outside, safe_name
-from tools.phrase import Phrase
 
 MAX_ENTRIES = 10_000
 

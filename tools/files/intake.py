@@ -6,9 +6,9 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from language.phrase import Phrase, PlainError
 from tools.files.folder import FolderWorkspace, explained
 from tools.files.workspace import Workspace, safe_name, too_large
-from tools.phrase import Phrase, PlainError
 
 _NOT_FOUND = Phrase(
     en="There is no file or folder at {path}. Check the path.",

@@ -4,10 +4,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from language.phrase import Phrase
+from language.tokens import tokens
 from tools.contract import ToolError
 from tools.files.workspace import Entry, no_such_file, safe_name, size_in_words
-from tools.phrase import Phrase
-from tools.text.tokens import tokens
 
 _EVERYTHING = ("", ".", "/", "./", "*")
 _LISTING_TOKENS = 1000

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from language.phrase import Phrase
 from tools.contract import ToolError, WrittenFile
 from tools.files.folder import FolderWorkspace, explained
 from tools.files.workspace import Entry, Workspace, fingerprint, safe_name, too_large
-from tools.phrase import Phrase
 
 _GONE = Phrase(
     en="The folder {path} cannot be found. Choose the folder again.",

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from language.passages import cut
+from language.tokens import tokens
 from tools.files.reading import Section
-from tools.text.passages import cut
-from tools.text.tokens import tokens
 
 
 def in_parts(sections: Sequence[Section], budget: int) -> list[list[Section]]:

@@ -4,15 +4,15 @@ import re
 import zipfile
 from typing import NamedTuple
 
+from language.decoding import decode_text
+from language.phrase import Language, Phrase
 from tools.contract import Document, ToolError
-from tools.decoding import decode_text
 from tools.files import kinds
 from tools.files.readers import faults
 from tools.files.readers.delimited import delimited_text
 from tools.files.readers.package import unpack
 from tools.files.workspace import MAX_BYTES, Entry, Workspace, suffix_of, too_large
 from tools.pdf import pdf_pages
-from tools.phrase import Language, Phrase
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _OLE_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

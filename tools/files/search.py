@@ -4,12 +4,12 @@ import threading
 from collections import Counter
 from typing import NamedTuple
 
+from language.passages import cut
+from language.phrase import Phrase
+from language.ranking import Bm25, Ranker
 from tools.contract import ToolError
 from tools.files.reading import Section, read_entry
 from tools.files.workspace import Entry, Workspace
-from tools.phrase import Phrase
-from tools.text.passages import cut
-from tools.text.ranking import Index
 
 MAX_CHARACTERS = 20_000_000
 _PASSAGES = 12
@@ -31,8 +31,13 @@ class FileSearch:
     """Keeps one index, and reads a file again only when its version changes."""
 
     def __init__(
-        self, workspace: Workspace, max_bytes: int, max_characters: int = MAX_CHARACTERS
+        self,
+        workspace: Workspace,
+        max_bytes: int,
+        max_characters: int = MAX_CHARACTERS,
+        ranker: Ranker = Bm25,
     ) -> None:
+        self._ranker = ranker
         self._workspace = workspace
         self._max_bytes = max_bytes
         self._max_characters = max_characters
@@ -66,7 +71,7 @@ class FileSearch:
             else:
                 self._left_out.append(_NO_ROOM.fill(name=entry.name, limit=self._max_characters))
         titles = [f"{passage.name} {passage.sheet or ''}" for passage in self._passages]
-        self._index = Index([passage.text for passage in self._passages], titles)
+        self._index = self._ranker([passage.text for passage in self._passages], titles)
         self._entries = entries
 
     def _passages_of(self, entry: Entry) -> list[Section] | Phrase:

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from functools import lru_cache
 
+from language.phrase import Language, Phrase
+from language.ranking import Bm25, Ranker
 from tools.contract import Document, Observation, Outcome, Tool, ToolContext, ToolError, tool
 from tools.files.listing import find, listing
 from tools.files.parts import in_parts
@@ -11,7 +13,6 @@ from tools.files.reading import Section, read_entry
 from tools.files.search import FileSearch, Found
 from tools.files.workspace import MAX_BYTES, Entry, Workspace
 from tools.files.writing import write
-from tools.phrase import Language, Phrase
 
 _NAMED_AT_MOST = 20
 
@@ -31,10 +32,10 @@ _PARTLY_SEARCHED = Phrase(
 
 
 def file_tools(
-    workspace: Workspace, max_bytes: int = MAX_BYTES, part_tokens: int = 3000
+    workspace: Workspace, max_bytes: int = MAX_BYTES, part_tokens: int = 3000, ranker: Ranker = Bm25
 ) -> list[Tool]:
     """The search index lives as long as these tools do."""
-    files = FileSearch(workspace, max_bytes)
+    files = FileSearch(workspace, max_bytes, ranker=ranker)
 
     @lru_cache(maxsize=2)  # a long PDF is slow to read, and is asked for part after part
     def sections_of(entry: Entry) -> list[Section]:

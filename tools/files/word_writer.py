@@ -7,7 +7,7 @@ from typing import Any
 import docx
 from markdown_it.tree import SyntaxTreeNode
 
-from tools.text.markdown import markdown_parser
+from language.markdown.parser import markdown_parser
 
 _MARKDOWN = markdown_parser()
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

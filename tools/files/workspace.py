@@ -6,8 +6,8 @@ import sys
 from pathlib import PurePosixPath
 from typing import NamedTuple, Protocol
 
+from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.phrase import Phrase
 
 MAX_BYTES = 20_000_000
 

@@ -4,12 +4,12 @@ import codecs
 import difflib
 import re
 
+from language.phrase import Phrase
 from tools.contract import Observation, Outcome, Question, ToolContext, ToolError, WrittenFile
 from tools.files import kinds
 from tools.files.owner_folder import OwnerFolder
 from tools.files.reading import preview
 from tools.files.workspace import Workspace, fingerprint, safe_name, suffix_of, too_large
-from tools.phrase import Phrase
 
 MAX_WRITE_BYTES = 1_000_000
 _LONGEST_DIFF = 2000  # lines

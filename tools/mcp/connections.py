@@ -6,9 +6,9 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from language.phrase import Checkup, Phrase
 from tools.contract import Tool
 from tools.mcp.servers import McpServer
-from tools.phrase import Checkup, Phrase
 
 if TYPE_CHECKING:
     from tools.mcp.link import Link
@@ -24,7 +24,7 @@ _READY = Phrase(
 class McpConnections:
     """Use it from one loop. Nothing starts, and `mcp` is not imported, until it is needed.
 
-    A call may take `timeout` seconds. Runs wait for a server only during the first `patience`
+    A call may take `timeout` seconds. Runs wait for a server only during the first `wait_seconds`
     seconds of an attempt to reach it, and one that failed is tried again, with nobody
     waiting, by the first run after `retry_after` seconds.
     """
@@ -34,12 +34,12 @@ class McpConnections:
         servers: Sequence[McpServer],
         timeout: float = 60,
         *,
-        patience: float = 10,
+        wait_seconds: float = 10,
         retry_after: float = 30,
     ) -> None:
         self._servers = servers
         self._timeout = timeout
-        self._patience = patience
+        self._wait_seconds = wait_seconds
         self._retry_after = retry_after
         self._links: list[Link] = []
 
@@ -77,7 +77,7 @@ class McpConnections:
                 link.probe()
             return link.fault
         link.probe()
-        state = await link.settled(link.probed_at + self._patience - time.monotonic())
+        state = await link.settled(link.probed_at + self._wait_seconds - time.monotonic())
         return state if isinstance(state, Phrase) else [adopt(link, tool) for tool in state.tools]
 
 

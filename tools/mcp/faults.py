@@ -1,6 +1,6 @@
 """What to tell the owner when a server lets them down."""
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 
 NO_COMMAND = Phrase(
     en="The command of the MCP server “{name}” was not found. Install it, or give its full path.",

@@ -10,11 +10,11 @@ import anyio
 from mcp import Client, MCPError, types
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
+from language.phrase import Phrase, PlainError
 from tools.contract import ToolError
 from tools.mcp import faults
 from tools.mcp.client import connected, listed_tools
 from tools.mcp.servers import McpServer
-from tools.phrase import Phrase, PlainError
 
 log = logging.getLogger(__name__)
 
@@ -100,13 +100,13 @@ class Link:
         """Lasts while the server answers. Gives a fault unless a fresh start is worth a try."""
         has_answered = False
         try:
-            with anyio.fail_after(self._start_timeout) as patience:
+            with anyio.fail_after(self._start_timeout) as scope:
                 async with connected(self.server) as client:
                     while True:
                         tools = await listed_tools(client)
-                        has_answered, patience.deadline = True, math.inf
+                        has_answered, scope.deadline = True, math.inf
                         await self._rest(Live(client, tools))
-                        patience.deadline = anyio.current_time() + self._timeout
+                        scope.deadline = anyio.current_time() + self._timeout
         except Exception as error:  # noqa: BLE001  (whatever it is, it costs only this server)
             log.info("an MCP connection ended with %s", type(error).__name__)
             failed_a_probe = has_answered and not self._settled.is_set()

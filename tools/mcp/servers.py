@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from tools.phrase import Phrase, PlainError
+from language.phrase import Phrase, PlainError
 
 Pairs = tuple[tuple[str, str], ...]
 

@@ -12,6 +12,7 @@ from mcp import types
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from language.phrase import Phrase
 from tools.contract import (
     Document,
     Observation,
@@ -22,7 +23,6 @@ from tools.contract import (
     inline_schema,
 )
 from tools.mcp.link import Link
-from tools.phrase import Phrase
 
 MAX_CHARACTERS = 200_000
 _LONGEST_DESCRIPTION = 500

@@ -6,9 +6,9 @@ from typing import Any
 
 import httpx2
 
-from tools.search import faults
+from tools.search import failures
 from tools.search.contract import Hit
-from tools.search.faults import Fault, ServiceFault
+from tools.search.failures import SearchError, SearchFailure
 from tools.web.guard import AddressGuard, BlockedAddress
 from tools.web.http import REQUEST_FAULTS, TooLarge, read_body
 
@@ -19,7 +19,7 @@ async def call(
     method: str,
     url: str,
     hits_in: Callable[[Any], list[Hit]],
-    refusals: Mapping[int, Fault],
+    refusals: Mapping[int, SearchFailure],
     guard: AddressGuard | None = None,
     **request: Any,
 ) -> list[Hit]:
@@ -31,26 +31,26 @@ async def call(
             client.stream(method, url, **request) as response,
         ):
             if not response.is_success:
-                usual = faults.BLOCKED if response.status_code in (403, 429) else faults.BROKEN
-                raise ServiceFault(refusals.get(response.status_code, usual))
+                usual = failures.BLOCKED if response.status_code in (403, 429) else failures.BROKEN
+                raise SearchError(refusals.get(response.status_code, usual))
             body = await read_body(response, _MAX_REPLY_BYTES)
     except BlockedAddress as error:
-        raise ServiceFault(faults.PRIVATE_ADDRESS) from error
+        raise SearchError(failures.PRIVATE_ADDRESS) from error
     except TooLarge as error:
-        raise ServiceFault(faults.BROKEN) from error
+        raise SearchError(failures.BROKEN) from error
     except REQUEST_FAULTS as error:
-        raise ServiceFault(faults.UNREACHABLE) from error
+        raise SearchError(failures.UNREACHABLE) from error
     try:
         return hits_in(json.loads(body))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ServiceFault(faults.BROKEN) from error
+        raise SearchError(failures.BROKEN) from error
 
 
 def usable_key(typed: str) -> str:
     """The key, fit for a header. httpx would quote an unfit one in its error."""
     key = typed.strip().strip("\"'“”")
     if not key:
-        raise ServiceFault(faults.NO_KEY)
+        raise SearchError(failures.NO_KEY)
     if not all("!" <= character <= "~" for character in key):
-        raise ServiceFault(faults.WRONG_KEY)
+        raise SearchError(failures.WRONG_KEY)
     return key

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from tools.search import api, faults
+from tools.search import api, failures
 from tools.search.contract import MAX_HITS, Hit, Pace, Query
 
 ENDPOINT = "https://api.bochaai.com/v1/web-search"
 
-_REFUSALS = {401: faults.WRONG_KEY, 403: faults.NO_CREDIT}
+_REFUSALS = {401: failures.WRONG_KEY, 403: failures.NO_CREDIT}
 
 
 class Bocha:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from tools.search import api, faults
+from tools.search import api, failures
 from tools.search.contract import MAX_HITS, Hit, Pace, Query
 
 ENDPOINT = "https://api.search.brave.com/res/v1/web/search"
 
-_REFUSALS = {401: faults.WRONG_KEY, 402: faults.NO_CREDIT, 422: faults.WRONG_KEY}
+_REFUSALS = {401: failures.WRONG_KEY, 402: failures.NO_CREDIT, 422: failures.WRONG_KEY}
 _LOCALES = {
     "en": {"country": "US", "search_lang": "en"},
     "zh": {"country": "CN", "search_lang": "zh-hans"},

@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from aiolimiter import AsyncLimiter
+from cachetools import TTLCache
+
+from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.phrase import Phrase
-from tools.search.contract import MAX_HITS, Hit, Query, Service
-from tools.search.faults import BLOCKED, NO_RESULTS, SLOW, Fault, ServiceFault, explain
-from tools.search.pacing import TokenBucket
+from tools.search.contract import MAX_HITS, Hit, Pace, Query, Service
+from tools.search.failures import BLOCKED, NO_RESULTS, SLOW, SearchError, SearchFailure, explain
 from tools.search.services import service_named
 from tools.search.settings import SearchSettings
 from tools.web.addresses import canonical
@@ -34,14 +36,14 @@ class NothingFound(ToolError):
 class Results:
     service: str
     hits: Sequence[Hit]  # never empty
-    faults: Mapping[str, Fault]  # of the services that were tried in vain
+    failures: Mapping[str, SearchFailure]  # of the services that were tried in vain
     cached: bool = False
 
 
 @dataclass
 class _Link:
     service: Service
-    bucket: TokenBucket
+    limiter: AsyncLimiter
     rests_until: float = float("-inf")
 
 
@@ -66,16 +68,16 @@ class SearchChain:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         services = (service_named(name, settings) for name in dict.fromkeys(settings.order))
-        self._links = [_Link(service, TokenBucket(service.pace, clock)) for service in services]
+        self._links = [_Link(service, _limiter(service.pace)) for service in services]
         self._timeout, self._deadline, self._backoff, self._rest = timeout, deadline, backoff, rest
         self._clock = clock
-        self._cache: dict[Query, tuple[float, Results]] = {}  # oldest first
+        self._cache: TTLCache[Query, Results] = TTLCache(_CACHE_SIZE, _CACHE_SECONDS, clock)
         self._flights: dict[Query, _Flight] = {}
 
     async def search(self, query: Query) -> Results:
         """Raises ToolError when no service has results."""
-        if (kept := self._cache.get(query)) and self._clock() < kept[0]:
-            return kept[1]
+        if kept := self._cache.get(query):
+            return kept
         if query not in self._flights:
             self._flights[query] = _Flight(asyncio.create_task(self._search(query)))
         flight = self._flights[query]
@@ -91,51 +93,53 @@ class SearchChain:
     async def _search(self, query: Query) -> Results:
         if not self._links:
             raise ToolError(NO_SERVICE)
-        faults: dict[str, Fault] = {}
-        with suppress(TimeoutError):  # `faults` says what the time went on
+        failures: dict[str, SearchFailure] = {}
+        with suppress(TimeoutError):  # `failures` says what the time went on
             async with asyncio.timeout(self._deadline):
                 for pause in (0, *self._backoff):
-                    links = self._worth_asking(faults)
-                    if any(link.service.name in faults for link in links):
+                    links = self._worth_asking(failures)
+                    if any(link.service.name in failures for link in links):
                         await asyncio.sleep(pause * random.uniform(0.75, 1.25))
                     for link in links:
-                        if hits := await self._ask(link, query, faults):
-                            return self._remember(query, Results(link.service.name, hits, faults))
-        raise (NothingFound if set(faults.values()) == {NO_RESULTS} else ToolError)(explain(faults))
+                        if hits := await self._ask(link, query, failures):
+                            name = link.service.name
+                            self._cache[query] = Results(name, hits, {}, cached=True)
+                            return Results(name, hits, failures)
+        raise (NothingFound if set(failures.values()) == {NO_RESULTS} else ToolError)(
+            explain(failures)
+        )
 
-    def _worth_asking(self, faults: Mapping[str, Fault]) -> list[_Link]:
+    def _worth_asking(self, failures: Mapping[str, SearchFailure]) -> list[_Link]:
         """A service rests only while another can take its place."""
-        hopeless = {name for name, fault in faults.items() if not fault.passing}
+        hopeless = {name for name, failure in failures.items() if not failure.passing}
         links = [link for link in self._links if link.service.name not in hopeless]
         return [link for link in links if link.rests_until <= self._clock()] or links
 
-    async def _ask(self, link: _Link, query: Query, faults: dict[str, Fault]) -> list[Hit]:
-        """The hits; or none, and the reason in `faults`. The deadline may strike at any await."""
+    async def _ask(
+        self, link: _Link, query: Query, failures: dict[str, SearchFailure]
+    ) -> list[Hit]:
+        """The hits; or none, and the reason in `failures`. The deadline may strike at any await."""
         name = link.service.name
-        faults.setdefault(name, BLOCKED)
-        await link.bucket.take()
-        faults[name] = SLOW
+        failures.setdefault(name, BLOCKED)
+        await link.limiter.acquire()
+        failures[name] = SLOW
         try:
             async with asyncio.timeout(self._timeout):
                 hits = _distinct(await link.service.search(query))
-        except (ServiceFault, TimeoutError) as error:
-            faults[name] = error.fault if isinstance(error, ServiceFault) else SLOW
+        except (SearchError, TimeoutError) as error:
+            failures[name] = error.failure if isinstance(error, SearchError) else SLOW
             link.rests_until = self._clock() + self._rest
             return []
         link.rests_until = self._clock()
         if hits:
-            del faults[name]
+            del failures[name]
         else:
-            faults[name] = NO_RESULTS
+            failures[name] = NO_RESULTS
         return hits
 
-    def _remember(self, query: Query, results: Results) -> Results:
-        self._cache.pop(query, None)
-        kept = replace(results, faults={}, cached=True)
-        self._cache[query] = (self._clock() + _CACHE_SECONDS, kept)
-        if len(self._cache) > _CACHE_SIZE:
-            del self._cache[next(iter(self._cache))]
-        return results
+
+def _limiter(pace: Pace) -> AsyncLimiter:
+    return AsyncLimiter(pace.burst, pace.burst / pace.per_second)
 
 
 def _distinct(hits: Sequence[Hit]) -> list[Hit]:

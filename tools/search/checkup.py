@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import replace
 
+from language.phrase import Checkup, Phrase
 from tools.contract import ToolError
-from tools.phrase import Checkup, Phrase
 from tools.search.chain import NO_SERVICE, NothingFound, SearchChain
 from tools.search.contract import Query
 from tools.search.settings import SearchSettings

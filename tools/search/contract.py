@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple, Protocol
 
-from tools.phrase import Language, language_of
+from language.phrase import Language, language_of
 
 Recent = Literal["day", "week", "month", "year"]
 
@@ -54,7 +54,7 @@ class Service(Protocol):
     pace: Pace
 
     async def search(self, query: Query) -> list[Hit]:
-        """Best first; empty only when there truly are none. Raises ServiceFault."""
+        """Best first; empty only when there truly are none. Raises SearchError."""
 
 
 def _plain(value: object) -> str:

@@ -2,9 +2,9 @@
 
 import re
 
-from tools.search import faults
+from tools.search import failures
 from tools.search.contract import MAX_HITS, Hit, Pace, Query
-from tools.search.faults import ServiceFault
+from tools.search.failures import SearchError
 from tools.web.http import wait_in_thread
 
 # Left to choose for itself, the library asks encyclopedias first.
@@ -38,15 +38,17 @@ def _search(query: Query) -> list[Hit]:
             backend=_ENGINES,
         )
     except TimeoutException as error:
-        raise ServiceFault(faults.SLOW) from error
+        raise SearchError(failures.SLOW) from error
     except DDGSException as error:
         # An empty page, a bot check and every HTTP error all come as "No results found."
         is_empty = str(error).startswith("No results")
-        raise ServiceFault(faults.BLOCKED_OR_EMPTY if is_empty else faults.UNREACHABLE) from error
+        raise SearchError(
+            failures.BLOCKED_OR_EMPTY if is_empty else failures.UNREACHABLE
+        ) from error
     hits = [Hit.of(_unwrapped(r["href"]), r["title"], r["body"]) for r in results]
     if hits := [hit for hit in hits if hit.url and not _ADVERT.match(hit.url)]:
         return hits
-    raise ServiceFault(faults.BLOCKED_OR_EMPTY)
+    raise SearchError(failures.BLOCKED_OR_EMPTY)
 
 
 def _unwrapped(link: str) -> str:

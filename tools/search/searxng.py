@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from tools.search import api, faults
+from tools.search import api, failures
 from tools.search.contract import Hit, Pace, Query
-from tools.search.faults import ServiceFault
+from tools.search.failures import SearchError
 from tools.web.guard import AddressGuard, BlockedAddress, web_address
 
-_REFUSALS = {401: faults.WRONG_ADDRESS, 403: faults.JSON_OFF, 404: faults.WRONG_ADDRESS}
+_REFUSALS = {401: failures.WRONG_ADDRESS, 403: failures.JSON_OFF, 404: failures.WRONG_ADDRESS}
 _LANGUAGES = {"en": "en", "zh": "zh-CN"}
 
 # A bare name, a number, a .local name or a port of its own: such a host seldom has a certificate.
@@ -41,13 +41,13 @@ def endpoint(typed: str) -> str:
     try:
         url = web_address(address)
     except BlockedAddress as error:
-        raise ServiceFault(faults.WRONG_ADDRESS) from error
+        raise SearchError(failures.WRONG_ADDRESS) from error
     return str(url.copy_with(path=f"{url.path.rstrip('/').removesuffix('/search')}/search"))
 
 
 def _hits(reply: Any) -> list[Hit]:
     if not reply["results"] and reply.get("unresponsive_engines"):
-        raise ServiceFault(faults.BLOCKED_OR_EMPTY)
+        raise SearchError(failures.BLOCKED_OR_EMPTY)
     return [
         Hit.of(r.get("url"), r.get("title"), r.get("content"), r.get("publishedDate"))
         for r in reply["results"]

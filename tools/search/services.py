@@ -1,7 +1,7 @@
 """From the names in the settings to the services themselves."""
 
+from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.phrase import Phrase
 from tools.search.bocha import Bocha
 from tools.search.brave import Brave
 from tools.search.contract import Service

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from tools.search import api, faults
+from tools.search import api, failures
 from tools.search.contract import MAX_HITS, Hit, Pace, Query
 
 ENDPOINT = "https://api.tavily.com/search"
 
-_REFUSALS = {401: faults.WRONG_KEY, 432: faults.NO_CREDIT, 433: faults.NO_CREDIT}
+_REFUSALS = {401: failures.WRONG_KEY, 432: failures.NO_CREDIT, 433: failures.NO_CREDIT}
 
 
 class Tavily:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+from language.phrase import Phrase
 from tools.contract import Document, Observation, Tool, ToolError, tool
-from tools.phrase import Phrase
 from tools.search.chain import Results, SearchChain
 from tools.search.contract import Hit, Query, Recent
 from tools.web.addresses import canonical
@@ -42,12 +42,12 @@ def _period(value: object) -> object:
 Period = Annotated[Recent | None, BeforeValidator(_period)]
 
 
-def web_search_tool(chain: SearchChain, reader: PageReader, patience: float = 4) -> Tool:
-    """`patience` is how many seconds a result's host gets before its snippet stands in."""
+def web_search_tool(chain: SearchChain, reader: PageReader, wait_seconds: float = 4) -> Tool:
+    """`wait_seconds` is how many seconds a result's host gets before its snippet stands in."""
 
     async def read(hit: Hit) -> tuple[Document, Phrase | None]:
         try:
-            page = await reader.read(hit.url, patience)
+            page = await reader.read(hit.url, wait_seconds)
         except ToolError as error:
             return _snippet(hit), UNREAD.fill(url=hit.url, reason=error.phrase)
         return page.model_copy(update={"published": page.published or hit.published}), None
@@ -89,6 +89,6 @@ def _distinct(documents: list[Document]) -> list[Document]:
 
 
 def _who_served(results: Results) -> list[Phrase]:
-    reasons = [fault.reason.fill(service=name) for name, fault in results.faults.items()]
+    reasons = [failure.reason.fill(service=name) for name, failure in results.failures.items()]
     served = (REUSED if results.cached else SERVED).fill(service=results.service)
     return [*(PASSED_OVER.fill(reason=reason) for reason in reasons), served]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 from tools.trips.draft import ONE_DAY, SMALL_HOURS
 from tools.trips.trip import Day, Item, Trip
 from tools.trips.weather import is_wet
@@ -46,8 +46,8 @@ _NO_BED = Phrase(
     zh="第{day}天：当晚没有地方过夜，请加上住宿（每晚一项）或夜间交通。",
 )
 _OVER_BUDGET = Phrase(
-    en="The costs add up to {total}, which is {excess} over the budget of {budget}; {advice}.",
-    zh="费用合计 {total}，比预算 {budget} 多出 {excess}；{advice}。",
+    en="The costs add up to {total}, which is {excess} over the budget of {budget}; {remedy}.",
+    zh="费用合计 {total}，比预算 {budget} 多出 {excess}；{remedy}。",
 )
 _SAVE = Phrase(
     en='choose something cheaper or drop an item ("{title}" costs most)',
@@ -67,42 +67,42 @@ _WET = Phrase(
 
 
 def check_schedule(trip: Trip, today: date) -> None:
-    findings = trip.findings
-    findings.judge(
+    checks = trip.checks
+    checks.judge(
         _clashes(trip),
         Phrase(en="Times are in order and do not overlap.", zh="时间先后有序，互不冲突。"),
     )
-    findings.judge(
+    checks.judge(
         _wrong_dates(trip, today),
         Phrase(en="Dates are consecutive and not in the past.", zh="日期连续，且没有过期。"),
     )
     if len(trip.days) > 1:
-        findings.judge(
+        checks.judge(
             _nights_without_a_bed(trip),
             Phrase(en="Every night has a stay or a night journey.", zh="每晚都有住宿或夜间交通。"),
         )
     for number, day in enumerate(trip.days, 1):
-        findings.warnings += _discomforts(number, day)
+        checks.warnings += _discomforts(number, day)
 
 
 def check_costs(trip: Trip) -> None:
     if trip.unpriced:
         titles = joined(dict.fromkeys(item.title for item in trip.unpriced))
-        trip.findings.unchecked.append(_UNPRICED.fill(titles=titles))
+        trip.checks.unchecked.append(_UNPRICED.fill(titles=titles))
     if trip.budget is None or len(trip.unpriced) == len(trip.items):
         return
     if trip.total <= trip.budget:
         within = Phrase(en="The known costs are within the budget.", zh="已知费用在预算之内。")
-        trip.findings.passed.append(within)
+        trip.checks.passed.append(within)
         return
     dearest = max(trip.items, key=lambda item: item.cost or 0)
     problem = _OVER_BUDGET.fill(
         total=money(trip.total, trip.currency),
         excess=money(trip.total - trip.budget, trip.currency),
         budget=money(trip.budget, trip.currency),
-        advice=_SAVE.fill(title=dearest.title) if trip.budget else _NO_BUDGET,
+        remedy=_SAVE.fill(title=dearest.title) if trip.budget else _NO_BUDGET,
     )
-    trip.findings.problems.append(problem)
+    trip.checks.problems.append(problem)
 
 
 def _clashes(trip: Trip) -> Iterator[Phrase]:

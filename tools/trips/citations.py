@@ -6,9 +6,9 @@ from datetime import time
 from decimal import Decimal
 from typing import NamedTuple
 
+from language.facts import amounts_in, times_in
+from language.phrase import Phrase
 from tools.contract import Document
-from tools.phrase import Phrase
-from tools.text.facts import amounts_in, times_in
 from tools.trips.trip import Doubt, Item, Trip
 from tools.trips.values import FREE
 
@@ -47,10 +47,10 @@ def check_citations(trip: Trip, sources: Mapping[int, Document]) -> None:
         missing += len(item.confirm)
         found += len(claims) - len(item.confirm)
     if found:
-        trip.findings.passed.append(_FOUND.fill(found=found, all=found + missing))
+        trip.checks.passed.append(_FOUND.fill(found=found, all=found + missing))
     if missing:
-        trip.findings.unchecked.append(_NOT_FOUND.fill(missing=missing))
-    trip.findings.unchecked.append(_NEVER)
+        trip.checks.unchecked.append(_NOT_FOUND.fill(missing=missing))
+    trip.checks.unchecked.append(_NEVER)
 
 
 def _stated_in(text: str) -> _Stated:

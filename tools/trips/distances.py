@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 from tools.trips.trip import Item, Spot, Trip
 from tools.trips.words import duration, joined
 
@@ -106,7 +106,7 @@ def named_mode(journey: Item) -> Mode | None:
 
 def check_distances(trip: Trip) -> None:
     if vague := [item.title for item in trip.items if item.kind == "sight" and not item.place]:
-        trip.findings.unchecked.append(_NO_PLACE.fill(titles=joined(vague)))
+        trip.checks.unchecked.append(_NO_PLACE.fill(titles=joined(vague)))
     visits = list(_visits(trip))
     if len({visit.spot for visit in visits}) < 2:
         return
@@ -121,9 +121,9 @@ def check_distances(trip: Trip) -> None:
             problems.append(leg.told(_TOO_FAR, _whole(leg.origin.spot), _whole(goal.spot)))
             settled = index
         elif leg := next((leg for leg in legs if leg.is_tight), None):
-            trip.findings.warnings.append(leg.told(_TIGHT, leg.origin.spot.name, goal.spot.name))
+            trip.checks.warnings.append(leg.told(_TIGHT, leg.origin.spot.name, goal.spot.name))
             settled = index
-    trip.findings.judge(problems, _ENOUGH)
+    trip.checks.judge(problems, _ENOUGH)
 
 
 def _visits(trip: Trip) -> Iterator[_Visit]:

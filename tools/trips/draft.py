@@ -8,8 +8,8 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
+from language.phrase import Phrase
 from tools.contract import ToolContext, ToolError
-from tools.phrase import Phrase
 from tools.trips import values
 from tools.trips.trip import Day, Item, Kind, Trip
 from tools.trips.words import reasons

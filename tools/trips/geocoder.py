@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
-from tools.phrase import Language
+from language.phrase import Language
 from tools.trips.service import Service
 from tools.trips.trip import Spot
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from uuid import NAMESPACE_URL, uuid5
 from zoneinfo import ZoneInfo
 
-from tools.phrase import Language
+from language.phrase import Language
 from tools.trips import words
 from tools.trips.links import map_link
 from tools.trips.trip import Trip

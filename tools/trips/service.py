@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Generic, TypeVar
 
 import httpx2
+from aiolimiter import AsyncLimiter
+from cachetools import TTLCache
 from pydantic import TypeAdapter, ValidationError
 
 from tools.web.http import USER_AGENT, TooLarge, proxy_for, read_body, ssl_context
@@ -43,29 +44,22 @@ class Service(Generic[Reply]):
         agent = f"{USER_AGENT} ({' '.join(contact.split())})" if contact else USER_AGENT
         self._headers = {b"User-Agent": agent.encode()}
         self._timeout = timeout
-        self._keep_seconds = keep_seconds
-        self._cache: OrderedDict[str, tuple[float, Reply]] = OrderedDict()
+        self._cache: TTLCache[str, Reply] = TTLCache(CACHE_SIZE, keep_seconds)
+        self._limiter = AsyncLimiter(1, interval) if interval else None
         self._turn = asyncio.Lock()
-        self._next_request = self._resting_until = 0.0
+        self._resting_until = 0.0
 
     async def get(self, query: Mapping[str, str]) -> Reply:
         key = repr(query)
-        if (reply := self._cached(key)) is not None:
+        if (reply := self._cache.get(key)) is not None:
             return reply
-        if not self.interval:
+        if not self._limiter:
             return await self._fetch(key, query)
         async with self._turn:
-            if (reply := self._cached(key)) is not None:  # the run ahead asked the same
+            if (reply := self._cache.get(key)) is not None:  # the run ahead asked the same
                 return reply
-            await asyncio.sleep(self._next_request - time.monotonic())
-            try:
+            async with self._limiter:
                 return await self._fetch(key, query)
-            finally:
-                self._next_request = time.monotonic() + self.interval
-
-    def _cached(self, key: str) -> Reply | None:
-        expires, reply = self._cache.get(key, (0.0, None))
-        return reply if time.monotonic() < expires else None
 
     async def _fetch(self, key: str, query: Mapping[str, str]) -> Reply:
         if time.monotonic() < self._resting_until:
@@ -78,9 +72,7 @@ class Service(Generic[Reply]):
             raise ServiceDown from error
         except (httpx2.HTTPError, httpx2.InvalidURL, TooLarge, ValidationError) as error:
             raise ServiceDown from error
-        self._cache[key] = time.monotonic() + self._keep_seconds, reply
-        if len(self._cache) > CACHE_SIZE:
-            self._cache.popitem(last=False)
+        self._cache[key] = reply
         return reply
 
     async def _download(self, query: Mapping[str, str]) -> bytes:

@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 
+from language.phrase import Phrase
 from tools.contract import ToolContext
-from tools.phrase import Phrase
 from tools.trips.geocoder import Geocoder, closest, heart_of
 from tools.trips.service import ServiceDown
-from tools.trips.trip import Day, Forecast, Spot, Trip
+from tools.trips.trip import FORECAST, Day, Forecast, Spot, Trip
 from tools.trips.weather import REACH, Weather
 from tools.trips.words import joined, short_date
 
-PATIENCE_SECONDS = 25  # at one place a second; what is found is cached for the next draft
+LOCATING_SECONDS = 25  # at one place a second; what is found is cached for the next draft
 MAX_PLACES = 60
 SAME_WEATHER_KM = 30
 STRAY_KM = 300
@@ -36,7 +36,7 @@ async def locate(trip: Trip, geocoder: Geocoder, context: ToolContext) -> None:
     found: dict[str, list[Spot]] = {}
     region = None
     try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(LOCATING_SECONDS):
             if trip.region and (region := await geocoder.find(trip.region, context.language)):
                 found[trip.region] = [region]
             for name in names[:MAX_PLACES]:
@@ -49,7 +49,7 @@ async def locate(trip: Trip, geocoder: Geocoder, context: ToolContext) -> None:
     unasked = [name for name in names if name not in found]
     for phrase, group in ((_NOT_FOUND, missing), (_NOT_ASKED, unasked)):
         if group:
-            trip.findings.unchecked.append(phrase.fill(names=joined(group)))
+            trip.checks.unchecked.append(phrase.fill(names=joined(group)))
 
 
 def _choose(trip: Trip, found: dict[str, list[Spot]], region: Spot | None) -> dict[str, Spot]:
@@ -70,7 +70,7 @@ def _choose(trip: Trip, found: dict[str, list[Spot]], region: Spot | None) -> di
 
 async def add_weather(trip: Trip, weather: Weather, context: ToolContext) -> None:
     """Each day's forecast and the destination's time zone, asking only for what is not known."""
-    known = [Forecast.model_validate(a.data) for a in context.attachments if a.kind == "weather"]
+    known = FORECAST.read(context.attachments)
 
     async def forecast(day: Day, spot: Spot | None) -> None:
         day.weather = _looked_up(known, day, spot)
@@ -94,7 +94,7 @@ async def add_weather(trip: Trip, weather: Weather, context: ToolContext) -> Non
     for phrase, days in ((_TOO_EARLY, distant), (_NO_FORECAST, failed)):
         if days:
             dates = joined(map(short_date, days))
-            trip.findings.unchecked.append(phrase.fill(dates=dates, reach=REACH.days))
+            trip.checks.unchecked.append(phrase.fill(dates=dates, reach=REACH.days))
 
 
 def _whereabouts(trip: Trip) -> list[Spot | None]:

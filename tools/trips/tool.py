@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from pydantic import WithJsonSchema
 
+from language.phrase import Phrase
 from tools.contract import Attachment, Document, Observation, Tool, ToolContext, ToolError, tool
-from tools.phrase import Phrase
 from tools.trips import words, writing
 from tools.trips.checks import check_costs, check_schedule
 from tools.trips.citations import check_citations
@@ -18,7 +18,7 @@ from tools.trips.draft import optional_text, read_day, read_trip
 from tools.trips.geocoder import Geocoder
 from tools.trips.service import ServiceDown
 from tools.trips.survey import add_weather, locate
-from tools.trips.trip import Forecast, Kind, Spot, Trip
+from tools.trips.trip import FORECAST, ITINERARY, Forecast, Kind, Spot, Trip
 from tools.trips.versions import best_draft, compare_with_earlier
 from tools.trips.weather import REACH, Weather, describe
 
@@ -140,7 +140,7 @@ def _weather_report(
     about = {"place": spot.name, "address": spot.address, "day": day}
     if forecast:
         text = _FORECAST.fill(**about, weather=describe(forecast))
-        attachment = Attachment(kind="weather", data=forecast.model_dump(mode="json"))
+        attachment = FORECAST.attach(forecast)
     else:
         text, attachment = _BEYOND_REACH.fill(**about, reach=REACH.days), None
     query = urlencode({"latitude": spot.lat, "longitude": spot.lon, "date": day})
@@ -160,11 +160,10 @@ def _verdict(trip: Trip, context: ToolContext) -> Observation:
     check_distances(trip)
     check_citations(trip, context.sources)
     compare_with_earlier(trip, context.attachments)
-    if problems := trip.findings.problems:
+    if problems := trip.checks.problems:
         raise ToolError(words.reasons(problems), _attached(best_draft(trip, context.attachments)))
     return Observation(text=writing.summary(trip), attachment=_attached(trip))
 
 
 def _attached(trip: Trip) -> Attachment:
-    data = trip.model_dump(mode="json")
-    return Attachment(kind="itinerary", data=data, markdown=writing.markdown(trip))
+    return ITINERARY.attach(trip, writing.markdown(trip))

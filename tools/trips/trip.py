@@ -8,7 +8,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
+from tools.contract import AttachmentKind
 
 Kind = Literal["travel", "sight", "meal", "stay"]
 Doubt = Literal["departure", "price"]
@@ -76,7 +77,7 @@ class Day(BaseModel):
     weather: Forecast | None = None
 
 
-class Findings(BaseModel):
+class CheckResults(BaseModel):
     problems: list[Phrase] = []  # broken rules
     warnings: list[Phrase] = []
     passed: list[Phrase] = []
@@ -90,7 +91,7 @@ class Findings(BaseModel):
             self.passed.append(otherwise)
 
 
-class Trip(BaseModel):
+class Trip(BaseModel, serialize_by_alias=True):
     format: Literal[1] = 1
     title: str
     currency: str
@@ -100,7 +101,7 @@ class Trip(BaseModel):
     days: list[Day]
     spots: dict[str, Spot] = {}  # the places that could be located, by name
     timezone: str | None = None  # the destination's
-    findings: Findings = Findings()
+    checks: CheckResults = Field(CheckResults(), alias="findings")  # its stored name
     changes: list[Phrase] = []  # since the last accepted version
     request: str = ""  # a digest of the user's words: drafts for one request share it
 
@@ -123,6 +124,10 @@ class Trip(BaseModel):
         names = [item.place for item in items if item.kind != "travel"]
         names += [self.region, *(item.place for item in items)]
         return next((self.spots[name] for name in names if name in self.spots), None)
+
+
+ITINERARY = AttachmentKind("itinerary", Trip)
+FORECAST = AttachmentKind("weather", Forecast)
 
 
 def known_cost(items: Iterable[Item]) -> Decimal:

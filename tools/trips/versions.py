@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from language.phrase import Phrase
 from tools.contract import Attachment
-from tools.phrase import Phrase
-from tools.trips.trip import Item, Trip
+from tools.trips.trip import ITINERARY, Item, Trip
 from tools.trips.words import day_name, joined, money, overview, price, subtotal
 
 _ADDED = Phrase(en="{day}: added {title} at {start:%H:%M}", zh="{day}：{start:%H:%M} 新增“{title}”")
@@ -24,8 +24,8 @@ class _Entry(NamedTuple):
 
 
 def compare_with_earlier(trip: Trip, attachments: Sequence[Attachment]) -> None:
-    earlier = _trips(attachments)
-    accepted = [old for old in earlier if not old.findings.problems and _same_trip(old, trip)]
+    earlier = ITINERARY.read(attachments)
+    accepted = [old for old in earlier if not old.checks.problems and _same_trip(old, trip)]
     if accepted:
         # The user saw the answer to the last request, not the drafts on the way to this one.
         seen = max(reversed(accepted), key=lambda old: old.request != trip.request)
@@ -33,21 +33,17 @@ def compare_with_earlier(trip: Trip, attachments: Sequence[Attachment]) -> None:
     # A model can "repair" an overspend by raising the budget.
     budgets = [old.budget for old in _drafts(trip, earlier) if old.budget]
     if budgets and trip.budget != min(budgets) and trip.total > min(budgets):
-        trip.findings.warnings.append(_RAISED.fill(budget=money(min(budgets), trip.currency)))
+        trip.checks.warnings.append(_RAISED.fill(budget=money(min(budgets), trip.currency)))
 
 
 def best_draft(trip: Trip, attachments: Sequence[Attachment]) -> Trip:
     """Of the rejected drafts for this request, the newest with the fewest problems."""
-    drafts = [trip, *reversed(_drafts(trip, _trips(attachments)))]
-    return min(drafts, key=lambda draft: len(draft.findings.problems))
-
-
-def _trips(attachments: Sequence[Attachment]) -> list[Trip]:
-    return [Trip.model_validate(a.data) for a in attachments if a.kind == "itinerary"]
+    drafts = [trip, *reversed(_drafts(trip, ITINERARY.read(attachments)))]
+    return min(drafts, key=lambda draft: len(draft.checks.problems))
 
 
 def _drafts(trip: Trip, earlier: Sequence[Trip]) -> list[Trip]:
-    rejected = [old for old in earlier if old.findings.problems]
+    rejected = [old for old in earlier if old.checks.problems]
     return [old for old in rejected if old.request == trip.request and _same_trip(old, trip)]
 
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 from tools.trips.service import Service, ServiceDown
 from tools.trips.trip import Forecast, Spot
 from tools.trips.words import joined

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 from tools.trips.trip import Day, Item, Kind, Trip
 
 MAX_REASONS = 12

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from tools.phrase import Language, Phrase
+from language.phrase import Language, Phrase
 from tools.trips import words
 from tools.trips.trip import Day, Item, Trip
 from tools.trips.weather import describe
@@ -27,8 +27,8 @@ def summary(trip: Trip) -> str:
         lines.append(words.balance(trip, trip.budget).en)
     notes = {
         "Changed": trip.changes,
-        "Warning": trip.findings.warnings,
-        "Not checked": trip.findings.unchecked,
+        "Warning": trip.checks.warnings,
+        "Not checked": trip.checks.unchecked,
     }
     lines += [f"{label}: {note.en}" for label, phrases in notes.items() for note in phrases]
     return "\n".join(lines)
@@ -45,20 +45,20 @@ def _blocks(trip: Trip, language: Language) -> Iterator[str]:
 
     yield f"## {say(Phrase.verbatim(trip.title))}"
     yield say(words.overview(trip))
-    yield from section(words.DRAFT, trip.findings.problems)
+    yield from section(words.DRAFT, trip.checks.problems)
     yield from section(words.CHANGES, trip.changes)
     for number, day in enumerate(trip.days, 1):
         yield f"### {say(words.day_name(number))} · {say(words.short_date(day.date))}"
         if day.weather:
             yield say(words.joined([describe(day.weather), day.weather.spot.name], " · ", " · "))
         yield "\n".join(f"- {_line(item, day, trip, say)}" for item in day.items)
-    yield from section(words.WARNINGS, trip.findings.warnings)
+    yield from section(words.WARNINGS, trip.checks.warnings)
     costs = [words.joined(row, ": ", "：") for row in words.cost_rows(trip)]
     if trip.budget is not None:
         costs.append(words.balance(trip, trip.budget))
     yield from section(words.COSTS, costs)
-    yield from section(words.PASSED, trip.findings.passed)
-    yield from section(words.UNCHECKED, trip.findings.unchecked)
+    yield from section(words.PASSED, trip.checks.passed)
+    yield from section(words.UNCHECKED, trip.checks.unchecked)
     if trip.spots or any(day.weather for day in trip.days):
         yield say(words.CREDITS)
 

@@ -9,10 +9,10 @@ from functools import cache
 from importlib import import_module
 from urllib.parse import unquote, urlsplit
 
+from language.decoding import decode_text
+from language.phrase import Phrase
 from tools.contract import Document, ToolError
-from tools.decoding import decode_text
 from tools.pdf import pdf_pages
-from tools.phrase import Phrase
 from tools.web.addresses import preferred
 from tools.web.walls import SCRIPT_SHELL, wall_in
 
@@ -26,9 +26,6 @@ GARBLED = Phrase(
 )
 
 _LONGEST_TITLE = 200
-_META_CHARSET = re.compile(
-    rb"<(?:meta|\?xml)\b[^<>]{0,200}?(?:charset|encoding)\s*=[\s\"']{0,4}([\w-]+)", re.IGNORECASE
-)
 _OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
@@ -41,7 +38,6 @@ class Download:
     url: str  # after redirects
     body: bytes
     media_type: str = ""
-    charset: str | None = None
 
 
 @cache
@@ -55,7 +51,7 @@ def extract(download: Download) -> Document:
     url, host = download.url, urlsplit(download.url).hostname
     if download.body[:1024].lstrip().startswith(b"%PDF-"):
         return Document(url=url, title=_name(url), text="\n\n".join(pdf_pages(download.body)))
-    text = decoded(download)
+    text = decode_text(download.body)
     if len(_CONTROL.findall(text, 0, 2000)) > len(text[:2000]) / 50:
         raise ToolError(NOT_TEXT.fill(host=host))
     text = _CONTROL.sub("", text).strip()
@@ -70,12 +66,6 @@ def extract(download: Download) -> Document:
     if wall := wall_in(page.title, page.text):
         raise ToolError(wall.fill(host=host))
     return page
-
-
-def decoded(download: Download) -> str:
-    """A page's own declaration comes before the server's, which is often just a default."""
-    meta = _META_CHARSET.search(download.body, 0, 65_536)
-    return decode_text(download.body, meta[1].decode() if meta else download.charset)
 
 
 def _article(url: str, html: str) -> Document:

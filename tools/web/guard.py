@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx2
 
+from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.phrase import Phrase
 from tools.web.http import USER_AGENT, proxy_for, ssl_context, wait_in_thread
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import httpx2
 
+from language.phrase import Phrase
 from tools.contract import Document, ToolError
-from tools.phrase import Phrase
 from tools.web.addresses import canonical
 from tools.web.extraction import Download, extract, preload
 from tools.web.guard import AddressGuard, web_address
@@ -66,16 +66,16 @@ class PageReader:
         # A failure leaves this one, since another address of the same page may work.
         self._by_page: dict[str, _Fetch] = {}
 
-    async def read(self, url: str, patience: float | None = None) -> Document:
-        """Raises ToolError. A caller with `patience` leaves a slow fetch to whoever asks next."""
+    async def read(self, url: str, wait_seconds: float | None = None) -> Document:
+        """Raises ToolError. Past `wait_seconds`, the fetch goes on for whoever asks next."""
         address = web_address(url.strip()).copy_with(fragment=None, userinfo=b"")
         page = canonical(str(address))
         fetch = self._by_page.get(page) or self._by_url.get(address) or self._start(address, page)
         try:
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(wait_seconds):
                 await fetch.arrived.wait()
             # Extraction gets longer: when it is slow, our own processor is usually just busy.
-            async with asyncio.timeout(patience and max(patience, self._deadline / 2)):
+            async with asyncio.timeout(wait_seconds and max(wait_seconds, self._deadline / 2)):
                 outcome = await asyncio.shield(fetch.outcome)
         except TimeoutError:
             raise ToolError(SLOW.fill(host=address.host)) from None
@@ -122,7 +122,6 @@ class PageReader:
                     str(response.url.copy_with(fragment=None, userinfo=b"")),
                     await read_body(response, self._max_bytes),
                     response.headers.get("Content-Type", "").lower(),
-                    response.charset_encoding,
                 )
         except TooLarge:
             megabytes = self._max_bytes / 1e6

@@ -2,8 +2,8 @@
 
 import re
 
+from language.phrase import Phrase
 from tools.contract import NO, YES, Observation, Outcome, Question, Tool, ToolContext, tool
-from tools.phrase import Phrase
 from tools.web.guard import web_address
 from tools.web.reader import PageReader
 

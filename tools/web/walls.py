@@ -2,7 +2,7 @@
 
 import re
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 
 BOT_CHECK = Phrase(
     en="{host} asks visitors to prove that they are human. Try another source.",

@@ -1,15 +1,14 @@
 """The chat box with its options, and where a message goes."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 import streamlit as st
 
 from agent.account import Ask
-from agent.commands import Respond, Steer
-from agent.events import Mode
-from agent.run import Run
-from tools.phrase import PlainError
+from agent.modes.registry import MODES
+from agent.records.commands import Respond, Steer
+from agent.records.run import Run
+from language.phrase import PlainError
 from ui.faults import plain_errors
 from ui.run.controls import show_stop
 from ui.run.review import send_edits
@@ -17,7 +16,6 @@ from ui.strings import t
 from ui.text import said
 from ui.visit import Visit
 
-MODES: tuple[Mode, ...] = get_args(Mode)
 Uploads = Sequence[tuple[str, bytes]]
 
 
@@ -76,11 +74,11 @@ def _tell(visit: Visit, run: Run, text: str, uploads: Uploads) -> None:
 
 
 def _show_options(visit: Visit, conversation_id: str | None) -> None:
-    name = t(f"mode_{st.session_state.get('mode', MODES[0])}")
+    name = t(f"mode_{st.session_state.get('mode', next(iter(MODES)))}")
     with st.popover(name, type="tertiary", icon=":material/tune:", key="options"):
         mode = st.radio(
             t("mode"),
-            MODES,
+            list(MODES),
             format_func={mode: t(f"mode_{mode}") for mode in MODES}.__getitem__,
             captions=[t(f"mode_{mode}_line") for mode in MODES],
             key="mode",
@@ -89,7 +87,7 @@ def _show_options(visit: Visit, conversation_id: str | None) -> None:
         st.toggle(t("thorough"), help=t("thorough_help"), key="thorough", persist_state="session")
         if visit.account.is_owner:
             _folder(visit, conversation_id)
-    st.toggle(t("review"), key="review", disabled=mode == "react", persist_state="session")
+    st.toggle(t("review"), key="review", disabled=not MODES[mode].plans, persist_state="session")
 
 
 def _folder(visit: Visit, conversation_id: str | None) -> None:

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from agent import wording
 from agent.export.html import answer_html, source_urls, sources_html
 from agent.export.markup import to_html
 from agent.export.sources import source_cards
-from agent.run import Run
+from agent.records import wording
+from agent.records.run import Run
 from ui.faults import plain_errors
 from ui.strings import language, t
 from ui.text import said
@@ -17,10 +17,10 @@ VIEWS = {"itinerary": show_trip}
 
 def show_answer(run: Run, cited_only: bool = False) -> None:
     st.html(answer_html(run, language()))
-    for attachment in run.attachments:
+    for number, attachment in enumerate(run.attachments):
         with plain_errors():
             if view := VIEWS.get(attachment.kind):
-                view(attachment, source_urls(run), f"{attachment.kind}-{run.id}")
+                view(attachment, source_urls(run), f"{attachment.kind}-{run.id}-{number}")
             elif attachment.markdown:
                 text = to_html(attachment.markdown.say(language()), source_urls(run))
                 st.html(f'<div class="plainplan">{text}</div>')

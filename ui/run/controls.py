@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from agent import events as e
-from agent.admission import IMPORTED
-from agent.commands import AnswerNow, Command, Respond, Resume, Stop
-from agent.run import Run
+from agent.modes.registry import MODES
+from agent.records import events as e
+from agent.records.commands import AnswerNow, Command, Respond, Resume, Stop
+from agent.records.run import Run
+from agent.runtime.admission import IMPORTED
 from tools.contract import NO, YES
 from ui.faults import plain_errors
 from ui.strings import t
@@ -74,14 +75,15 @@ def show_questions(visit: Visit, run: Run) -> None:
 def _activity(run: Run) -> str:
     if isinstance(last := run.events[-1], e.Delayed):
         return said(last.reason)
-    if not run.steps and not run.revisions:
+    mode = MODES[run.mode]
+    if mode.plans and not run.has_plan:
         return t("doing_planning")
-    if run.unheard and run.mode == "plan-execute":
+    if run.unheard and mode.revises:
         return t("doing_revising")
     unsettled = [step for step in run.steps.values() if not step.settled]
     if calls := [c for step in unsettled for c in step.calls if not (c.result or c.question)]:
         return said(calls[-1].label)
-    if unsettled and not run.draft:
+    if (unsettled or not (mode.plans or run.steps)) and not run.draft:
         return t("doing_thinking")
-    unseen = run.mode == "plan-execute" and run.steps.keys() - run.considered
+    unseen = mode.revises and run.steps.keys() - run.considered
     return t("doing_reviewing" if unseen and not run.draft else "doing_writing")

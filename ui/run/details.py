@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agent.export.markup import link
-from agent.run import Call, Run, Source, Step, Usage
+from agent.records.run import Call, Run, Source, Step, Usage
 from ui.strings import language, t
 
 PASSAGES_SHOWN = 4

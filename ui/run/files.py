@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 import streamlit as st
 
-from agent.run import Run
+from agent.records.run import Run
 from tools.contract import WrittenFile
 from tools.files.intake import zip_of
 from tools.files.owner_folder import OwnerFolder

@@ -11,7 +11,7 @@ from agent.export.html import run_page
 from agent.export.markdown import run_markdown
 from agent.export.report import to_json
 from agent.export.word import run_document
-from agent.run import Run
+from agent.records.run import Run
 from ui.run.details import usage_line
 from ui.strings import language, t
 from ui.text import plain

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import chain
 
-from agent.run import Run
+from agent.records.run import Run
 
 FILLS = {
     "pending": "#e9ecef",

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from agent.commands import Approve, EditPlan
 from agent.planning.editing import edit_faults, reworded
 from agent.planning.merging import used_ids
-from agent.planning.plan import PlanStep, fresh_id
-from agent.run import Run
+from agent.records.commands import Approve, EditPlan
+from agent.records.plan import PlanStep, fresh_id
+from agent.records.run import Run
 from ui.faults import plain_errors
 from ui.strings import t
 from ui.text import said

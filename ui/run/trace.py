@@ -6,11 +6,12 @@ them as the user did while their labels change.
 
 import streamlit as st
 
-from agent import wording
-from agent.commands import Retry, Skip
 from agent.export.html import revision_html
 from agent.export.revisions import revision_cards
-from agent.run import WHOLE_GOAL, Run, StepStatus
+from agent.modes.registry import MODES
+from agent.records import wording
+from agent.records.commands import Retry, Skip
+from agent.records.run import Run, StepStatus
 from ui.run.controls import command_button
 from ui.run.details import call_html, step_html, thinking_html
 from ui.run.graph import plan_graph
@@ -38,13 +39,13 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
     thoughts = [e.thinking for e in run.events if e.type == "model_called" and e.thinking]
     if not (outline := run.outline(language())) and not thoughts:
         return
-    title = [t("what_i_did") if run.mode == "react" else said(wording.PLAN)]
+    title = [said(wording.PLAN) if MODES[run.mode].plans else t("what_i_did")]
     title.append(t("count_steps", count=len(outline)))
     if len(run.revisions) > 1:
         title.append(t("count_revisions", count=len(run.revisions) - 1))
     with st.expander(" · ".join(title), watched, key=f"trace-{run.id}", type="compact"):
         with st.container():
-            if run.mode == "react":
+            if not run.has_plan:
                 _show_calls(run, live)
             elif not reviewing:
                 _show_steps(visit, run, live, steerable)
@@ -81,7 +82,7 @@ def _show_steps(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
 
 
 def _show_calls(run: Run, live: bool) -> None:
-    for turn in run.steps[WHOLE_GOAL].turns:
+    for turn in (turn for step in run.steps.values() for turn in step.turns):
         for call in turn.calls:
             state = _state(call.status, bool(call.question), live)
             label = _label(call.label.say(language()), state)

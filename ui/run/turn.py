@@ -6,7 +6,7 @@ import streamlit as st
 
 from agent.export.html import source_urls
 from agent.export.markup import to_html
-from agent.run import Run
+from agent.records.run import Run
 from ui.faults import plain_errors
 from ui.pulse import pulse
 from ui.run.answer import show_answer

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 
 import streamlit as st
 
-from agent.checkups import Checkups
+from agent.runtime.checkups import Checkups
 from agent.settings.limits import Limits
 from agent.settings.typed import SEARCH_NEEDS
 from agent.storage.preferences import ABOUT_ME_LENGTH
-from tools.phrase import Checkup
+from language.phrase import Checkup
 from tools.search.settings import SERVICE_NAMES
 from ui.faults import plain_errors
 from ui.settings.model import secret_input

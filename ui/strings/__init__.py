@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from tools.phrase import Language, Phrase
+from language.phrase import Language, Phrase
 
 
 @cache

@@ -2,10 +2,9 @@ from contextlib import AsyncExitStack, aclosing
 
 import pytest
 
-from agent.models.chat import ChatModel, Patience
+from agent.models.chat import LEARNED, ChatModel, RetryPolicy
 from agent.models.contract import Listener
 from agent.models.endpoint import endpoint_from
-from agent.models.lessons import lessons_about
 from tests.support.model_server import ModelServer
 from tools.contract import tool
 
@@ -26,7 +25,7 @@ class Heard:
 
 @pytest.fixture(autouse=True)
 def nothing_learned(monkeypatch):
-    lessons_about.cache_clear()  # ports are used again
+    LEARNED.clear()  # ports are used again
     monkeypatch.delenv("OLLAMA_CONTEXT_LENGTH", raising=False)
 
 
@@ -62,13 +61,13 @@ def serve(closing):
 
 @pytest.fixture
 def model_at(closing):
-    def build(server, *, patience=None, **settings):
+    def build(server, *, retries=None, **settings):
         usual = {
             "base_url": server.url,
             "model": getattr(getattr(server, "dialect", None), "model", "scripted"),
         }
-        quick = Patience(**{"attempts": 3, "backoff": 0, **(patience or {})})
-        model = ChatModel(endpoint_from(**usual | settings), patience=quick)
+        quick = RetryPolicy(**{"attempts": 3, "backoff": 0, **(retries or {})})
+        model = ChatModel(endpoint_from(**usual | settings), retries=quick)
         closing.push_async_exit(aclosing(model))
         return model
 

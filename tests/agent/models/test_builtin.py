@@ -61,7 +61,7 @@ async def test_calls_take_turns_and_a_cancelled_one_gives_way(model):
 async def test_too_long_a_prompt_is_an_overflow(model):
     with pytest.raises(ModelError) as raised:
         await model.complete(Request("You help.", [UserText("word " * 9000)]))
-    assert (raised.value.kind, model.context_tokens) == ("overflow", 8192)
+    assert (raised.value.kind, model.profile.context_tokens) == ("overflow", 8192)
 
 
 async def test_other_programs_on_the_computer_cannot_use_it(model):

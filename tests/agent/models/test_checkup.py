@@ -2,9 +2,9 @@ import pytest
 
 from agent.models.checkup import check_model, list_models
 from agent.models.endpoint import endpoint_from
+from language.phrase import PlainError
 from tests.support.dialects import error
 from tests.support.loopback import Loopback, Response, json_response
-from tools.phrase import PlainError
 
 
 async def test_the_list_holds_only_models_to_chat_with():

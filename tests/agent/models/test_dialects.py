@@ -44,6 +44,7 @@ async def test_a_tool_loop_and_a_plan_work_with_every_provider(
     assert (reply.text, list(reply.calls), reply.cut, found) == ("门票 136 元。", [], False, {})
     assert messages[1].text == "Look."
     assert read_json(plan.text) == PLAN
+    assert heard.texts[-1] == reply.text
     assert all("Look.".startswith(text) or reply.text.startswith(text) for text in heard.texts)
     assert not heard.waits
     assert reply.spend.input_tokens > 0
@@ -78,7 +79,9 @@ async def test_an_overflow_shows_the_context_length_to_later_runs(name, serve, m
         await model_at(server, provider=dialect.provider).complete(request)
     assert raised.value.kind == "overflow"
     assert not server.prompts
-    assert model_at(server, provider=dialect.provider).context_tokens == dialect.context_tokens
+    assert (
+        model_at(server, provider=dialect.provider).profile.context_tokens == dialect.context_tokens
+    )
 
 
 @pytest.mark.parametrize(("setting", "length"), [("32768", 32768), ("big", 4096), ("0", 4096)])
@@ -86,7 +89,7 @@ async def test_ollamas_context_length_follows_its_setting(
     setting, length, serve, model_at, monkeypatch
 ):
     monkeypatch.setenv("OLLAMA_CONTEXT_LENGTH", setting)
-    assert model_at(serve(""), provider="ollama").context_tokens == length
+    assert model_at(serve(""), provider="ollama").profile.context_tokens == length
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 import threading
-import time
 from types import SimpleNamespace
 
 import pytest
@@ -7,18 +6,19 @@ import pytest
 from agent.models.download import APPROXIMATE_BYTES, FILE_NAME, ModelDownload
 from tests.support.hub import MODEL, Hub
 from tests.support.loopback import RESET, Loopback, Response
+from tests.support.world import eventually
 
 
 @pytest.fixture
-def hub():
+def hub(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE", 1000)
     with Hub() as hub:
         yield hub
 
 
 def until(download, condition=lambda progress: not progress.running):
-    while not condition(progress := download.progress()):
-        time.sleep(0.005)
-    return progress
+    eventually(lambda: condition(download.progress()))
+    return download.progress()
 
 
 def fetched(folder, hub):
@@ -44,7 +44,8 @@ def test_an_earlier_download_is_counted_and_resumed(kept, takes_ranges, hub, tmp
     (tmp_path / f"{FILE_NAME}.partial").write_bytes(MODEL[:kept])
     assert ModelDownload(tmp_path, hub.url).progress().done_bytes == kept
     assert fetched(tmp_path, hub).finished
-    assert ((tmp_path / FILE_NAME).read_bytes(), hub.ranges) == (MODEL, [f"bytes={kept}-"])
+    asked = [f"bytes={kept}-"] if kept < len(MODEL) else []
+    assert ((tmp_path / FILE_NAME).read_bytes(), hub.ranges) == (MODEL, asked)
 
 
 def test_a_paused_download_carries_on_where_it_was(hub, tmp_path):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from agent.models.endpoint import endpoint_from
 from agent.models.providers import PROVIDERS
-from tools.phrase import PlainError
+from language.phrase import PlainError
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ async def test_an_overflow_is_named_with_the_length_that_fits(response, length, 
     server = serve(response)
     model = model_at(server)
     assert (await failure(model)).kind == "overflow"
-    assert (model.context_tokens, len(server.received)) == (length, 1)
+    assert (model.profile.context_tokens, len(server.received)) == (length, 1)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ async def test_a_dead_endpoint_is_tried_only_twice(model_at, heard):
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))
         dead = SimpleNamespace(url=f"127.0.0.1:{unlistening.getsockname()[1]}")
-        fault = await failure(model_at(dead, patience={"attempts": 9}), heard.listener)
+        fault = await failure(model_at(dead, retries={"attempts": 9}), heard.listener)
     assert f"Could not connect to the model at {dead.url}" in fault.phrase.en
     assert (fault.kind, len(heard.waits)) == ("setting", 1)
 
@@ -157,7 +157,7 @@ async def test_waits_double_unless_the_provider_names_one(
 
     monkeypatch.setattr("agent.models.chat.asyncio.sleep", sleep)
     server = serve(json_response({"error": "busy"}, 429, **headers))
-    fault = await failure(model_at(server, patience={"attempts": 4, "backoff": 2}))
+    fault = await failure(model_at(server, retries={"attempts": 4, "backoff": 2}))
     assert "too many requests" in fault.phrase.en
     assert all(low <= s <= high for s, (low, high) in zip(slept, waits, strict=True))
 
@@ -178,7 +178,7 @@ async def test_a_stall_is_noticed(where, serve, model_at):
 
     server = serve(script)
     timeout = "first_token" if where == "before the headers" else "stall"
-    fault = await failure(model_at(server, patience={"attempts": 1, timeout: 0.1}))
+    fault = await failure(model_at(server, retries={"attempts": 1, timeout: 0.1}))
     assert "stopped responding" in fault.phrase.en
 
 
@@ -188,7 +188,7 @@ async def test_a_finished_reply_is_kept_though_the_stream_never_closes(serve, mo
         server.stall()
 
     server = serve(lambda _: Response(events(), kind=SSE))
-    assert (await model_at(server, patience={"stall": 0.05}).complete(HELLO)).text == "Whole."
+    assert (await model_at(server, retries={"stall": 0.05}).complete(HELLO)).text == "Whole."
 
 
 @pytest.mark.parametrize("finish", ["length", "content_filter"])
@@ -223,7 +223,7 @@ async def test_calls_at_once_get_through_when_one_request_in_five_fails(serve, m
         for n in range(60)
     }
     server = serve(lambda prompt: fates[prompt.messages[-1]["content"]].pop())
-    model = model_at(server, patience={"attempts": 5})
+    model = model_at(server, retries={"attempts": 5})
     replies = await asyncio.gather(*(model.complete(Request("", [UserText(n)])) for n in fates))
     assert [reply.text for reply in replies] == list(fates)
     assert len(server.received) > 65

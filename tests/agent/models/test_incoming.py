@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from agent.models.contract import Reply, Request, ToolCall, ToolResult, UserText
+from agent.models.contract import Request, ToolResult, UserText
+from agent.records.reply import Reply, ToolCall
 from tests.support.dialects import delta, stream
 from tests.support.loopback import Response
 

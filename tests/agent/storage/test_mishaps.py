@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from agent import commands as c
 from agent.account import Ask
 from agent.engine import Engine
+from agent.records import commands as c
 from agent.settings.typed import parse_settings
+from language.phrase import PlainError
 from tests.support.script import plan, search
 from tests.support.web import Page
-from tools.phrase import PlainError
 
 
 @pytest.fixture

@@ -9,17 +9,17 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from agent import commands as c
 from agent.account import Ask
+from agent.records import commands as c
 from agent.storage import tables
 from agent.storage.daily_caps import charge_one_call
 from agent.storage.database import Database
 from agent.storage.faults import NotFound, StorageError
 from agent.storage.retention import forget_older_than
+from language.phrase import PlainError
 from tests.support.script import plan, search, step
 from tests.support.world import eventually
 from tools.contract import ToolError
-from tools.phrase import PlainError
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

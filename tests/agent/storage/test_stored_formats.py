@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from agent import commands as c
 from agent.export.html import run_page
 from agent.export.report import from_json
+from agent.records import commands as c
 from agent.settings.layers import read_saved
 from agent.settings.typed import parse_settings
 from tests.support.world import ROOT

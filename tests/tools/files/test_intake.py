@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from language.phrase import PlainError
 from tools.files.intake import add_path, add_upload, zip_of
-from tools.phrase import PlainError
 
 LIMIT = 1000
 

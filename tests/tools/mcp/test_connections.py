@@ -24,7 +24,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="it watches POSIX pro
 
 def connect(servers, **options):
     return aclosing(
-        McpConnections(parse_servers(json.dumps(servers)), **{"patience": 60} | options)
+        McpConnections(parse_servers(json.dumps(servers)), **{"wait_seconds": 60} | options)
     )
 
 
@@ -128,7 +128,7 @@ async def test_a_frozen_server_does_not_outlive_a_killed_plainplan(tmp_path):
         from tools.mcp.connections import McpConnections
         from tools.mcp.servers import parse_servers
         async def main():
-            connections = McpConnections(parse_servers(sys.argv[1]), patience=60)
+            connections = McpConnections(parse_servers(sys.argv[1]), wait_seconds=60)
             tools = {tool.name: tool for tool in (await connections.tools())[0]}
             found = await tools["mcp_shop__process_id"].run({}, None)
             print(found.documents[0].text, flush=True)
@@ -228,7 +228,7 @@ async def test_each_broken_server_is_explained_and_the_rest_still_serve(shop_url
 
 async def test_only_the_first_run_waits_for_a_silent_server():
     with Loopback(lambda _: silent.stall() or Response()) as silent:
-        async with connect({"silent": {"url": silent.url}}, patience=0.2) as connections:
+        async with connect({"silent": {"url": silent.url}}, wait_seconds=0.2) as connections:
             tools, [fault] = await connections.tools()
             assert (tools, "has not answered" in fault.en) == ([], True)
             later_run = asyncio.create_task(connections.tools())

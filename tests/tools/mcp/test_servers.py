@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from language.phrase import PlainError
 from tools.mcp.servers import McpServer, parse_servers
-from tools.phrase import PlainError
 
 SECRET = "sk-very-secret-123"
 

@@ -9,7 +9,6 @@ from tests.support.loopback import RESET, Response, json_response
 from tools.contract import ToolError
 from tools.search.chain import SearchChain
 from tools.search.contract import Pace, Query
-from tools.search.pacing import TokenBucket
 from tools.search.settings import SearchSettings
 
 FOUND = json_response({"results": [{"url": "https://hills.example/", "title": "Hills"}]})
@@ -37,7 +36,7 @@ async def test_a_blocked_service_rests_while_the_next_takes_over(chain_of, servi
     chain = chain_of(searxng=LIMITED, tavily=FOUND)
     first = await chain.search(Query("one"))
     await chain.search(Query("two"))
-    assert (first.service, list(first.faults)) == ("Tavily", ["SearXNG"])
+    assert (first.service, list(first.failures)) == ("Tavily", ["SearXNG"])
     assert services.asked() == ["searxng", "tavily", "tavily"]
     services.replies["searxng"], clock.now = FOUND, 61
     assert (await chain.search(Query("three"))).service == "SearXNG"
@@ -126,26 +125,13 @@ async def test_a_search_that_nobody_waits_for_ends(chain_of, services):
     tasks = asyncio.all_tasks() - {asyncio.current_task()}
     search.cancel()
     await asyncio.wait(tasks)
-    assert all(task.cancelled() for task in tasks)
-
-
-async def test_a_burst_passes_and_the_rest_wait_for_tokens(clock):
-    bucket = TokenBucket(Pace(burst=12, per_second=0.01), lambda: clock.now)
-
-    async def passing(count):
-        takers = [asyncio.create_task(bucket.take()) for _ in range(count)]
-        await asyncio.sleep(0)
-        return sum(not taker.cancel() for taker in takers), await asyncio.wait(takers)
-
-    assert (await passing(20))[0] == 12
-    clock.now = 300
-    assert (await passing(20))[0] == 3
-    clock.now = 1e6
-    assert (await passing(20))[0] == 12
+    assert {task.cancelled() for task in tasks} == {True}
 
 
 async def test_searches_beyond_the_burst_are_held_back(chain_of, services, monkeypatch):
-    monkeypatch.setattr("tools.search.tavily.Tavily.pace", Pace(burst=0, per_second=0.01))
+    monkeypatch.setattr("tools.search.tavily.Tavily.pace", Pace(burst=2, per_second=0.01))
+    chain = chain_of({"deadline": 2}, tavily=FOUND)
+    await asyncio.gather(chain.search(Query("one")), chain.search(Query("two")))
     with pytest.raises(ToolError, match="limiting"):
-        await chain_of({"deadline": 0.05}, tavily=FOUND).search(Query("one"))
-    assert services.received == []
+        await chain.search(Query("three"))
+    assert len(services.received) == 2

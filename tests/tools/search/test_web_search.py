@@ -35,9 +35,9 @@ def web(monkeypatch):
 async def search(web):
     async with aclosing(PageReader(AddressGuard([web.url]))) as reader:
 
-        def search(query, order=("searxng",), patience=30, **arguments):
+        def search(query, order=("searxng",), wait_seconds=30, **arguments):
             chain = SearchChain(SearchSettings(order, web.url), backoff=())
-            tool = web_search_tool(chain, reader, patience)
+            tool = web_search_tool(chain, reader, wait_seconds)
             return tool.run({"query": query, **arguments}, ToolContext(date(2030, 1, 1)))
 
         yield search
@@ -79,7 +79,7 @@ async def test_a_slow_host_does_not_hold_up_the_step(search, web):
     slow = Page("Slow", "It never comes.")
     web.search = lambda _: [slow, PAGES[0]]
     divert(web, {web.address(slow).removeprefix(web.url): lambda: web.stall() or RESET})
-    found = await search("ferry", patience=0.05)
+    found = await search("ferry", wait_seconds=0.05)
     assert [document.kind for document in found.documents] == ["snippet", "page"]
 
 

@@ -38,7 +38,7 @@ async def test_the_calendar_parses_back_in_the_destinations_time_zone(planner, t
 async def test_the_time_zone_is_known_beyond_the_forecasts_reach(planner, places, trip):
     accepted = await planner.accepted(in_lisbon(trip, places, "2027-07-01"))
     assert calendar_of(accepted).events[0].start == datetime(2027, 7, 1, 8, tzinfo=UTC)
-    assert any("none yet for Thu 1 Jul" in note.en for note in accepted.findings.unchecked)
+    assert any("none yet for Thu 1 Jul" in note.en for note in accepted.checks.unchecked)
 
 
 async def test_with_no_time_zone_the_times_float(planner, places, trip):

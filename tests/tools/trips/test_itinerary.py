@@ -55,7 +55,7 @@ async def test_an_overlap_is_rejected_with_the_draft_and_its_problem(planner, tr
 async def test_a_night_may_be_written_in_many_ways(planner, trip, night):
     evening, morning = item("18:00", "19:30", "meal", "晚餐"), item("8:00", "9:00", "meal", "早餐")
     accepted = await planner.accepted(with_days(trip, [evening, night], [morning]))
-    assert "Every night has a stay" in said(accepted.findings.passed)
+    assert "Every night has a stay" in said(accepted.checks.passed)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ async def test_a_possible_but_tight_drive_is_a_warning(planner, trip):
         item("13:00", "16:00", "sight", "草", "南山牧场"),
     ]
     accepted = await planner.accepted(with_days(trip, day))
-    assert "1 h is tight for the 67 km" in said(accepted.findings.warnings)
+    assert "1 h is tight for the 67 km" in said(accepted.checks.warnings)
 
 
 async def test_the_speed_is_that_of_the_vehicle_named(planner, trip):
@@ -133,7 +133,7 @@ async def test_unknown_places_and_far_off_namesakes_are_left_unchecked(planner, 
     trip["days"][0]["items"][1]["place"] = "老街饭店"
     trip["days"][0]["items"][2]["place"] = "无名小山"
     accepted = await planner.accepted(trip)
-    assert "were not checked: 老街饭店, 无名小山." in said(accepted.findings.unchecked)
+    assert "were not checked: 老街饭店, 无名小山." in said(accepted.checks.unchecked)
 
 
 async def test_soft_matters_are_warnings(planner, places, trip):
@@ -142,7 +142,7 @@ async def test_soft_matters_are_warnings(planner, places, trip):
         item("06:00", "12:00", "sight", "爬崀山", "崀山"),
         item("17:00", "21:00", "sight", "参观魏源故居", "魏源故居"),
     ]
-    assert said((await planner.accepted(with_days(trip, day))).findings.warnings).split("\n") == [
+    assert said((await planner.accepted(with_days(trip, day))).checks.warnings).split("\n") == [
         "Day 1 is a long one: 15 h.",
         "Day 1 has no meal planned.",
         "Day 1 looks wet. Take an umbrella, or have a fallback for: 爬崀山.",
@@ -215,7 +215,7 @@ async def test_the_best_rejected_draft_of_this_request_is_kept(planner, trip):
 async def test_raising_the_budget_to_pass_is_pointed_out(planner, trip):
     draft = (await planner.rejected(trip | {"budget": 3000})).attachment
     accepted = await planner.accepted(trip, attachments=[draft])
-    assert "An earlier draft had a budget of ¥3,000" in said(accepted.findings.warnings)
+    assert "An earlier draft had a budget of ¥3,000" in said(accepted.checks.warnings)
 
 
 async def test_model_text_stays_text_in_the_markdown(planner, trip):

@@ -124,8 +124,9 @@ async def test_runs_share_the_pace_and_the_cache(planner_at, places):
     assert waiting.cancel()
 
 
-async def test_the_cache_is_bounded(planner, places, monkeypatch):
+async def test_the_cache_is_bounded(planner_at, places, monkeypatch):
     monkeypatch.setattr(service, "CACHE_SIZE", 2)
+    planner = planner_at(places.url)
     for name in ["邵阳", "崀山", "北塔", "北塔", "邵阳"]:
         await planner.services.geocoder.find(name, "zh")
     assert [query["q"] for query in places.asked("/search")] == ["邵阳", "崀山", "北塔", "邵阳"]

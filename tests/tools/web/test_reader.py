@@ -8,12 +8,12 @@ from datetime import date
 
 import pytest
 
+from language.decoding import decode_text
 from tests.support.datasets import dataset
 from tests.support.loopback import RESET, Response
 from tests.support.pdfs import pdf_of
 from tests.support.web import Page, article
 from tools.contract import ToolError
-from tools.web.extraction import Download, decoded
 from tools.web.guard import AddressGuard
 from tools.web.reader import PageReader
 
@@ -174,7 +174,7 @@ async def test_a_page_that_one_step_gave_up_on_still_serves_the_next(site, reade
     released = threading.Event()
     site.routes["/a"] = lambda: released.wait() and Response(article(FERRY))
     with pytest.raises(ToolError, match="too long"):
-        await reader.read(f"{site.url}/a", patience=0.01)
+        await reader.read(f"{site.url}/a", wait_seconds=0.01)
     released.set()
     assert (await reader.read(f"{site.url}/a")).title == FERRY.title
     assert len(site.received) == 1
@@ -190,7 +190,7 @@ async def test_a_page_that_trickles_meets_the_deadline(site):
 async def test_closing_ends_fetches_that_are_under_way(site, reader):
     site.routes["/a"] = lambda: site.stall() or RESET
     with pytest.raises(ToolError):
-        await reader.read(f"{site.url}/a", patience=0.05)
+        await reader.read(f"{site.url}/a", wait_seconds=0.05)
     await reader.aclose()
     assert asyncio.all_tasks() == {asyncio.current_task()}
 
@@ -200,4 +200,4 @@ def test_every_saved_page_decodes():
     for page in json.loads((folder / "expected.json").read_text(encoding="utf-8")):
         body = (folder / page["file"]).read_bytes()
         expected = body.decode(page["encoding"], "replace").removeprefix("\ufeff")
-        assert decoded(Download("https://hills.example/", body)) == expected, page["file"]
+        assert decode_text(body) == expected, page["file"]

@@ -1,6 +1,7 @@
 import asyncio
 from datetime import date
 from itertools import combinations
+from urllib.parse import urlsplit
 
 import pytest
 from lxml import html
@@ -83,7 +84,7 @@ def test_model_text_stays_text(trip):
     page = shown(checked(trip, SHAOYANG | {nasty: SHAOYANG["崀山"]}), url="javascript:alert(1)")
     assert page.find_class("trip-title")[0].text == nasty
     assert not page.xpath(".//img")
-    assert all(link.startswith("https://uri.amap.com/") for link in page.xpath(".//@href"))
+    assert {urlsplit(link).netloc for link in page.xpath(".//@href")} == {"uri.amap.com"}
 
 
 def test_pins_keep_their_bearings_and_can_all_be_read(trip):

@@ -1,6 +1,6 @@
 """Why a file cannot be read. `read_sections` puts the file's name in front."""
 
-from tools.phrase import Phrase
+from language.phrase import Phrase
 
 EMPTY = Phrase(
     en="This file has no text in it. Check that it is the right one.",

@@ -1,0 +1,48 @@
+"""What code adds under an answer so that the reader knows what it rests on."""
+
+from collections.abc import Sequence
+
+from agent.records.claims import Claim, flagged
+from agent.records.events import Gap
+from agent.records.run import Run
+from language.phrase import Phrase
+from language.terms import terms
+
+NOTHING_READ = Phrase(
+    en="Nothing could be read, so any text above is from the model's memory and may be wrong.",
+    zh="没有读到任何资料，所以上面的内容只是模型凭记忆写的，可能有误。",
+)
+NOT_LOOKED_UP = Phrase(
+    en="Nothing was looked up, so any facts here are from the model's memory.",
+    zh="没有查阅任何资料，所以其中的事实都来自模型的记忆。",
+)
+NO_PRICE = Phrase(
+    en="This model's price is unknown, so the spending cap could not be applied.",
+    zh="不知道这个模型的价格，所以花费上限没有生效。",
+)
+
+
+def warnings_for(run: Run, claims: Sequence[Claim], capped: bool) -> tuple[list[Gap], list[Phrase]]:
+    """Return further gaps, and notes. `capped` says that the run has a spending cap."""
+    gaps, notes = [], []
+    if _sought_in_vain(run, claims):
+        gaps.append(Gap(why=NOTHING_READ))
+    elif not run.sources and (flagged(claims) or not (run.files or _is_small_talk(run))):
+        notes.append(NOT_LOOKED_UP)
+    if capped and run.usage.cost is None:
+        notes.append(NO_PRICE)
+    return gaps, [*notes, *(result.caveat for result in run.results() if result.caveat)]
+
+
+def _sought_in_vain(run: Run, claims: Sequence[Claim]) -> bool:
+    if any(r.findings for r in run.results()) or any(c.verdict == "supported" for c in claims):
+        return False
+    if any(call.fault for call in run.calls.values()):
+        return not any(run.results()) or bool(flagged(claims))
+    if run.calls or not run.revisions or not run.steps:
+        return False
+    return run.revisions[0].by == "fallback" or bool(flagged(claims))
+
+
+def _is_small_talk(run: Run) -> bool:
+    return len(terms(run.goal)) < 3

@@ -1,0 +1,1 @@
+"""What the stages of one run work with: its journal, its model and its tools."""

@@ -1,0 +1,46 @@
+"""The tools of one run, and the files that they can work on."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+
+from agent.records.run import Run
+from language.phrase import Phrase
+from language.tokens import clip
+from tools.contract import Tool
+from tools.files.workspace import Workspace
+
+LISTING_TOKENS = 150
+
+
+class Toolset:
+    def __init__(
+        self,
+        tools: Sequence[Tool],
+        workspace: Workspace,
+        needing_files: Collection[str],
+        missing: Sequence[Phrase],
+    ) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+        self.missing = missing  # why some tools are not here
+        self._workspace = workspace
+        self._needing_files = needing_files
+        self._names: list[str] = []
+        self._listed_at: tuple[int, int] | None = None
+
+    @property
+    def offered(self) -> list[Tool]:
+        """The tools to tell a model of. Those that read files are left out while there are none."""
+        return [t for t in self.tools.values() if self._names or t.name not in self._needing_files]
+
+    @property
+    def files(self) -> str:
+        """The names of the files, on one line."""
+        short = clip(text := ", ".join(self._names), LISTING_TOKENS)
+        return text if short == text else f"{short} ({len(self._names)} in all)"
+
+    async def refresh_files(self, run: Run) -> None:
+        """List the workspace again if a message or a write may have added files."""
+        if (moment := (len(run.user_words), len(run.files))) != self._listed_at:
+            names = [entry.name for entry in await asyncio.to_thread(self._workspace.entries)]
+            self._names = sorted(names, key=lambda name: name not in run.start.uploads)
+            self._listed_at = moment

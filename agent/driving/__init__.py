@@ -1,1 +1,0 @@
-"""Keeps runs going in the background: who drives which, with what, and in what order."""

@@ -1,0 +1,163 @@
+"""Turns a fault into a sentence that says what to do, and decides whether waiting can help."""
+
+import math
+import re
+
+from agent.models.contract import ErrorKind, ModelError
+from agent.models.endpoint import Endpoint
+from agent.models.provider_error import Cause, ProviderError
+from language.phrase import Phrase
+
+WRONG_KEY = Phrase(
+    en="{who} did not accept the API key. Check the key in your settings, or make a new one.",
+    zh="{who} 不接受这个 API 密钥。请检查设置中的密钥，或重新生成一个。",
+)
+NO_CREDIT = Phrase(
+    en="Your account at {who} has no credit left. Add credit there, or choose another provider.",
+    zh="你在 {who} 的账户余额不足。请充值，或换一个服务商。",
+)
+DAILY_LIMIT = Phrase(
+    en="Today's allowance at {who} is used up. Try again tomorrow, or choose another model.",
+    zh="今天在 {who} 的额度已用完。请明天再试，或换一个模型。",
+)
+UNKNOWN_MODEL = Phrase(
+    en="{who} has no model named “{model}” that you can use. Choose another in your settings.",
+    zh="{who} 没有可供你使用的模型“{model}”。请在设置中换一个模型。",
+)
+FORBIDDEN = Phrase(
+    en="{who} denied access{detail}. Check that your key may use this model from your region.",
+    zh="{who} 拒绝了访问{detail}。请确认你的密钥可以在所在地区使用这个模型。",
+)
+WRONG_ADDRESS = Phrase(
+    en="What answers at {host} is not a chat model service. Check the address in your settings.",
+    zh="{host} 返回的不是对话模型的回复。请检查设置中的模型地址。",
+)
+UNREACHABLE = Phrase(
+    en="Could not connect to the model at {host}. Check the address and your network, "
+    "and that the service is running.",
+    zh="无法连接到 {host} 上的模型。请检查地址和网络，并确认服务正在运行。",
+)
+OVERFLOW = Phrase(
+    en="This is more text than the model can read at once. Send less, or choose a larger model.",
+    zh="内容超出了模型一次能读的长度。请缩短内容，或换一个容量更大的模型。",
+)
+REFUSED = Phrase(
+    en="{who} refused the request{detail}. Reword your message, or choose another model.",
+    zh="{who} 拒绝了这次请求{detail}。请换个说法，或换一个模型。",
+)
+GAVE_UP = Phrase(
+    en="{trouble}{detail}. Try again later, or choose another model.",
+    zh="{trouble}{detail}。请稍后再试，或换一个模型。",
+)
+WAITING = Phrase(en="{trouble}. Trying again in {seconds} s.", zh="{trouble}，{seconds} 秒后重试。")
+DETAIL = Phrase(en=" ({words})", zh="（{words}）")
+BUSY = Phrase(en="{who} is getting too many requests", zh="{who} 收到的请求太多")
+TROUBLES: dict[Cause, Phrase] = {
+    "refused": Phrase(en="{who} reported an error", zh="{who} 出错了"),
+    "unreachable": Phrase(en="{who} could not be reached", zh="连接不上 {who}"),
+    "stalled": Phrase(en="{who} stopped responding", zh="{who} 没有响应"),
+    "dropped": Phrase(en="The reply from {who} broke off", zh="{who} 的回复中断了"),
+    "garbled": Phrase(en="The reply from {who} could not be read", zh="{who} 的回复无法识别"),
+}
+
+_WRONG_KEY = r"api.?key.{0,20}(not valid|invalid|expired)|(invalid|incorrect|valid).{1,3}api.?key"
+_NO_CREDIT = r"insufficient.(quota|balance|credit|fund)|credit balance|arrearage|余额不足"
+_UNKNOWN_MODEL = (
+    r"model.not.(found|exist)|(unknown|invalid|no such|not a valid).model|decommissioned"
+    r"|model\b.{0,100}(does not exist|not found)|no models loaded|模型不存在"
+)
+_OVERFLOW = (
+    r"context.(length|size|window)|range of input length|(prompt|input) is too long"
+    r"|input token count|maximum prompt length|too large for model|reduce the length"
+)
+_CONTEXT_LENGTH = re.compile(
+    r"(?:(?:context|prompt) (?:length|size|window)(?: is| of)?(?: only)? \(?"
+    r"|input length should be \[\d+, ?|tokens > |tokens allowed \(|configured limit of )"
+    r"(\d[\d,]{2,10})|(\d{3,9}) maximum context",
+    re.IGNORECASE,
+)
+
+
+def is_overflow(fault: ProviderError) -> bool:
+    return fault.status == 413 or (fault.status != 429 and fault.mentions(_OVERFLOW))
+
+
+def context_length_in(fault: ProviderError) -> int | None:
+    found = _CONTEXT_LENGTH.search(fault.message)
+    return int((found[1] or found[2]).replace(",", "")) if found else None
+
+
+def wrong_setting(fault: ProviderError) -> Phrase | None:
+    """Advice, where the key, the account or the model's name is at fault."""
+    if fault.status == 402 or fault.mentions(_NO_CREDIT):
+        return NO_CREDIT
+    if fault.status == 401 or fault.mentions(_WRONG_KEY):
+        return WRONG_KEY
+    if fault.status == 429 and fault.mentions("per.?day"):
+        return DAILY_LIMIT
+    if fault.mentions(_UNKNOWN_MODEL):
+        return UNKNOWN_MODEL
+    return FORBIDDEN if fault.status == 403 else None
+
+
+def may_pass(fault: ProviderError) -> bool:
+    """Whether the same request could work a little later."""
+    if fault.cause != "refused" or fault.code == "tool_use_failed":
+        return True
+    passing = fault.status in (408, 409, 429) or fault.status >= 500
+    return passing and not wrong_setting(fault) and not is_overflow(fault)
+
+
+def waiting(fault: ProviderError, endpoint: Endpoint, seconds: float) -> Phrase:
+    return WAITING.fill(trouble=_trouble(fault, endpoint), seconds=max(1, math.ceil(seconds)))
+
+
+def error_for(fault: ProviderError, endpoint: Endpoint, *, has_answered: bool) -> ModelError:
+    """An address that `has_answered` is known to be right, so it is not blamed."""
+    kind: ErrorKind = "setting"
+    if error_messages := wrong_setting(fault):
+        phrase = error_messages
+    elif is_overflow(fault):
+        kind, phrase = "overflow", OVERFLOW
+    elif fault.status == 404 and fault.mentions("model|endpoints"):
+        phrase = UNKNOWN_MODEL
+    elif fault.status in (404, 405) or 300 <= fault.status < 400:
+        phrase = WRONG_ADDRESS
+    elif fault.cause in ("unreachable", "garbled") and not has_answered:
+        phrase = UNREACHABLE if fault.cause == "unreachable" else WRONG_ADDRESS
+    else:
+        kind, phrase = "service", GAVE_UP if may_pass(fault) else REFUSED
+    filled = phrase.fill(
+        who=_who(endpoint),
+        host=endpoint.host,
+        model=_without_key(endpoint.model, endpoint),
+        trouble=_trouble(fault, endpoint),
+        detail=_detail(fault, endpoint),
+    )
+    return ModelError(kind, filled)
+
+
+def _who(endpoint: Endpoint) -> str:
+    return endpoint.preset.label if endpoint.preset.base_url else endpoint.host
+
+
+def _trouble(fault: ProviderError, endpoint: Endpoint) -> Phrase:
+    return (BUSY if fault.status == 429 else TROUBLES[fault.cause]).fill(who=_who(endpoint))
+
+
+def _detail(fault: ProviderError, endpoint: Endpoint) -> Phrase | str:
+    words = " ".join(_without_key(fault.message, endpoint).split()).rstrip(".")
+    if not words or words.startswith("<"):
+        words = f"HTTP {fault.status}" if fault.status else ""
+    words = words if len(words) <= 240 else f"{words[:240]}…"
+    return DETAIL.fill(words=words.encode(errors="replace").decode()) if words else ""
+
+
+def _without_key(text: str, endpoint: Endpoint) -> str:
+    """Providers repeat a key whole, or with its middle starred out."""
+    key = endpoint.api_key
+    if len(key) >= 16:
+        text = re.sub(rf"[\w*.-]*({re.escape(key)}|{re.escape(key[:12])})[\w*-]*", "[key]", text)
+    elif key:
+        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(key)}(?![A-Za-z0-9])", "[key]", text)
+    return re.sub(r"(?<!\S)\S+\*{4,}\w+", "[key]", text)

@@ -1,0 +1,13 @@
+"""Each mode by its name."""
+
+from agent.modes.contract import ModeSpec
+from agent.modes.plan_execute import PLAN_EXECUTE
+from agent.modes.plan_solve import PLAN_SOLVE
+from agent.modes.react import REACT
+from agent.records.events import Mode
+
+MODES: dict[Mode, ModeSpec] = {
+    "plan-execute": PLAN_EXECUTE,
+    "plan-solve": PLAN_SOLVE,
+    "react": REACT,
+}

@@ -1,0 +1,67 @@
+"""Reads a plan as models really write it: fields left out, renamed or of a looser type."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from agent.models.lenient_json import read_json
+from agent.records.plan import Action, PlanStep, fresh_id
+
+
+def read_steps(value: Any, known_ids: Collection[str] = ()) -> list[PlanStep] | None:
+    """The steps in a decoded JSON value, or None if it is no plan."""
+    while isinstance(value, dict):
+        value = value.get("steps", value.get("plan"))
+    if not isinstance(value, list):
+        return None
+    items = [{"title": item} if isinstance(item, str) else item for item in value]
+    if not all(isinstance(item, dict) for item in items):
+        return None
+    taken = {*known_ids, *(_id(item["id"]) for item in items if _is_id(item.get("id")))}
+    steps = []
+    for item in items:
+        id_ = _id(item["id"]) if _is_id(item.get("id")) else fresh_id(taken)
+        taken.add(id_)
+        if (step := _step(id_, item, taken)) is None:
+            return None
+        steps.append(step)
+    return steps
+
+
+def _step(id_: str, item: dict[str, Any], step_ids: Collection[str]) -> PlanStep | None:
+    action = _action(item)
+    titles = (item.get(key) for key in ("title", "description", "task", "name", "step"))
+    title = next((text for text in titles if isinstance(text, str) and text.strip()), "")
+    if action and not title:
+        title = " ".join([action.tool, *map(str, action.arguments.values())])
+    if not title:
+        return None
+    needs = item.get("depends_on") or item.get("dependencies") or []
+    needs = needs if isinstance(needs, list) else re.split(r"[,\s]+", str(needs))
+    referred = action.references(step_ids) if action else []
+    return PlanStep(
+        id=id_,
+        title=" ".join(title.split())[:300],
+        depends_on=list(dict.fromkeys([*(_id(n) for n in needs if _is_id(n)), *referred])),
+        action=action,
+        replaces=_id(item["replaces"]) if _is_id(item.get("replaces")) else None,
+    )
+
+
+def _action(item: dict[str, Any]) -> Action | None:
+    action = item["action"] if isinstance(item.get("action"), dict) else item
+    tool = action.get("tool") or (action.get("name") if action is not item else None)
+    if not isinstance(tool, str) or tool.lower() in ("none", "null"):
+        return None
+    arguments = action.get("arguments", action.get("args"))
+    if isinstance(arguments, str):
+        arguments = read_json(arguments)
+    return Action(tool=tool.strip(), arguments=arguments if isinstance(arguments, dict) else {})
+
+
+def _is_id(value: object) -> bool:
+    return type(value) in (str, int) and bool(str(value).strip(" {}"))
+
+
+def _id(value: object) -> str:
+    return re.sub(r"[^\w-]", "_", str(value).strip(" {}"))[:40]

@@ -1,0 +1,22 @@
+"""A request for a new run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.records.events import Mode
+from agent.records.plan import PlanStep
+
+
+@dataclass(frozen=True)
+class Ask:
+    goal: str
+    mode: Mode = "plan-execute"
+    conversation_id: str | None = None  # None begins a new conversation
+    timezone: str = "UTC"
+    review: bool = False
+    thorough: bool = False
+    plan: list[PlanStep] | None = None
+    uploads: Sequence[tuple[str, bytes]] = ()
+    paths: Sequence[Path] = ()  # files and folders on this computer, to be copied in
+    folder: str | None = None  # the owner's folder, for a new conversation to work in

@@ -1,0 +1,286 @@
+"""Everything that can happen in a run. These are stored: add to them, never change them."""
+
+from datetime import UTC, date, datetime
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
+
+from agent.records.claims import Claim
+from agent.records.plan import Action, PlanStep
+from agent.records.reply import Reply, RequestUsage
+from language.phrase import Language, Phrase
+from tools.contract import Attachment, DocumentKind, Question, WrittenFile
+
+Mode = Literal["plan-execute", "plan-solve", "react"]
+Role = Literal["planner", "replanner", "executor", "answer"]
+Author = Literal["planner", "replanner", "user", "fallback"]
+SkipCause = Literal["user", "dependency", "limit"]
+PassageRef = tuple[int, int]  # a source's id, and the index of one of its passages
+
+
+class BaseEvent(BaseModel, frozen=True):
+    at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class RunStarted(BaseEvent, frozen=True):
+    type: Literal["run_started"] = "run_started"
+    goal: str
+    mode: Mode
+    language: Language
+    timezone: str
+    review: bool = False
+    thorough: bool = False
+    about_me: str = ""
+    uploads: list[str] = []
+    plan: list[PlanStep] | None = None  # takes the place of the planner's first plan
+    own_key: bool = False
+
+
+class Exchange(BaseModel, frozen=True):
+    goal: str
+    added: list[str] = []  # what the user said or replied while it ran
+    answer: str
+
+
+class ConversationRecalled(BaseEvent, frozen=True):
+    """What earlier runs hand down, copied in so that this run stands by itself."""
+
+    type: Literal["conversation_recalled"] = "conversation_recalled"
+    exchanges: list[Exchange] = []
+    findings: list[PassageRef] = []
+    attachments: list[Attachment] = []
+    has_read_files: bool = False
+
+
+class RunResumed(BaseEvent, frozen=True):
+    type: Literal["run_resumed"] = "run_resumed"
+
+
+class RunImported(BaseEvent, frozen=True):
+    """What came from a file is only read: its permissions and limits are not ours to trust."""
+
+    type: Literal["run_imported"] = "run_imported"
+
+
+class Delayed(BaseEvent, frozen=True):
+    """A wait worth explaining: a place in the queue, or a busy model."""
+
+    type: Literal["delayed"] = "delayed"
+    reason: Phrase
+    queued: bool = False
+
+
+class Noted(BaseEvent, frozen=True):
+    type: Literal["noted"] = "noted"
+    note: Phrase
+
+
+class ModelCalled(BaseEvent, frozen=True):
+    type: Literal["model_called"] = "model_called"
+    role: Role
+    model: str
+    step_id: str | None = None
+    seconds: float
+    spend: RequestUsage = RequestUsage(cost=0)
+    thinking: str = ""
+    fault: Phrase | None = None
+
+
+class PlanMade(BaseEvent, frozen=True):
+    type: Literal["plan_made"] = "plan_made"
+    by: Author
+    reason: str
+    steps: list[PlanStep]
+    heard: int = 0  # how many of the user's messages the author had seen
+
+
+class PlanRevised(BaseEvent, frozen=True):
+    type: Literal["plan_revised"] = "plan_revised"
+    by: Author
+    reason: str
+    steps: list[PlanStep]  # the whole plan, finished steps included
+    revived: list[str] = []  # skipped steps that get another chance
+    considered: list[str] = []  # the settled steps that the author had seen
+    heard: int = 0
+
+
+class PlanKept(BaseEvent, frozen=True):
+    type: Literal["plan_kept"] = "plan_kept"
+    reason: str
+    considered: list[str]
+    heard: int
+
+
+class PlanApproved(BaseEvent, frozen=True):
+    type: Literal["plan_approved"] = "plan_approved"
+
+
+class StepStarted(BaseEvent, frozen=True):
+    type: Literal["step_started"] = "step_started"
+    step_id: str
+
+
+class TurnTaken(BaseEvent, frozen=True):
+    type: Literal["turn_taken"] = "turn_taken"
+    step_id: str
+    reply: Reply
+    heard: int
+
+
+class ToolCalled(BaseEvent, frozen=True):
+    type: Literal["tool_called"] = "tool_called"
+    step_id: str
+    call_id: str
+    action: Action
+    label: Phrase
+    blanks: dict[str, str] = {}  # in short, what a linked step's references stood for
+
+
+class SourceRead(BaseEvent, frozen=True):
+    """A new source, or further passages of a known one."""
+
+    type: Literal["source_read"] = "source_read"
+    source_id: int
+    url: str
+    title: str
+    kind: DocumentKind
+    published: date | None = None
+    passages: list[str]
+
+
+class ToolFinished(BaseEvent, frozen=True):
+    type: Literal["tool_finished"] = "tool_finished"
+    call_id: str
+    text: str = ""
+    findings: list[PassageRef] = []  # the passages that it read, best first
+    files: list[WrittenFile] = []
+    attachment: Attachment | None = None
+    more_attachments: list[Attachment] = []
+    trace: list[Phrase] = []
+    caveat: Phrase | None = None
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        return [self.attachment, *self.more_attachments] if self.attachment else []
+
+
+class ToolFailed(BaseEvent, frozen=True):
+    type: Literal["tool_failed"] = "tool_failed"
+    call_id: str
+    reason: Phrase
+    attachment: Attachment | None = None
+    misused: bool = False  # the call itself was malformed, so the tool never ran
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        return [self.attachment] if self.attachment else []
+
+
+class QuestionAsked(BaseEvent, frozen=True):
+    type: Literal["question_asked"] = "question_asked"
+    call_id: str
+    question: Question
+
+
+class UserReplied(BaseEvent, frozen=True):
+    type: Literal["user_replied"] = "user_replied"
+    call_id: str
+    text: str
+
+
+class UserSpoke(BaseEvent, frozen=True):
+    type: Literal["user_spoke"] = "user_spoke"
+    text: str
+
+
+class StepDone(BaseEvent, frozen=True):
+    type: Literal["step_done"] = "step_done"
+    step_id: str
+    summary: str = ""
+
+
+class StepFailed(BaseEvent, frozen=True):
+    type: Literal["step_failed"] = "step_failed"
+    step_id: str
+    reason: Phrase
+
+
+class StepSkipped(BaseEvent, frozen=True):
+    type: Literal["step_skipped"] = "step_skipped"
+    step_id: str
+    cause: SkipCause
+    reason: Phrase
+
+
+class StepRetried(BaseEvent, frozen=True):
+    type: Literal["step_retried"] = "step_retried"
+    step_id: str
+
+
+class LimitReached(BaseEvent, frozen=True):
+    type: Literal["limit_reached"] = "limit_reached"
+    reason: Phrase
+    final: bool = False  # nothing more may run: answer from what was found
+
+
+class RunWaiting(BaseEvent, frozen=True):
+    type: Literal["run_waiting"] = "run_waiting"
+
+
+class RunStopped(BaseEvent, frozen=True):
+    type: Literal["run_stopped"] = "run_stopped"
+
+
+class RunFailed(BaseEvent, frozen=True):
+    type: Literal["run_failed"] = "run_failed"
+    reason: Phrase
+
+
+class Gap(BaseModel, frozen=True):
+    """Something that the run did not find out, and why."""
+
+    what: Phrase | None = None
+    why: Phrase
+
+
+class AnswerGiven(BaseEvent, frozen=True):
+    type: Literal["answer_given"] = "answer_given"
+    text: str
+    claims: list[Claim] = []
+    gaps: list[Gap] = []
+    notes: list[Phrase] = []
+
+
+Event = Annotated[
+    RunStarted
+    | ConversationRecalled
+    | RunResumed
+    | RunImported
+    | Delayed
+    | Noted
+    | ModelCalled
+    | PlanMade
+    | PlanRevised
+    | PlanKept
+    | PlanApproved
+    | StepStarted
+    | TurnTaken
+    | ToolCalled
+    | SourceRead
+    | ToolFinished
+    | ToolFailed
+    | QuestionAsked
+    | UserReplied
+    | UserSpoke
+    | StepDone
+    | StepFailed
+    | StepSkipped
+    | StepRetried
+    | LimitReached
+    | RunWaiting
+    | RunStopped
+    | RunFailed
+    | AnswerGiven,
+    Field(discriminator="type"),
+]
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)

@@ -1,0 +1,174 @@
+"""Events in, Run out. Nothing else changes a Run."""
+
+from collections.abc import Iterable, Sequence
+from typing import assert_never
+
+from agent.records import events as e
+from agent.records.plan import PlanStep
+from agent.records.run import Allowance, Call, Run, Source, Step, StepStatus, Turn
+
+
+def fold(run_id: str, events: Sequence[e.Event], conversation_id: str = "") -> Run:
+    start = events[0]
+    if not isinstance(start, e.RunStarted):
+        raise ValueError("a run's first event is its start")
+    run = Run(run_id, start, conversation_id)
+    apply(run, events)
+    return run
+
+
+def apply(run: Run, events: Iterable[e.Event]) -> None:
+    for event in events:
+        _count_time(run, event)
+        _apply(run, event)
+        run.events.append(event)
+
+
+def _count_time(run: Run, event: e.Event) -> None:
+    """The clock stands while the run waits, is stopped, queues, or has no process."""
+    if run.status != "running" or not run.events or isinstance(event, e.RunResumed | e.RunImported):
+        return
+    last = run.events[-1]
+    if not (isinstance(last, e.Delayed) and last.queued):
+        seconds = max(0, (event.at - last.at).total_seconds())
+        run.seconds += seconds
+        run.allowance.seconds += seconds
+
+
+def _apply(run: Run, event: e.Event) -> None:
+    match event:
+        case e.ConversationRecalled():
+            run.recalled = event
+        case e.RunResumed():
+            if run.ended:
+                run.allowance = Allowance()
+            run.status, run.result, run.failure = "running", None, None
+        case e.RunImported():
+            run.imported = True
+            if not run.ended:
+                run.status = "stopped"
+        case e.RunStarted() | e.Delayed():
+            pass
+        case e.Noted():
+            run.notes.append(event.note)
+        case e.ModelCalled():
+            run.usage.add(event.spend)
+            run.allowance.usage.add(event.spend)
+            run.allowance.dearest_call = max(run.allowance.dearest_call, event.spend.cost or 0)
+            if event.step_id in run.steps:
+                run.steps[event.step_id].usage.add(event.spend)
+        case e.PlanMade():
+            _adopt_plan(run, event)
+        case e.PlanRevised():
+            _adopt_plan(run, event)
+            for step_id in event.revived:
+                _reset(run, step_id)
+            run.considered |= set(event.considered) - set(event.revived)
+            run.allowance.revisions += event.by == "replanner"
+        case e.PlanKept():
+            run.considered |= set(event.considered)
+            run.heard = event.heard
+        case e.PlanApproved():
+            run.approved = True
+        case e.StepStarted():
+            step = _step(run, event.step_id)
+            step.status, step.started, step.ended = "running", step.started or event.at, None
+            step.reason = step.skip_cause = None
+        case e.TurnTaken():
+            run.steps[event.step_id].turns.append(Turn(event.reply, event.heard))
+        case e.ToolCalled():
+            step = run.steps[event.step_id]
+            call = run.calls[event.call_id] = Call(
+                event.call_id, event.action, event.label, event.at
+            )
+            step.calls.append(call)
+            step.blanks = event.blanks
+            if step.turns:
+                step.turns[-1].calls.append(call)
+        case e.SourceRead():
+            known = run.sources.get(event.source_id)
+            passages = [*(known.passages if known else []), *event.passages]
+            run.sources[event.source_id] = Source(
+                event.source_id, event.url, event.title, event.kind, event.published, passages
+            )
+        case e.ToolFinished() | e.ToolFailed():
+            run.calls[event.call_id].result = event
+        case e.QuestionAsked():
+            run.calls[event.call_id].question = event.question
+        case e.UserReplied():
+            call = run.calls[event.call_id]
+            if call.question:
+                call.replies[call.question], call.question = event.text, None
+        case e.UserSpoke():
+            run.messages.append(event.text)
+            if not run.has_plan:  # there is none to revise, so the goal is taken up again
+                for step in run.steps.values():
+                    step.status = "pending" if step.settled else step.status
+        case e.StepDone():
+            _settle(run, event, "done").summary = event.summary
+        case e.StepFailed():
+            _settle(run, event, "failed").reason = event.reason
+        case e.StepSkipped():
+            step = _settle(run, event, "skipped")
+            step.reason, step.skip_cause = event.reason, event.cause
+        case e.StepRetried():
+            _retry(run, event.step_id)
+        case e.LimitReached():
+            if event.reason not in run.allowance.limits_reached:
+                run.allowance.limits_reached.append(event.reason)
+            run.allowance.spent |= event.final
+            run.approved |= event.final
+        case e.RunWaiting():
+            run.status = "waiting"
+        case e.RunStopped():
+            run.status = "stopped"
+            _pause_steps(run)
+        case e.RunFailed():
+            run.status, run.failure = "failed", event.reason
+            _pause_steps(run)
+        case e.AnswerGiven():
+            run.status, run.result = "partial" if event.gaps else "answered", event
+        case _:
+            assert_never(event)
+
+
+def _step(run: Run, step_id: str) -> Step:
+    """Return the step. A run without a plan has just one, which is its whole goal."""
+    if not run.has_plan and not run.steps:
+        run.steps[step_id] = Step(PlanStep(id=step_id, title=run.goal))
+    return run.steps[step_id]
+
+
+def _adopt_plan(run: Run, revision: e.PlanMade | e.PlanRevised) -> None:
+    run.steps = {plan.id: run.steps.get(plan.id) or Step(plan) for plan in revision.steps}
+    for plan in revision.steps:
+        run.steps[plan.id].plan = plan
+    run.revisions.append(revision)
+    run.heard = revision.heard
+
+
+def _settle(run: Run, event: e.StepDone | e.StepFailed | e.StepSkipped, status: StepStatus) -> Step:
+    step = _step(run, event.step_id)
+    step.status, step.ended = status, event.at
+    return step
+
+
+def _reset(run: Run, step_id: str) -> None:
+    old = run.steps[step_id]
+    run.steps[step_id] = Step(old.plan, usage=old.usage)
+    run.considered.discard(step_id)
+
+
+def _retry(run: Run, step_id: str) -> None:
+    """Steps that were skipped for want of this one get their chance again too."""
+    _reset(run, step_id)
+    for step in list(run.steps.values()):
+        if step.skip_cause == "dependency" and step_id in (a.id for a in run.ancestors(step)):
+            _reset(run, step.id)
+
+
+def _pause_steps(run: Run) -> None:
+    """Their turns and finished calls are kept, so they go on from where they were."""
+    for step in run.steps.values():
+        if step.status == "running":
+            step.status = "pending"

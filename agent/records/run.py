@@ -1,0 +1,269 @@
+"""A run as it stands: what folding its events gives, and what everything else reads."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from agent.records import events as e
+from agent.records.plan import Action, PlanStep
+from agent.records.reply import Reply, RequestUsage
+from agent.records.wording import answer_with_gaps
+from language.phrase import Language, Phrase
+from tools.contract import Attachment, DocumentKind, Question, WrittenFile
+
+RunStatus = Literal["running", "waiting", "answered", "partial", "failed", "stopped"]
+StepStatus = Literal["pending", "running", "done", "failed", "skipped"]
+
+
+@dataclass
+class Usage:
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    known_cost: float = 0
+    unpriced_calls: int = 0
+
+    @property
+    def cost(self) -> float | None:
+        return None if self.unpriced_calls else self.known_cost
+
+    def add(self, request: RequestUsage) -> None:
+        self.model_calls += 1
+        self.input_tokens += request.input_tokens
+        self.output_tokens += request.output_tokens
+        self.known_cost += request.cost or 0
+        self.unpriced_calls += request.cost is None
+
+
+@dataclass
+class Source:
+    id: int
+    url: str
+    title: str
+    kind: DocumentKind
+    published: date | None
+    passages: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Call:
+    id: str
+    action: Action
+    label: Phrase
+    started: datetime
+    result: e.ToolFinished | e.ToolFailed | None = None
+    question: Question | None = None  # asked, and not yet answered
+    replies: dict[Question, str] = field(default_factory=dict)
+
+    @property
+    def found(self) -> e.ToolFinished | None:
+        return self.result if isinstance(self.result, e.ToolFinished) else None
+
+    @property
+    def fault(self) -> e.ToolFailed | None:
+        return self.result if isinstance(self.result, e.ToolFailed) else None
+
+    @property
+    def status(self) -> StepStatus:
+        return "done" if self.found else "failed" if self.fault else "running"
+
+
+@dataclass
+class Turn:
+    reply: Reply
+    heard: int
+    calls: list[Call] = field(default_factory=list)
+
+
+@dataclass
+class Step:
+    plan: PlanStep
+    status: StepStatus = "pending"
+    turns: list[Turn] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    blanks: dict[str, str] = field(default_factory=dict)
+    summary: str = ""
+    reason: Phrase | None = None  # why it failed or was skipped
+    skip_cause: e.SkipCause | None = None
+    started: datetime | None = None
+    ended: datetime | None = None
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def id(self) -> str:
+        return self.plan.id
+
+    @property
+    def title(self) -> str:
+        return self.plan.worded(self.blanks)
+
+    @property
+    def action(self) -> Action | None:
+        """As it was run, with its references filled; until then, or in a loop, as planned."""
+        return self.calls[0].action if self.calls and not self.turns else self.plan.action
+
+    @property
+    def settled(self) -> bool:
+        return self.status in ("done", "failed", "skipped")
+
+    @property
+    def waits_for_user(self) -> bool:
+        unfinished = [call for call in self.calls if not call.result]
+        return not self.settled and bool(unfinished) and all(c.question for c in unfinished)
+
+
+@dataclass
+class Allowance:
+    """What counts against the limits. It starts afresh when the user reopens an ended run."""
+
+    usage: Usage = field(default_factory=Usage)
+    dearest_call: float = 0
+    seconds: float = 0
+    revisions: int = 0
+    limits_reached: list[Phrase] = field(default_factory=list)
+    spent: bool = False
+
+
+@dataclass
+class Run:
+    id: str
+    start: e.RunStarted
+    conversation_id: str = ""
+    status: RunStatus = "running"
+    events: list[e.Event] = field(default_factory=list)
+    recalled: e.ConversationRecalled | None = None
+    steps: dict[str, Step] = field(default_factory=dict)
+    calls: dict[str, Call] = field(default_factory=dict)
+    revisions: list[e.PlanMade | e.PlanRevised] = field(default_factory=list)
+    sources: dict[int, Source] = field(default_factory=dict)
+    messages: list[str] = field(default_factory=list)  # what the user said while it ran
+    heard: int = 0  # how many of them the plan takes into account
+    considered: set[str] = field(default_factory=set)  # settled steps the replanner has seen
+    approved: bool = False
+    imported: bool = False
+    notes: list[Phrase] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    allowance: Allowance = field(default_factory=Allowance)
+    seconds: float = 0  # spent working, not waiting
+    draft: str = ""  # the answer as it streams in; no event holds it
+    result: e.AnswerGiven | None = None
+    failure: Phrase | None = None
+
+    @property
+    def goal(self) -> str:
+        return self.start.goal
+
+    @property
+    def mode(self) -> e.Mode:
+        return self.start.mode
+
+    @property
+    def today(self) -> date:
+        """The date now, in the user's time zone."""
+        return datetime.now(ZoneInfo(self.start.timezone)).date()
+
+    @property
+    def answer(self) -> str:
+        return answer_with_gaps(self.result, self.start.language) if self.result else ""
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("answered", "partial", "failed")
+
+    @property
+    def plan(self) -> list[PlanStep]:
+        return [step.plan for step in self.steps.values()]
+
+    @property
+    def has_plan(self) -> bool:
+        return bool(self.revisions)
+
+    @property
+    def in_review(self) -> bool:
+        return self.start.review and not self.approved and bool(self.revisions and self.steps)
+
+    @property
+    def unheard(self) -> list[str]:
+        return self.messages[self.heard :]
+
+    @property
+    def asking(self) -> list[Call]:
+        """Calls with a question for the user, oldest first."""
+        live = (step for step in self.steps.values() if not step.settled)
+        return [call for step in live for call in step.calls if call.question]
+
+    @property
+    def user_words(self) -> list[str]:
+        """Everything that the user has typed in this conversation."""
+        exchanges = self.recalled.exchanges if self.recalled else []
+        earlier = [words for exchange in exchanges for words in (exchange.goal, *exchange.added)]
+        return [self.start.about_me, *earlier, self.goal, *self.added]
+
+    @property
+    def added(self) -> list[str]:
+        """The user's messages, and their replies to questions of fact, in order."""
+        said = []
+        for event in self.events:
+            if isinstance(event, e.UserSpoke) or (
+                isinstance(event, e.UserReplied)
+                and any(question.kind == "fact" for question in self.calls[event.call_id].replies)
+            ):
+                said.append(event.text)
+        return said
+
+    @property
+    def has_read_files(self) -> bool:
+        handed_down = bool(self.recalled and self.recalled.has_read_files)
+        return handed_down or any(source.kind == "file" for source in self.sources.values())
+
+    @property
+    def files(self) -> list[WrittenFile]:
+        """Each written file once, with the version that stood before the run."""
+        first: dict[str, WrittenFile] = {}
+        for result in self.results():
+            first |= {file.name: file for file in result.files if file.name not in first}
+        return list(first.values())
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        """Of each kind, those of the last call that succeeded or, failing that, the last call."""
+        results = [call.result for call in self.calls.values() if call.result]
+        results.sort(key=lambda result: (isinstance(result, e.ToolFinished), result.at))
+        latest: dict[str, list[Attachment]] = {}
+        for result in results:
+            shown = [attachment for attachment in result.attachments if attachment.markdown]
+            latest |= {one.kind: [a for a in shown if a.kind == one.kind] for one in shown}
+        return [attachment for group in latest.values() for attachment in group]
+
+    @property
+    def cited(self) -> list[Source]:
+        marks = set(re.findall(r"\[(\d+)\]", self.result.text if self.result else ""))
+        return [source for source in self.sources.values() if str(source.id) in marks]
+
+    @property
+    def own_sources(self) -> list[Source]:
+        """Read or cited in this run, rather than merely handed down to it."""
+        ids = {source_id for result in self.results() for source_id, _ in result.findings}
+        ids |= {source.id for source in self.cited}
+        return [self.sources[source_id] for source_id in sorted(ids)]
+
+    def outline(self, language: Language) -> list[tuple[str, StepStatus]]:
+        """Each step's title and status; in a run without a plan, each tool call's."""
+        if not self.has_plan:
+            return [(call.label.say(language), call.status) for call in self.calls.values()]
+        return [(step.title, step.status) for step in self.steps.values()]
+
+    def results(self) -> Iterator[e.ToolFinished]:
+        return (call.found for call in self.calls.values() if call.found)
+
+    def ancestors(self, step: Step) -> list[Step]:
+        """The steps that this one builds on, in the plan's order."""
+        seen: set[str] = set()
+        frontier = set(step.plan.depends_on)
+        while frontier:
+            seen |= frontier
+            frontier = {id_ for f in frontier for id_ in self.steps[f].plan.depends_on} - seen
+        return [other for other in self.steps.values() if other.id in seen]

@@ -1,0 +1,57 @@
+"""Words that the page, the command and the exports all put around an answer."""
+
+import re
+
+from agent.records.events import AnswerGiven, Gap
+from language.phrase import Language, Phrase
+
+COULD_NOT_FIND = Phrase(en="Could not find out", zh="未能查到")
+SOURCES = Phrase(en="Sources", zh="来源")
+FILES = Phrase(en="Files", zh="文件")
+PLAN = Phrase(en="Plan", zh="计划")
+FIRST_PLAN = Phrase(en="First plan", zh="最初的计划")
+REVISION = Phrase(en="Revision {number}", zh="第 {number} 次修订")
+ADDED = Phrase(en="Added", zh="新增")
+CHANGED = Phrase(en="Changed", zh="修改")
+DROPPED = Phrase(en="Dropped", zh="删除")
+UNCHANGED = Phrase(en="No step was added, changed or dropped.", zh="没有新增、修改或删除步骤。")
+PASSAGE = Phrase(en="From", zh="出自")
+NEAREST = Phrase(en="The nearest passage, from", zh="最接近的段落，出自")
+NO_PASSAGE = Phrase(en="Nothing that was read comes near this.", zh="读过的资料里没有相近的内容。")
+MISSING = Phrase(en="Not found: {what}", zh="未找到：{what}")
+SNIPPET = Phrase(en="search snippet only", zh="仅为搜索摘要")
+VERDICTS = {
+    "supported": Phrase(en="matches source", zh="与来源一致"),
+    "unsupported": Phrase(en="not found in source", zh="来源中未找到"),
+}
+STATUSES = {
+    "pending": Phrase(en="Not started", zh="未开始"),
+    "running": Phrase(en="Working", zh="进行中"),
+    "waiting": Phrase(en="Waiting for you", zh="等你回复"),
+    "done": Phrase(en="Done", zh="已完成"),
+    "answered": Phrase(en="Answered", zh="已回答"),
+    "partial": Phrase(en="Partly answered", zh="部分回答"),
+    "failed": Phrase(en="Failed", zh="失败"),
+    "skipped": Phrase(en="Skipped", zh="已跳过"),
+    "stopped": Phrase(en="Stopped", zh="已停止"),
+}
+LABELLED = Phrase(en="{label}: {text}", zh="{label}：{text}")
+
+
+def literal_markdown(text: str) -> str:
+    """Someone's words on one line, unable to become a link, an image or a tag."""
+    return re.sub(r"([\\`*\[\]<>|~$]|\b_|_\b)", r"\\\1", " ".join(text.split()))
+
+
+def gap_line(gap: Gap) -> Phrase:
+    return LABELLED.fill(label=gap.what, text=gap.why) if gap.what else gap.why
+
+
+def answer_with_gaps(result: AnswerGiven, language: Language, text: str | None = None) -> str:
+    """The answer as Markdown, with what code adds so that a model cannot leave it out."""
+    parts = [result.text if text is None else text]
+    if result.gaps:
+        lines = (f"- {literal_markdown(gap_line(gap).say(language))}" for gap in result.gaps)
+        parts += [f"**{COULD_NOT_FIND.say(language)}**", "\n".join(lines)]
+    parts += [f"> {literal_markdown(note.say(language))}" for note in result.notes]
+    return "\n\n".join(filter(None, parts))

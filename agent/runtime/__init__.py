@@ -1,0 +1,1 @@
+"""Keeps runs alive: admission, the queue, the background loop and its drivers."""

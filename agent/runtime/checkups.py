@@ -1,0 +1,37 @@
+"""Trying the settings out. The Settings page and `plainplan doctor` run these same checks."""
+
+from agent.models.checkup import check_model, list_models
+from agent.models.endpoint import Endpoint
+from agent.runtime.dispatcher import Dispatcher
+from agent.runtime.services import NO_MODEL
+from agent.settings import Settings
+from language.phrase import Checkup
+from tools.search.checkup import check_search
+
+
+class Checkups:
+    def __init__(self, dispatcher: Dispatcher, settings: Settings) -> None:
+        self._wait_for = dispatcher.wait_for
+        self._services = dispatcher.services
+        self._settings = settings
+
+    def models(self) -> list[Checkup]:
+        async def check() -> list[Checkup]:
+            async with self._services.models(self._settings) as models:
+                named = {model.name: model for model in reversed(models.values())}
+                return [await check_model(model) for model in named.values()]
+
+        return self._wait_for(check()) if self._settings.model else [Checkup(False, NO_MODEL)]
+
+    def model_names(self) -> list[str]:
+        endpoint = self._settings.model
+        return self._wait_for(list_models(endpoint)) if isinstance(endpoint, Endpoint) else []
+
+    def search(self) -> list[Checkup]:
+        return self._wait_for(check_search(self._settings.search))
+
+    def mcp(self) -> list[Checkup]:
+        async def check() -> list[Checkup]:
+            return await self._services.mcp(self._settings.mcp_servers).check()
+
+        return self._wait_for(check())

@@ -1,0 +1,162 @@
+"""Drives one run while this process holds its lock: obeys commands, works, and stores."""
+
+import asyncio
+import logging
+from functools import partial
+from typing import NamedTuple
+
+from agent.context.concurrency import all_of, first_of
+from agent.context.journal import Journal
+from agent.context.model import RunModel
+from agent.context.toolset import Toolset
+from agent.evidence.recall import recall
+from agent.executing.calls import ToolCaller
+from agent.modes.contract import RunContext
+from agent.modes.lifecycle import run_until_idle
+from agent.records import events as e
+from agent.records.commands import Stop, events_for
+from agent.records.run import Run
+from agent.runtime.queue import RunQueue
+from agent.runtime.services import Plugins, Services
+from agent.settings import Settings
+from agent.storage.daily_caps import charge_one_call
+from agent.storage.database import Database
+from agent.storage.faults import StorageError
+from agent.storage.history import History
+from agent.storage.retention import OWNER
+from agent.storage.run_log import RunLog
+from agent.storage.workspaces import workspace_of
+from language.phrase import Phrase, PlainError
+
+log = logging.getLogger(__name__)
+
+QUEUED = Phrase(
+    en="The app is busy. You are number {place} in the queue.",
+    zh="现在使用的人较多，你排在第 {place} 位。",
+)
+BROKE = Phrase(
+    en="Plainplan hit a fault of its own ({kind}). What was found is kept: try again.",
+    zh="Plainplan 自身出了故障（{kind}）。已查到的内容都还在，请重试。",
+)
+
+
+class RunJob(NamedTuple):
+    run_id: str
+    owner: str
+    settings: Settings
+    fresh: bool = False  # made just now, so not a resumption
+
+
+class Driver:
+    def __init__(
+        self,
+        job: RunJob,
+        database: Database,
+        services: Services,
+        plugins: Plugins,
+        queue: RunQueue,
+        mail: asyncio.Event,
+    ) -> None:
+        self._job = job
+        self._database = database
+        self._services = services
+        self._plugins = plugins
+        self._queue = queue
+        self._log = RunLog(database)
+        self._mail = mail
+        self._obeyed: set[int] = set()
+
+    async def drive(self) -> None:
+        run = await self._database.off_loop(self._log.load, self._job.run_id)
+        journal, finished = Journal(run, self._log), asyncio.Event()
+        journal.draft("")
+        if run.status == "running" and not self._job.fresh:
+            journal.record(e.RunResumed())
+        await all_of(self._steer(journal, finished), journal.store_until(finished))
+        facts = {"run": run.id, "status": run.status, "seconds": round(run.seconds, 2)}
+        log.info("run at rest", extra=facts | {"model_calls": run.usage.model_calls})
+
+    async def _steer(self, journal: Journal, finished: asyncio.Event) -> None:
+        while True:
+            await self._obey(journal, working=False)
+            if journal.run.status != "running":
+                break
+            await first_of(self._work(journal), self._listen(journal))
+        finished.set()
+        journal.announce()
+
+    async def _listen(self, journal: Journal) -> None:
+        """Returns when a command needs the work to end first."""
+        while True:
+            await self._mail.wait()
+            if not await self._obey(journal, working=True):
+                return
+
+    async def _obey(self, journal: Journal, working: bool) -> bool:
+        self._mail.clear()
+        run = journal.run
+        try:
+            inbox = await self._database.off_loop(self._log.inbox, run.id)
+        except StorageError as error:
+            if not error.passing:
+                raise
+            inbox = []  # the commands stay in the inbox, and the next look finds them
+        for number, command in inbox:
+            if number in self._obeyed:
+                continue
+            if working and (isinstance(command, Stop) or run.status != "running"):
+                return False
+            self._obeyed.add(number)
+            journal.record(*events_for(command, run), obeying=number)
+        return True
+
+    async def _work(self, journal: Journal) -> None:
+        def tell(place: int) -> None:
+            journal.record(e.Delayed(reason=QUEUED.fill(place=place), queued=True))
+
+        try:
+            async with self._queue.turn(self._job.owner, tell) as waited:
+                if waited:
+                    journal.record(e.RunResumed())
+                await self._run_mode(journal)
+        except PlainError as error:
+            journal.record(e.RunFailed(reason=error.phrase))
+        except Exception as error:  # the run ends with a sentence; the log has the place
+            log.exception("run broke", extra={"run": journal.run.id})
+            journal.record(e.RunFailed(reason=BROKE.fill(kind=type(error).__name__)))
+
+    async def _run_mode(self, journal: Journal) -> None:
+        run, settings, services = journal.run, self._job.settings, self._services
+        history = History(self._database, self._job.owner)
+        conversation = await self._database.off_loop(history.conversation, run.conversation_id)
+        if run.recalled is None:
+            previous = await self._database.off_loop(self._previous, history, run)
+            recalled = await asyncio.to_thread(recall, previous, run.goal, self._plugins.ranker)
+            # A crash may have left the first few of these stored already.
+            known = [x for x in recalled if getattr(x, "source_id", None) not in run.sources]
+            journal.record(*known)
+        workspace = workspace_of(self._database, conversation.id, conversation.folder)
+        async with (
+            services.models(settings) as models,
+            services.toolset(settings, workspace, self._plugins) as toolset,
+        ):
+            journal.record(*(e.Noted(note=n) for n in toolset.missing if n not in run.notes))
+            limits, before_call = settings.limits, partial(self._before_call, run, toolset)
+            model = RunModel(models, journal, limits, before_call)
+            caller = ToolCaller(journal, toolset.tools, self._plugins.ranker)
+            await run_until_idle(
+                RunContext(journal, model, toolset, caller, self._plugins.judge, limits)
+            )
+
+    def _previous(self, history: History, run: Run) -> Run | None:
+        ids = [summary.id for summary in history.runs(run.conversation_id)]
+        earlier = (self._log.load(id_) for id_ in ids[ids.index(run.id) + 1 :])
+        return next((previous for previous in earlier if previous.recalled), None)
+
+    async def _before_call(self, run: Run, toolset: Toolset) -> Phrase | None:
+        """Update the list of files for the prompt, and count the call against the daily caps."""
+        await toolset.refresh_files(run)
+        owner, settings, database = self._job.owner, self._job.settings, self._database
+        if owner == OWNER or settings.own_key:
+            return None
+        return await database.patiently(charge_one_call, database, owner, settings.hosting)

@@ -1,0 +1,116 @@
+"""Builds a run's models and tools. Whatever has a cache or a rate limit is shared among runs."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from agent.context.toolset import Toolset
+from agent.models.builtin import BuiltinModel
+from agent.models.chat import DEFAULT_RETRIES, ChatModel, RetryPolicy
+from agent.models.contract import Model
+from agent.models.profile import ModelProfile
+from agent.models.providers import Quirk
+from agent.records.events import Role
+from agent.settings import Settings
+from agent.verifying.contract import Judge
+from language.phrase import Phrase, PlainError
+from language.ranking import Ranker
+from tools.ask_user import ask_user
+from tools.calculate import calculate
+from tools.contract import Tool
+from tools.files.tool import file_tools
+from tools.files.workspace import Workspace
+from tools.mcp.connections import McpConnections
+from tools.mcp.servers import McpServer
+from tools.search.chain import SearchChain
+from tools.search.settings import SearchSettings
+from tools.search.tool import web_search_tool
+from tools.trips.tool import TripServices, trip_tools
+from tools.web.guard import AddressGuard
+from tools.web.reader import PageReader
+from tools.web.tool import read_page_tool
+
+NO_MODEL = Phrase(
+    en="No model is set. Start `plainplan` and choose one on the page, or set OPENAI_API_KEY.",
+    zh="还没有设置模型。请运行 `plainplan` 并在页面上选择，或设置 OPENAI_API_KEY。",
+)
+
+
+class Plugins(NamedTuple):
+    """The parts that a program may add or replace."""
+
+    tools: Sequence[Tool]
+    ranker: Ranker
+    judge: Judge
+
+
+class Services:
+    def __init__(
+        self,
+        retries: RetryPolicy = DEFAULT_RETRIES,
+        search_chain: Callable[[SearchSettings], SearchChain] = SearchChain,
+    ) -> None:
+        self._retries = retries
+        self._search_chain = lru_cache(64)(search_chain)
+        self._trips = lru_cache(4)(TripServices)
+        self._mcp: dict[tuple[McpServer, ...], McpConnections] = {}
+
+    def mcp(self, servers: tuple[McpServer, ...]) -> McpConnections:
+        if servers not in self._mcp:
+            self._mcp[servers] = McpConnections(servers)
+        return self._mcp[servers]
+
+    @asynccontextmanager
+    async def models(self, settings: Settings) -> AsyncIterator[dict[Role, Model]]:
+        if settings.model is None:
+            raise PlainError(NO_MODEL)
+        names: dict[Role, str] = {
+            "planner": settings.planner_model,
+            "replanner": settings.replanner_model,
+            "executor": "",
+            "answer": "",
+        }
+        profile = ModelProfile(quirks=frozenset([Quirk.NO_TOOLS] if settings.json_actions else ()))
+        models: dict[str, BuiltinModel | ChatModel] = {}
+        async with AsyncExitStack() as stack:
+            for name in set(names.values()):
+                if isinstance(settings.model, Path):
+                    models[name] = BuiltinModel(settings.model)
+                else:
+                    endpoint = replace(settings.model, model=name or settings.model.model)
+                    models[name] = ChatModel(endpoint, retries=self._retries, profile=profile)
+                stack.push_async_callback(models[name].aclose)
+            yield {role: models[name] for role, name in names.items()}
+
+    @asynccontextmanager
+    async def toolset(
+        self, settings: Settings, workspace: Workspace, plugins: Plugins
+    ) -> AsyncIterator[Toolset]:
+        limits = settings.limits
+        reader = PageReader(AddressGuard(settings.allow_hosts), limits.page_bytes)
+        trips = self._trips(settings.geocoder_url, settings.weather_url, settings.search.contact)
+        files = file_tools(
+            workspace, limits.upload_bytes, limits.evidence_tokens // 2, plugins.ranker
+        )
+        borrowed, missing = await self.mcp(settings.mcp_servers).tools()
+        tools = [
+            web_search_tool(self._search_chain(settings.search), reader),
+            read_page_tool(reader),
+            calculate,
+            ask_user,
+            *trip_tools(trips),
+            *files,
+            *borrowed,
+            *plugins.tools,
+        ]
+        try:
+            yield Toolset(tools, workspace, {tool.name for tool in files} - {"write_file"}, missing)
+        finally:
+            await reader.aclose()
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(connections.aclose() for connections in self._mcp.values()))

@@ -1,0 +1,1 @@
+"""Judges each sentence of an answer against the sources."""

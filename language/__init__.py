@@ -1,0 +1,1 @@
+"""Text handling in English and Chinese. Imports nothing else of Plainplan."""

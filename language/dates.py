@@ -1,0 +1,86 @@
+"""Dates, whole or in part: 2026-12-26, Dec 26, 26 December 2026, 2026年12月, Monday, 周一."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from language.amounts import CHINESE_DIGITS, chinese_number
+
+_MONTH_NAMES = """January February March April May June July August September October November
+    December"""
+_WEEKDAY_NAMES = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+MONTHS = tuple(_MONTH_NAMES.split())
+WEEKDAYS = tuple(_WEEKDAY_NAMES.split())
+
+_SPELLINGS = [*MONTHS, "Sept", *(month[:3] for month in MONTHS)]
+_MONTH = rf"\b(?P<month>{'|'.join(_SPELLINGS + [s.upper() for s in _SPELLINGS])})\b"
+_DAY = r"(?<![\d:.,])(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b(?![:.,]\d\d\d?\b)"
+_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_HAN_NUMBER = rf"(?:\d{{1,2}}|[{CHINESE_DIGITS}十]{{1,3}})"
+
+# Where two patterns match the same words, the earlier one wins.
+_DATES = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        rf"(?<!\d){_YEAR}(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)",
+        rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}",
+        rf"(?<![\d.])(?P<month>\d\d?)(?P<mark>[-/.])(?P<day>\d\d?)(?P=mark){_YEAR}",
+        rf"(?:(?P<year>\d{{3,4}}|[{CHINESE_DIGITS}]{{4}}) ?年 ?)?"
+        rf"(?<!\d)(?P<month>{_HAN_NUMBER}) ?月"
+        rf"(?: ?(?P<day>{_HAN_NUMBER}) ?[日号])?",
+        rf"{_MONTH}\.? {_DAY}(?:,? ?{_YEAR})?",
+        rf"{_DAY}(?: of)?[ -]{_MONTH}(?:\.?,?[ -]{_YEAR})?",
+        rf"{_MONTH}\.?(?:,| of)? {_YEAR}",
+        rf"\b(?P<month>{'|'.join(month for month in MONTHS if month != 'May')})\b",
+        r"\b(?:[Ii]n|[Ff]rom|to|and|until|of|early|late|mid)[ -](?P<month>May)\b",
+    )
+]
+_WEEKDAY = re.compile(
+    rf"\b(?P<english>{'|'.join(WEEKDAYS)})s?\b|\b(?P<short>Mon|Tues?|Wed|Thu(?:rs)?|Fri)\b"
+    r"|(?:周|星期|礼拜)(?P<chinese>[一二三四五六日天])(?![次个天])",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class Day:
+    start: int
+    end: int
+    year: int | None
+    month: int
+    day: int | None
+
+
+@dataclass(frozen=True)
+class Weekday:
+    start: int
+    end: int
+    value: int  # Monday is 0
+
+
+def find_dates(text: str) -> Iterator[Day]:
+    """Every reading, so spans overlap: 03/04/2026 gives both March and April."""
+    for pattern in _DATES:
+        for match in pattern.finditer(text):
+            parts = match.groupdict()
+            year, month, day = (_number(parts.get(name)) for name in ("year", "month", "day"))
+            if month and month <= 12 and (day is None or 1 <= day <= 31):
+                span = match.span("month") if len(parts) == 1 else match.span()
+                yield Day(*span, year, month, day)
+
+
+def find_weekdays(text: str) -> Iterator[Weekday]:
+    for match in _WEEKDAY.finditer(text):
+        if match["chinese"]:
+            yield Weekday(*match.span(), min("一二三四五六日天".index(match["chinese"]), 6))
+        else:
+            yield Weekday(*match.span(), [day[:3] for day in WEEKDAYS].index(match[0][:3]))
+
+
+def _number(part: str | None) -> int | None:
+    if part is None:
+        return None
+    if part.isascii() and part.isalpha():
+        return [month[:3] for month in MONTHS].index(part[:3].title()) + 1
+    value = chinese_number(part)
+    return None if value is None else int(value)

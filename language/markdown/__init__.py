@@ -1,0 +1,1 @@
+"""The parts of a Markdown text: its blocks, sentences, links and citation marks."""

@@ -1,0 +1,63 @@
+"""Ranking passages for a question, with BM25.
+
+Most passages are ranked only once, and building a library's index took longer than all the rest.
+So terms are kept as plain strings, which are also small, and counted when a question comes.
+"""
+
+from collections.abc import Callable, Sequence
+from math import log
+from typing import Protocol
+
+from language.terms import terms
+
+_SATURATION, _LENGTH_WEIGHT = 1.5, 0.75  # BM25's k1 and b
+
+
+class Index(Protocol):
+    """Passages made ready for many searches."""
+
+    def search(self, question: str) -> list[tuple[int, float]]:
+        """Return (index, score) of the passages that match at all, best first."""
+
+
+# Makes an index of passages and, for each of them, its document's title. Runs off the event loop.
+Ranker = Callable[[Sequence[str], Sequence[str]], Index]
+
+
+class Bm25:
+    """The default ranker. Passages that hold the whole question as a phrase come first."""
+
+    def __init__(self, passages: Sequence[str], titles: Sequence[str] | None = None) -> None:
+        titles = titles or [""] * len(passages)
+        title_terms = {title: _spaced(title) for title in set(titles)}
+        self._texts = [
+            title_terms[title] + _spaced(text) for title, text in zip(titles, passages, strict=True)
+        ]
+
+    def search(self, question: str) -> list[tuple[int, float]]:
+        asked = [f" {term} " for term in terms(question)]
+        scores, phrase = _scores(self._texts, asked), "".join(asked)
+        best = max(scores, default=0)
+        matches = [
+            (n, score + best if len(asked) > 1 and phrase in self._texts[n] else score)
+            for n, score in enumerate(scores)
+            if score
+        ]
+        return sorted(matches, key=lambda match: -match[1])
+
+
+def _spaced(text: str) -> str:
+    """Each term between two spaces of its own, so that it is found and counted only whole."""
+    return f" {'  '.join(found)} " if (found := terms(text)) else ""
+
+
+def _scores(texts: Sequence[str], asked: Sequence[str]) -> list[float]:
+    lengths = [text.count(" ") for text in texts]
+    total, scores = sum(lengths), [0.0] * len(texts)
+    for term in asked:
+        counts = {n: text.count(term) for n, text in enumerate(texts) if term in text}
+        rarity = log(1 + (len(texts) - len(counts) + 0.5) / (len(counts) + 0.5))
+        for n, count in counts.items():
+            bulk = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths[n] * len(texts) / total
+            scores[n] += rarity * count / (count + _SATURATION * bulk)
+    return scores

@@ -1,0 +1,97 @@
+"""The Python interface: what the manual shows, and what released programs import."""
+
+import re
+import subprocess
+import sys
+
+from pydantic import BaseModel
+
+from agent.export.report import from_json, report, to_json
+from agent.records.commands import Respond
+from plainplan import AttachmentKind, Observation, Phrase, Question, ToolContext, ToolError, tool
+from tests.support.script import plan, search, step
+from tests.support.world import ROOT
+
+RELEASED_IMPORTS = """
+from agent.account import Account, Ask
+from agent.asking import Ask
+from agent.commands import Steer, Stop
+from agent.engine import Engine
+from agent.events import EVENT, RunStarted
+from agent.fold import fold
+from agent.models.providers import PROVIDERS
+from agent.planning.plan import PlanStep
+from agent.run import Run
+from agent.settings import load_settings
+from tools.contract import Observation, Question, ToolError, tool
+from tools.phrase import Phrase
+import agent.events
+agent.events.RunStarted
+"""
+
+
+def python(code, **options):
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_what_the_last_release_documented_still_imports():
+    python(RELEASED_IMPORTS, cwd=ROOT)
+
+
+def test_the_manuals_example_runs(world):
+    [example] = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"))
+    count = step("s1", "Count", "count_words", text="the ferry leaves at noon")
+    world.script(planner=plan(count), answer=lambda prompt: re.search(r"\d+ words", prompt.text)[0])
+    assert python(example, cwd=ROOT, env=world.environment()).startswith("5 words")
+
+
+def test_a_tool_may_ask_and_fail_in_plain_text(world):
+    @tool(en="Booking", zh="预订")
+    async def book(context: ToolContext):
+        """Book a cabin."""
+        question = Question(text="Which cabin?", kind="fact")
+        if question not in context.replies:
+            return question
+        raise ToolError(f"Cabin {context.replies[question]} is taken.")
+
+    world.script(planner=plan(step("s1", "Book it", "book")))
+    account = world.engine(book).account()
+    world._account = account
+    [call] = (run := world.ask()).asking
+    assert call.question.text.zh == "Which cabin?"
+    assert "Cabin 12 is taken." in world.send(run.id, Respond(call_id=call.id, text="12")).answer
+
+
+class Fare(BaseModel):
+    euros: int
+
+
+def test_a_tool_may_return_several_attachments_of_one_kind(world):
+    fares = AttachmentKind("fare", Fare)
+
+    @tool(en="Quoting", zh="报价")
+    async def quote(least: int):
+        """Quote two fares."""
+        both = [Fare(euros=least), Fare(euros=least + 1)]
+        return Observation(attachments=[fares.attach(f, Phrase.verbatim(str(f))) for f in both])
+
+    steps = [step("s1", "Quote", "quote", least=3), step("s2", "Again", "quote", ["s1"], least=7)]
+    world.script(planner=plan(*steps))
+    run = from_json(to_json(world.engine(quote).ask("What are the fares?")).encode())
+    assert fares.read(run.attachments) == [Fare(euros=7), Fare(euros=8)]
+    assert [a["data"] for a in report(run)["attachments"]] == [{"euros": 7}, {"euros": 8}]
+
+
+def test_a_program_may_rank_passages_its_own_way(world):
+    class LighthousesFirst:
+        def __init__(self, passages, titles):
+            self.matches = [(n, 1.0) for n, text in enumerate(passages) if "lighthouse" in text]
+
+        def search(self, question):
+            return self.matches
+
+    world.script(planner=plan(search("s1", "river flows through Pellmouth")))
+    usual, own = world.engine().ask("River?"), world.engine(ranker=LighthousesFirst).ask("River?")
+    assert (usual.sources[1].title, own.sources[1].title) == ("Pellmouth", "Harrow Light")

@@ -1,1 +1,0 @@
-"""Reading text in English and Chinese: search terms, passages, ranking, numbers and dates."""

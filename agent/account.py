@@ -15,6 +15,7 @@ from agent.runtime.checkups import Checkups
 from agent.runtime.dispatcher import Dispatcher
 from agent.runtime.driver import RunJob
 from agent.settings import Settings
+from agent.storage.database import storable
 from agent.storage.history import History, new_id
 from agent.storage.preferences import Preferences, read_preferences, write_preferences
 from agent.storage.retention import OWNER
@@ -145,6 +146,7 @@ class Account:
             thorough=ask.thorough,
             about_me=self.preferences.about_me,
             plan=ask.plan,
+            urls=[storable(url).strip() for url in ask.urls if url.strip()],
             own_key=self.settings.own_key,
         )
         run = fold(new_id(), [started], conversation_id)

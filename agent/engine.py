@@ -15,7 +15,6 @@ from agent.storage.database import Database
 from agent.storage.history import shared_run_id
 from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
-from agent.verifying.check import check_answer
 from agent.verifying.contract import Judge
 from language.ranking import Bm25, Ranker
 from tools.contract import Tool
@@ -32,7 +31,7 @@ class Engine:
         shared: bool = False,
         services: Services | None = None,
         ranker: Ranker = Bm25,
-        judge: Judge = check_answer,
+        judge: Judge | None = None,
     ) -> None:
         self.settings = settings
         self.database = Database(settings.home, settings.database_url)

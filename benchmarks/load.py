@@ -52,7 +52,7 @@ def serve() -> None:
             if request.path.startswith("/named/")
             else usual(request)
         )
-        world.set(PLAINPLAN_DAILY_CALLS=10**6)
+        world.set(PLAINPLAN_DAILY_CALLS=10**6, PLAINPLAN_CHECK="off")
         program = [sys.executable, "-m", "benchmarks.load"]
         world.spawn("measure", program=program, stdout=None, stderr=None).wait()
 

@@ -34,7 +34,19 @@ def parser() -> argparse.ArgumentParser:
     )
     ask.add_argument("--after", metavar="RUN_ID", help="follow up on that run's conversation")
     ask.add_argument(
-        "--thorough", action="store_true", help="have the model recheck flagged claims"
+        "--thorough",
+        action="store_true",
+        help="rewrite flagged sentences once, and check them again",
+    )
+
+    check = commands.add_parser("check", help="judge a text's sentences against sources")
+    check.add_argument("file", metavar="FILE", help="the text; - reads standard input")
+    check.add_argument(
+        "--source",
+        action="append",
+        default=[],
+        metavar="PATH|URL",
+        help="a file, folder or page to check against; may be repeated (default: search the web)",
     )
 
     resume = commands.add_parser("resume", help="carry on a run")
@@ -46,6 +58,6 @@ def parser() -> argparse.ArgumentParser:
 
     runs = commands.add_parser("runs", help="list runs")
     commands.add_parser("doctor", help="check the model and the search, and say what to mend")
-    for command in (ask, resume, runs):
+    for command in (ask, check, resume, runs):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
     return main

@@ -1,4 +1,4 @@
-"""`plainplan ask` and `plainplan resume`."""
+"""`plainplan ask`, `plainplan check` and `plainplan resume`."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ from tzlocal import get_localzone_name
 
 from agent.account import Account, Ask
 from agent.export.markdown import answer_markdown
+from agent.export.markup import is_web_address
 from agent.export.report import to_json
 from agent.planning.parsing import read_steps
 from agent.records.commands import AnswerNow, Approve, Command, Respond, Resume, Steer, Stop
@@ -20,6 +21,7 @@ from cli.terminal import err, out
 from language.decoding import decode_text
 from language.phrase import Language, Phrase, PlainError
 from tools.contract import NO, YES, Question
+from tools.files.reading import read_sections
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "waiting": 3, "stopped": 130}
 AGREEING = ("y", "yes", "ok", "是", "好", "可以", "同意")
@@ -27,6 +29,10 @@ AGREEING = ("y", "yes", "ok", "是", "好", "可以", "同意")
 BAD_PLAN = Phrase(
     en='{path} holds no plan. It must be JSON like {{"steps": [{{"id": "s1", "title": "…"}}]}}.',
     zh='{path} 里没有计划。它应是这样的 JSON 文件：{{"steps": [{{"id": "s1", "title": "…"}}]}}。',
+)
+NO_TEXT = Phrase(
+    en="{path} cannot be read. Check the path, or give - and paste the text.",
+    zh="无法读取 {path}。请检查路径，或改用 - 然后粘贴文字。",
 )
 BAD_ZONE = Phrase(
     en="The time zone “{zone}” is not known. Set TZ to a name such as Asia/Shanghai.",
@@ -63,6 +69,18 @@ def ask(account: Account, arguments: argparse.Namespace) -> int:
     return _follow(account, account.run(account.start(request)), arguments.json)
 
 
+def check(account: Account, arguments: argparse.Namespace) -> int:
+    urls = [source for source in arguments.source if is_web_address(source)]
+    request = Ask(
+        _read_text(arguments.file, account.settings.limits.upload_bytes),
+        "check",
+        timezone=_timezone(account.settings.timezone),
+        paths=[Path(source) for source in arguments.source if source not in urls],
+        urls=urls,
+    )
+    return _follow(account, account.run(account.start(request)), arguments.json)
+
+
 def resume(account: Account, arguments: argparse.Namespace) -> int:
     unfinished = (
         r.id for r in account.history.runs() if r.status in ("running", "waiting", "stopped")
@@ -80,7 +98,10 @@ def resume(account: Account, arguments: argparse.Namespace) -> int:
 
 
 def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int:
-    language, progress = run.start.language, Progress(run)
+    language, progress = (
+        run.start.language,
+        Progress(run, early_answer=account.settings.check and not as_json),
+    )
     try:
         run = account.wait(run.id, progress)
         while run.status == "waiting" and run.asking and (question := run.asking[0].question):
@@ -123,6 +144,15 @@ def _reply(run: Run, text: str) -> Command:
     elif text not in question.choices:
         text = numbered.get(text, text)
     return Respond(call_id=run.asking[0].id, text=text)
+
+
+def _read_text(name: str, max_bytes: int) -> str:
+    """Return the text of a file of any kind that can be read, or of standard input."""
+    try:
+        data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        raise PlainError(NO_TEXT.fill(path=name)) from error
+    return "\n\n".join(section.text for section in read_sections(Path(name).name, data, max_bytes))
 
 
 def _read_plan(path: Path) -> list[PlanStep]:

@@ -61,6 +61,7 @@ def _run(arguments: argparse.Namespace) -> int:
             log_to(RotatingFileHandler(file, "a", 1_000_000, 1, encoding="utf-8", delay=True))
         commands = {
             "ask": asking.ask,
+            "check": asking.check,
             "resume": asking.resume,
             "runs": listing.runs,
             "doctor": doctor.doctor,

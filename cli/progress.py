@@ -9,11 +9,15 @@ from language.phrase import Phrase
 
 STARTED = Phrase(en="Working on it (run {id})…", zh="开始处理（任务 {id}）…")
 WRITING = Phrase(en="Writing the answer…", zh="正在写回答…")
+CHECKING = Phrase(en="Checking each sentence…", zh="正在逐句核对…")
 SIGNS = {"added": "+", "changed": "~", "dropped": "-"}
 
 
 class Progress:
-    def __init__(self, run: Run) -> None:
+    """With `early_answer`, an answer that is still being checked is shown, unmarked."""
+
+    def __init__(self, run: Run, early_answer: bool) -> None:
+        self._early_answer = early_answer
         self._seen = len(run.events) if run.calls else 0
         self._writing = False
         err(STARTED.fill(id=run.id).say(run.start.language))
@@ -22,6 +26,9 @@ class Progress:
         for event in run.events[self._seen :]:
             if line := _line(run, event):
                 err(line)
+            if self._early_answer and isinstance(event, e.AnswerGiven) and event.unjudged:
+                self._early_answer = False
+                err(f"\n{event.text}\n\n{CHECKING.say(run.start.language)}")
         self._seen = len(run.events)
         if run.draft and not self._writing and run.has_plan:
             self._writing = True

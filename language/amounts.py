@@ -84,6 +84,9 @@ def chinese_number(spelling: str) -> Decimal | None:
 def _in_digits(text: str) -> Iterator[Amount]:
     matches = list(_IN_DIGITS.finditer(text))
     for match, following in zip(matches, [*matches[1:], None], strict=False):
+        if match[0].isdecimal() and not (following and _scale(following) > 1):  # the usual case
+            yield Amount(*match.span(), Decimal(match[0]))
+            continue
         number, scale = _digits(match), _scale(match)
         if scale == 1 and following and _RANGE_TO.fullmatch(text, match.end(), following.start()):
             scale = _scale(following) if number < _digits(following) else 1  # 3-5 million
@@ -98,7 +101,8 @@ def _digits(match: re.Match[str]) -> Decimal:
 
 
 def _scale(match: re.Match[str]) -> int:
-    word = (match["scale"] or match["han"] or "").lower()
+    if not (word := (match["scale"] or match["han"] or "").lower()):
+        return 1
     is_price = match.string.endswith(("$", "€", "£", "¥"), 0, match.start())
     if word in ("m", "b") and not is_price:  # 100m is a length and 221b a door
         return 1

@@ -5,7 +5,7 @@ from datetime import timedelta
 import streamlit as st
 
 from agent.account import Ask
-from agent.modes.registry import MODES
+from agent.modes.registry import FOR_QUESTIONS
 from agent.records import wording
 from agent.records.run import Run
 from ui.faults import plain_errors
@@ -24,7 +24,7 @@ REFRESH_SECONDS = 0.6
 def show_compare(visit: Visit) -> None:
     st.title(t("compare"), anchor=False)
     _show_form(visit)
-    if run_ids := list(dict.fromkeys(st.query_params.get_all("run")))[: len(MODES)]:
+    if run_ids := list(dict.fromkeys(st.query_params.get_all("run")))[: len(FOR_QUESTIONS)]:
         live = any(map(visit.account.is_driven, run_ids))
         _show_runs(visit, run_ids, live)
 
@@ -32,12 +32,12 @@ def show_compare(visit: Visit) -> None:
 def _show_form(visit: Visit) -> None:
     with st.form("compare", border=False):
         goal = st.text_input(t("compare_help"), placeholder=t("example_compare"))
-        names = {mode: t(f"mode_{mode}") for mode in MODES}
+        names = {mode: t(f"mode_{mode}") for mode in FOR_QUESTIONS}
         modes = st.pills(
             t("modes"),
-            list(MODES),
+            FOR_QUESTIONS,
             selection_mode="multi",
-            default=list(MODES),
+            default=FOR_QUESTIONS,
             format_func=names.__getitem__,
         )
         if not st.form_submit_button(t("compare_go"), type="primary"):
@@ -46,7 +46,7 @@ def _show_form(visit: Visit) -> None:
         st.warning(t("compare_two"))
         return
     with plain_errors():
-        asks = (Ask(goal, mode, timezone=visit.timezone) for mode in MODES if mode in modes)
+        asks = (Ask(goal, mode, timezone=visit.timezone) for mode in FOR_QUESTIONS if mode in modes)
         st.query_params["run"] = [visit.account.start(ask) for ask in asks]
 
 

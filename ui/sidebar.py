@@ -11,6 +11,7 @@ RECENT = 8
 LANGUAGES = {"en": "English", "zh": "中文"}
 PAGES = [
     ("pages/history.py", "history", ":material/history:"),
+    ("pages/check.py", "mode_check", ":material/fact_check:"),
     ("pages/compare.py", "compare", ":material/compare_arrows:"),
     ("pages/how_it_works.py", "how_it_works", ":material/route:"),
     ("pages/settings.py", "settings", ":material/settings:"),

@@ -33,11 +33,11 @@ async def write_answer(
     try:
         async with asyncio.timeout_at(deadline):
             build = partial(_request, run, template, values | {"toolset": toolset})
-            reply = await model.complete("answer", build, streamed=True)
+            reply = await model.complete("answer", build, streamed=not run.result)
     except TimeoutError:
         return TOO_SLOW
     except (ModelError, LimitExceeded) as error:
-        if isinstance(error, ModelError) and error.kind == "setting":
+        if isinstance(error, ModelError) and error.kind == "setting" and not run.result:
             raise
         return error.phrase
     return reply if has_words(reply) else SAID_NOTHING

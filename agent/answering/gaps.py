@@ -1,7 +1,7 @@
 """What a run failed to find out. Code decides this, so that a model cannot hide it."""
 
 from agent.records.events import Gap
-from agent.records.failures import asks_the_same, made_good
+from agent.records.failures import WRITES, asks_the_same, made_good
 from agent.records.run import Run, Step
 from language.phrase import Phrase
 
@@ -32,6 +32,8 @@ def _replaced(run: Run, step: Step) -> bool:
     failed = [call for call in step.calls if call.fault and not call.fault.misused]
     if failed and all(made_good(run, call) for call in failed):
         return True
+    if any(call.action.tool == WRITES for call in step.calls if not made_good(run, call)):
+        return False  # whatever a later step found, the file is not there
     born = {s.id: n for n, plan in reversed(list(enumerate(run.revisions))) for s in plan.steps}
     heirs = (
         other

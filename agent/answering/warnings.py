@@ -21,6 +21,13 @@ NO_PRICE = Phrase(
     zh="不知道这个模型的价格，所以花费上限没有生效。",
 )
 
+_PLEASANTRIES = frozenset(
+    terms(
+        "hi hello hey thanks thank ok okay bye goodbye good morning afternoon evening night great "
+        "你好 您好 嗨 谢谢 多谢 感谢 好的 再见 早上好 下午好 晚上好 晚安"
+    )
+)
+
 
 def warnings_for(run: Run, claims: Sequence[Claim], capped: bool) -> tuple[list[Gap], list[Phrase]]:
     """Return further gaps, and notes. `capped` says that the run has a spending cap."""
@@ -45,4 +52,4 @@ def _sought_in_vain(run: Run, claims: Sequence[Claim]) -> bool:
 
 
 def _is_small_talk(run: Run) -> bool:
-    return len(terms(run.goal)) < 3
+    return set(terms(run.goal)) <= _PLEASANTRIES

@@ -113,7 +113,7 @@ class RunModel:
     def _check_limits(self, role: e.Role) -> None:
         """One call, and about one call's cost, are held back for the answer."""
         allowance, limits = self._journal.run.allowance, self._limits
-        ahead = 0 if role == "answer" else 1 + self._calls_under_way
+        ahead = 0 if role == "answer" else self._calls_under_way + (role != "checker")
         cost = allowance.usage.known_cost + ahead * allowance.dearest_call
         if allowance.usage.model_calls + ahead >= limits.max_model_calls:
             self._refuse(CALLS_SPENT.fill(limit=limits.max_model_calls))
@@ -121,7 +121,8 @@ class RunModel:
             self._refuse(MONEY_SPENT.fill(limit=f"{limits.max_cost:g}"))
 
     def _refuse(self, reason: Phrase) -> NoReturn:
-        self._journal.record(e.LimitReached(reason=reason))
+        if not self._journal.run.result:  # once there is an answer, a limit leaves no hole in it
+            self._journal.record(e.LimitReached(reason=reason))
         raise LimitExceeded(reason)
 
     async def _record_wait(self, reason: Phrase) -> None:

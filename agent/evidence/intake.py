@@ -1,5 +1,6 @@
 """From the documents that a tool read to numbered sources and ranked passages."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,7 +22,9 @@ class Passage(NamedTuple):
     text: str
 
 
-def best_passages(question: str, documents: Sequence[Document], ranker: Ranker) -> list[Passage]:
+def best_passages(
+    question: str, documents: Sequence[Document], ranker: Ranker, whole: bool = False
+) -> list[Passage]:
     """Return the passages to keep, best first. CPU-bound: call it off the event loop."""
     passages = [
         Passage(document, place, text)
@@ -32,7 +35,7 @@ def best_passages(question: str, documents: Sequence[Document], ranker: Ranker) 
     best = [number for number, _ in index.search(question)]
     searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
     rest = sorted(set(range(len(passages))) - set(best), key=lambda i: (passages[i].place, i))
-    room = SEARCH_TOKENS if searched else READ_TOKENS
+    room = SEARCH_TOKENS if searched else math.inf if whole else READ_TOKENS
     kept = []
     for passage in (passages[number] for number in (*best, *rest)):
         if (room := room - tokens(passage.text)) < 0:

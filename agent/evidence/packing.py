@@ -87,20 +87,20 @@ def _quote(
         joined = previous is None or (source.kind == "file" and index == previous + 1)
         body += text if joined else f"\n{text}" if body.endswith("\n") else f"\n…{text}"
         previous = index
-    return _as_data(f"[{source_id}] {clip(source.title, 30)}{about}\n{body.strip()}\n")
+    return as_data(f"[{source_id}] {clip(source.title, 30)}{about}\n{body.strip()}\n")
 
 
 def _excerpt(run: Run, ref: PassageRef, topic: str, room: int) -> str:
     """The part of a passage nearest the topic, for a share too small for all of it."""
-    room -= tokens(_as_data(f"[{ref[0]}] "))
+    room -= tokens(as_data(f"[{ref[0]}] "))
     if room < SMALLEST_EXCERPT:
         return ""
     text, wanted = _text(run, ref), set(terms(topic))
     parts = cut(text, len(clip(text, room)))
     best = max(parts, key=lambda part: len(wanted.intersection(terms(part))))
-    return _as_data(f"[{ref[0]}] {clip(best.strip(), room)}")
+    return as_data(f"[{ref[0]}] {clip(best.strip(), room)}")
 
 
-def _as_data(text: str) -> str:
+def as_data(text: str) -> str:
     """Inside the tags that mark data, and unable to close them."""
     return f"<quoted>{_QUOTE_TAG.sub('‹', text)}</quoted>"

@@ -37,7 +37,10 @@ def recall(previous: Run | None, goal: str, ranker: Ranker) -> list[e.Event]:
 
 def _exchange(run: Run) -> e.Exchange:
     shown = [r.text for r in run.results() if r.attachment and r.attachment in run.attachments]
-    answer = "\n".join([*shown[-1:], without_marks(run.answer)]).strip() or "(no answer was given)"
+    answer = (
+        "\n".join([*shown[-1:], without_marks(run.answer, run.sources)]).strip()
+        or "(no answer was given)"
+    )
     replies = [
         f"{question.text.en} {reply}"
         for call in run.calls.values()
@@ -52,13 +55,14 @@ def _evidence(
     previous: Run, question: str, ranker: Ranker
 ) -> tuple[list[e.SourceRead], list[e.PassageRef]]:
     claims = previous.result.claims if previous.result else []
-    used = {(claim.passage_source, claim.passage.strip()) for claim in claims}
+    used = [(c.passage_source, c.quote or c.passage.strip()) for c in claims if c.passage]
     every = [(s, text) for s in previous.sources.values() for text in s.passages]
     scores = dict(ranker([text for _, text in every], [s.title for s, _ in every]).search(question))
 
     def worth(index: int) -> tuple[bool, float]:
         source, text = every[index]
-        return (source.id, text.strip()) in used, scores.get(index, 0)
+        is_used = any(id_ == source.id and quote[:40] in text for id_, quote in used)
+        return is_used, scores.get(index, 0)
 
     best_first = sorted(range(len(every)), key=worth, reverse=True)
     kept: dict[int, list[int]] = {}

@@ -24,7 +24,12 @@ BROKE = Phrase(
 
 
 class ToolCaller:
-    def __init__(self, journal: Journal, tools: Mapping[str, Tool], ranker: Ranker) -> None:
+    """Of what a tool reads, the best passages are kept or, if `whole`, all of them."""
+
+    def __init__(
+        self, journal: Journal, tools: Mapping[str, Tool], ranker: Ranker, whole: bool = False
+    ) -> None:
+        self._whole = whole
         self._journal = journal
         self._tools = tools
         self._ranker = ranker
@@ -68,7 +73,9 @@ class ToolCaller:
         question = str(call.action.arguments.get("query") or step.title)[:2000]
         passages = []
         if documents := observation.documents:
-            passages = await asyncio.to_thread(best_passages, question, documents, self._ranker)
+            passages = await asyncio.to_thread(
+                best_passages, question, documents, self._ranker, self._whole
+            )
         sources, references = add_passages(self._journal.run, passages)
         attachments = [a for a in (observation.attachment, *observation.attachments) if a]
         finished = e.ToolFinished(

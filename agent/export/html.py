@@ -5,7 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from agent.export.markup import link, to_html
+from agent.export.markup import at_quote, link, to_html
 from agent.export.revisions import RevisionCard, revision_cards
 from agent.export.sources import SourceCard, source_cards
 from agent.records import wording
@@ -19,16 +19,23 @@ _TEMPLATES = Environment(
 STYLE = (_FOLDER / "run.css").read_text(encoding="utf-8")
 
 
-def answer_html(run: Run, language: Language) -> Markup:
+def answer_html(run: Run, language: Language, checking: bool = False) -> Markup:
     if not (result := run.result):
         return Markup()
     badges = [
-        (claim.end, _piece("claim", language, claim=claim, sources=run.sources))
+        (claim.end, _piece("claim", language, claim=claim, badge=badge, sources=run.sources))
         for claim in result.claims
-        if claim.verdict != "unchecked"
+        if (badge := wording.badge_of(claim))
     ]
-    text = to_html(result.text, source_urls(run), badges)
-    return _piece("answer", language, text=text, result=result)
+
+    def address_at(offset: int, source: int) -> str | None:
+        around = (c for c in result.claims if c.start <= offset < c.end)
+        quote = next((c.quote for c in around if c.passage_source == source), "")
+        return at_quote(run.sources[source].url, quote)
+
+    urls = {} if result.verbatim else source_urls(run)
+    text = to_html(result.text, urls, badges, address_at=address_at)
+    return _piece("answer", language, text=text, result=result, checking=checking)
 
 
 def sources_html(cards: list[SourceCard], language: Language) -> Markup:
@@ -60,4 +67,5 @@ def source_urls(run: Run) -> dict[int, str]:
 
 def _piece(name: str, language: Language, **values: object) -> Markup:
     template = _TEMPLATES.get_template(f"{name}.html")
-    return Markup(template.render(language=language, wording=wording, link=link, **values))
+    helpers = {"wording": wording, "link": link, "at_quote": at_quote}
+    return Markup(template.render(language=language, **helpers, **values))

@@ -7,9 +7,11 @@ from agent.export.markup import is_web_address
 from agent.export.revisions import revision_cards
 from agent.export.sources import SourceCard, source_cards
 from agent.records import wording
+from agent.records.claims import Claim
 from agent.records.run import Run
 from agent.records.wording import answer_with_gaps, literal_markdown
 from language.markdown.layout import replace_in_prose
+from language.markdown.links import tidy_links
 from language.phrase import Language, Phrase
 
 _TAG_START = re.compile(r"<(?!https?://)(?=[A-Za-z/!?])")
@@ -21,13 +23,17 @@ def answer_markdown(run: Run, language: Language) -> str:
         return ""
     text = run.result.text
     for claim in reversed(run.result.claims):
-        if verdict := wording.VERDICTS.get(claim.verdict):
-            text = f"{text[: claim.end]} ⟨{verdict.say(language)}⟩{text[claim.end :]}"
+        if badge := wording.badge_of(claim):
+            text = f"{text[: claim.end]} ⟨{_verdict(claim, badge, language)}⟩{text[claim.end :]}"
+    if run.result.verbatim:  # a pasted text may hold anyone's links and images
+        text = tidy_links(text, [source.url for source in run.sources.values()])
+    unjudged = run.result.unjudged
     cards = source_cards(run, language)
     shown = [card for card in cards if card.cited] or cards
     files = [f"- {literal_markdown(file.path)}" for file in run.files]
     return _joined(
         answer_with_gaps(run.result, language, text),
+        f"> {literal_markdown(unjudged.say(language))}" if unjudged else "",
         *(a.markdown.say(language) for a in run.attachments if a.markdown),
         _section(wording.SOURCES, language, [_source_line(card) for card in shown]),
         _section(wording.FILES, language, files),
@@ -57,6 +63,15 @@ def run_markdown(run: Run, language: Language) -> str:
     return (
         _joined(title, answer, failure, _section(wording.PLAN, language, steps), *revisions) + "\n"
     )
+
+
+def _verdict(claim: Claim, badge: str, language: Language) -> str:
+    details = [*claim.missing, *claim.working]
+    if badge == "contradicted":
+        details = [f"“{claim.passage}”"]
+    label = wording.BADGES[badge].say(language)
+    detailed = wording.LABELLED.fill(label=label, text=literal_markdown("; ".join(details)))
+    return detailed.say(language) if details else label
 
 
 def _source_line(card: SourceCard) -> str:

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from urllib.parse import quote
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from language.markdown.links import link_key
+from language.markdown.marks import marks_in
 from language.markdown.parser import markdown_parser
 
 _PARSER = markdown_parser()
-_SLOT_START, _SLOT_END = "\ue010", "\ue011"  # private characters that hold a place through parsing
-_MARK_OR_SLOT = re.compile(rf"\[(\d{{1,6}})\]|{_SLOT_START}(\d+){_SLOT_END}")
+_SLOT_START, _SLOT_END = "\u2e28", "\u2e29"  # hold a place; punctuation, so emphasis ends at them
+_SLOT = re.compile(rf"{_SLOT_START}(\d+){_SLOT_END}")
+_WORDS_AT_AN_END = 5
 
 
 def is_web_address(url: str) -> bool:
@@ -25,25 +28,41 @@ def link(url: str, words: str, kind: str = "") -> Markup:
     return tag.format(kind, url, words)
 
 
+def at_quote(url: str, words: str) -> str:
+    """Return the address with a text fragment, which has a browser scroll to these words."""
+    first = words.partition(" … ")[0].strip()
+    ends = [pieces := first.split()]
+    if len(pieces) > 2 * _WORDS_AT_AN_END:
+        ends = [pieces[:_WORDS_AT_AN_END], pieces[-_WORDS_AT_AN_END:]]
+    text = ",".join(quote(" ".join(end), safe="").replace("-", "%2D") for end in ends)
+    return f"{url.partition('#')[0]}#:~:text={text}" if text else url
+
+
 def to_html(
     text: str,
     sources: Mapping[int, str] | None = None,
     inserts: Sequence[tuple[int, Markup]] = (),
     any_address: bool = False,
+    address_at: Callable[[int, int], str | None] = lambda offset, source: None,
 ) -> Markup:
-    """Only a source's address becomes a link. `inserts` are our own HTML, at offsets in `text`."""
+    """Only a source's address becomes a link. `inserts` are our own HTML, at offsets in `text`.
+
+    `address_at` may give the mark at an offset a better address than its source's.
+    """
     urls = sources or {}
     known = {link_key(url) for url in urls.values()}
     text = text.replace(_SLOT_START, " ").replace(_SLOT_END, " ")
-    for slot, (offset, _) in sorted(enumerate(inserts), key=lambda item: -item[1][0]):
-        text = f"{text[:offset]}{_SLOT_START}{slot}{_SLOT_END}{text[offset:]}"
+    slots = [(offset, offset, html) for offset, html in inserts]
+    for mark in marks_in(text, urls) if urls else ():
+        address = address_at(mark.start(), int(mark[1])) or urls[int(mark[1])]
+        slots.append((mark.start(), mark.end(), link(address, mark[0], "mark")))
+    for slot, (start, end, _) in sorted(
+        enumerate(slots), key=lambda item: item[1][:2], reverse=True
+    ):
+        text = f"{text[:start]}{_SLOT_START}{slot}{_SLOT_END}{text[end:]}"
 
     def decorate(match: re.Match[str]) -> str:
-        if match[1]:
-            return (
-                link(urls[int(match[1])], match[0], "mark") if int(match[1]) in urls else match[0]
-            )
-        return inserts[int(match[2])][1] if int(match[2]) < len(inserts) else ""
+        return slots[int(match[1])][2] if int(match[1]) < len(slots) else ""
 
     def allowed(url: str) -> bool:
         return is_web_address(url) and (any_address or link_key(url) in known)
@@ -80,7 +99,7 @@ def _tamed(
                 continue
         elif token.type in ("text", "image"):
             words = str(escape(token.content))
-            html = words if in_link else _MARK_OR_SLOT.sub(decorate, words)
+            html = _SLOT.sub(decorate, words)
             token = Token("html_inline", "", 0, content=html)
         tamed.append(token)
     return tamed

@@ -17,6 +17,7 @@ from language.phrase import Phrase, PlainError
 
 FORMAT = 1
 STEP_EVIDENCE_TOKENS = 3000
+CLAIM_FIELDS = {"text", "sources", "verdict", "reason", "quote", "passage", "missing", "working"}
 
 NOT_A_RUN = Phrase(
     en="That file is not a run exported by Plainplan. Choose one saved with Export → JSON.",
@@ -31,6 +32,7 @@ NEWER_RUN = Phrase(
 def report(run: Run) -> dict[str, Any]:
     """Return the run's public form. Without a plan, each tool call is listed as a step."""
     language, claims = run.start.language, run.result.claims if run.result else []
+    unjudged = run.result.unjudged if run.result else None
     if not run.has_plan:
         steps = [_call(run, call) for call in run.calls.values()]
     else:
@@ -50,7 +52,8 @@ def report(run: Run) -> dict[str, Any]:
             for r in run.revisions
         ],
         "sources": [_source(run, source) for source in run.own_sources],
-        "claims": [c.model_dump(include={"text", "sources", "verdict", "passage"}) for c in claims],
+        "claims": [c.model_dump(include=CLAIM_FIELDS) for c in claims],
+        "unjudged": unjudged and unjudged.say(language),
         "files": [{"name": file.name, "path": file.path} for file in run.files],
         "attachments": [{"kind": a.kind, "data": a.data} for a in run.attachments],
         "events": [event.model_dump(mode="json") for event in run.events],

@@ -28,7 +28,11 @@ def source_cards(run: Run, language: Language) -> list[SourceCard]:
 
 def _card(run: Run, source: Source, cited: bool, language: Language) -> SourceCard:
     claims = run.result.claims if run.result else []
-    used = [c.passage for c in claims if c.passage_source == source.id and c.verdict == "supported"]
+    used = [
+        c.passage
+        for c in claims
+        if c.passage_source == source.id and (c.quote or c.verdict == "supported")
+    ]
     found = (i for r in run.results() for source_id, i in r.findings if source_id == source.id)
     warnings = [age_warning(run, source), wording.SNIPPET if source.kind == "snippet" else None]
     return SourceCard(

@@ -3,14 +3,14 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from agent.context.concurrency import Job
 from agent.context.journal import Journal
 from agent.context.model import RunModel
 from agent.context.toolset import Toolset
 from agent.executing.calls import ToolCaller
-from agent.records.reply import Reply
-from agent.records.run import Run
 from agent.settings.limits import Limits
 from agent.verifying.contract import Judge
+from language.ranking import Ranker
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,15 @@ class RunContext:
     model: RunModel
     toolset: Toolset
     caller: ToolCaller
-    judge: Judge
+    ranker: Ranker
+    judge: Judge | None  # None leaves verdicts to code alone
     limits: Limits
 
 
 @dataclass(frozen=True)
 class ModeSpec:
     gather: Callable[[RunContext], Awaitable[None]]  # until only the answer, or the user, is left
+    finish: Callable[[RunContext, float], Job]  # ends the run, by a time on the loop's clock
     plans: bool
     revises: bool  # a replanner reviews finished steps and the user's messages
-    own_answer: Callable[[Run], Reply | None] = lambda run: None  # written while gathering
+    keeps_whole_sources: bool = False

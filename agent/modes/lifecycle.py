@@ -7,7 +7,6 @@ from agent.context.journal import Journal
 from agent.context.model import LimitExceeded
 from agent.executing.scheduler import is_idle
 from agent.modes.contract import RunContext
-from agent.modes.finish import finish
 from agent.modes.registry import MODES
 from agent.records import events as e
 from agent.records.run import Run
@@ -45,7 +44,7 @@ async def _attempt(context: RunContext) -> None:
         return
     before = _interventions(run)
     seconds = max(context.limits.max_seconds - run.allowance.seconds, LEAST_ANSWER_SECONDS)
-    answering = finish(context, MODES[run.mode].own_answer(run), seconds)
+    answering = MODES[run.mode].finish(context, asyncio.get_running_loop().time() + seconds)
     await first_of(answering, journal.until(lambda: _interventions(run) != before))
     journal.draft("")
 

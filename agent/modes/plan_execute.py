@@ -7,6 +7,7 @@ from agent.context.concurrency import first_of
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.executing.steps import run_action
 from agent.modes.contract import ModeSpec, RunContext
+from agent.modes.finish import finish
 from agent.modes.planned import agree_on_plan, run_open_step
 from agent.planning.replanner import replan, replanning_is_due
 from agent.records.run import Step
@@ -43,4 +44,4 @@ async def _revise_until_idle(context: RunContext) -> None:
             return
 
 
-PLAN_EXECUTE = ModeSpec(_gather, plans=True, revises=True)
+PLAN_EXECUTE = ModeSpec(_gather, finish, plans=True, revises=True)

@@ -5,6 +5,7 @@ from functools import partial
 from agent.context.concurrency import first_of
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.modes.contract import ModeSpec, RunContext
+from agent.modes.finish import finish
 from agent.modes.planned import agree_on_plan, run_open_step
 
 
@@ -15,4 +16,4 @@ async def _gather(context: RunContext) -> None:
         await first_of(steps, journal.until(lambda: is_idle(journal.run)))
 
 
-PLAN_SOLVE = ModeSpec(_gather, plans=True, revises=False)
+PLAN_SOLVE = ModeSpec(_gather, finish, plans=True, revises=False)

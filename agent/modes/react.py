@@ -7,6 +7,7 @@ from agent.context.concurrency import first_of
 from agent.executing.loop import LoopPolicy, run_loop
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.modes.contract import ModeSpec, RunContext
+from agent.modes.finish import finish
 from agent.records.events import StepStarted
 from agent.records.reply import Reply
 from agent.records.run import Run
@@ -32,4 +33,8 @@ def _last_turn(run: Run) -> Reply | None:
     return turn.reply if complete and has_words(turn.reply) else None
 
 
-REACT = ModeSpec(_gather, plans=False, revises=False, own_answer=_last_turn)
+async def _finish(context: RunContext, deadline: float) -> None:
+    await finish(context, deadline, _last_turn(context.journal.run))
+
+
+REACT = ModeSpec(_gather, _finish, plans=False, revises=False)

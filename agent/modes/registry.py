@@ -1,5 +1,6 @@
 """Each mode by its name."""
 
+from agent.modes.check import CHECK
 from agent.modes.contract import ModeSpec
 from agent.modes.plan_execute import PLAN_EXECUTE
 from agent.modes.plan_solve import PLAN_SOLVE
@@ -10,4 +11,6 @@ MODES: dict[Mode, ModeSpec] = {
     "plan-execute": PLAN_EXECUTE,
     "plan-solve": PLAN_SOLVE,
     "react": REACT,
+    "check": CHECK,
 }
+FOR_QUESTIONS: list[Mode] = ["plan-execute", "plan-solve", "react"]

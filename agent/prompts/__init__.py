@@ -22,8 +22,13 @@ class Prompt(NamedTuple):
     user: str
 
 
-def prompt(name: str, run: Run, /, **values: object) -> Prompt:
+def render(name: str, /, **values: object) -> Prompt:
     """Render a template. One that is not given a value that it uses raises."""
     template = _TEMPLATES.get_template(f"{name}.j2")
-    context = template.new_context({"run": run, "messages": run.messages} | values)
+    context = template.new_context(values)
     return Prompt(*("".join(template.blocks[part](context)).strip() for part in Prompt._fields))
+
+
+def prompt(name: str, run: Run, /, **values: object) -> Prompt:
+    """Render a template that speaks of the run's goal."""
+    return render(name, **{"run": run, "messages": run.messages} | values)

@@ -19,4 +19,5 @@ class Ask:
     plan: list[PlanStep] | None = None
     uploads: Sequence[tuple[str, bytes]] = ()
     paths: Sequence[Path] = ()  # files and folders on this computer, to be copied in
+    urls: Sequence[str] = ()  # pages to check a text against
     folder: str | None = None  # the owner's folder, for a new conversation to work in

@@ -6,19 +6,23 @@ from typing import Literal
 from pydantic import BaseModel
 
 Verdict = Literal["supported", "unsupported", "unchecked"]
+Reason = Literal["contradicted", "not_stated", "figure"]
 
 
 class Claim(BaseModel, frozen=True):
-    """One sentence, list item or table row of an answer."""
+    """One sentence, list item or table cell of an answer."""
 
-    text: str  # without marks or Markdown
+    text: str  # without marks or Markdown; a cell comes with its row's and its column's name
     start: int
     end: int  # past its marks and closing punctuation; a badge can be put here
     sources: list[int]
     verdict: Verdict
-    passage: str = ""  # the one that matches, or else the nearest
+    reason: Reason | None = None  # why it is unsupported
+    quote: str = ""  # the source's own words that support or contradict it
+    passage: str = ""  # the whole sentences that the quote is from
     passage_source: int | None = None
-    missing: list[str] = []  # numbers, dates and names that were not found
+    missing: list[str] = []  # figures that its sources lack
+    working: list[str] = []  # how code got its figures from others: "14 + 6 = 20"
 
 
 def flagged(claims: Sequence[Claim]) -> list[Claim]:

@@ -11,8 +11,8 @@ from agent.records.reply import Reply, RequestUsage
 from language.phrase import Language, Phrase
 from tools.contract import Attachment, DocumentKind, Question, WrittenFile
 
-Mode = Literal["plan-execute", "plan-solve", "react"]
-Role = Literal["planner", "replanner", "executor", "answer"]
+Mode = Literal["plan-execute", "plan-solve", "react", "check"]
+Role = Literal["planner", "replanner", "executor", "answer", "checker"]
 Author = Literal["planner", "replanner", "user", "fallback"]
 SkipCause = Literal["user", "dependency", "limit"]
 PassageRef = tuple[int, int]  # a source's id, and the index of one of its passages
@@ -34,6 +34,7 @@ class RunStarted(BaseEvent, frozen=True):
     uploads: list[str] = []
     plan: list[PlanStep] | None = None  # takes the place of the planner's first plan
     own_key: bool = False
+    urls: list[str] = []  # pages that the user named as sources
 
 
 class Exchange(BaseModel, frozen=True):
@@ -244,11 +245,15 @@ class Gap(BaseModel, frozen=True):
 
 
 class AnswerGiven(BaseEvent, frozen=True):
+    """Comes first with code's verdicts alone, and again as a judge's come in. The last one holds."""
+
     type: Literal["answer_given"] = "answer_given"
     text: str
     claims: list[Claim] = []
     gaps: list[Gap] = []
     notes: list[Phrase] = []
+    verbatim: bool = False  # the text is the user's, so its [n] are not our marks
+    unjudged: Phrase | None = None  # why sentences that need a judge have had none
 
 
 Event = Annotated[

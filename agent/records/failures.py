@@ -1,8 +1,13 @@
 """Failures that several stages speak of, and whether a failed call was made good."""
 
+from pathlib import PureWindowsPath
+
+from agent.records.plan import Action
 from agent.records.run import Call, Run
 from language.phrase import Phrase
 from language.terms import terms
+
+WRITES = "write_file"
 
 REPEATED = Phrase(
     en="The model asked for the same action again, so the work was ended.",
@@ -15,14 +20,27 @@ SAID_NOTHING = Phrase(
 
 
 def made_good(run: Run, failed: Call) -> bool:
-    """Whether a later call got what this one was after. In doubt, it did not."""
+    """Whether a later call got the very thing that this one was after. In doubt, it did not."""
     if not (fault := failed.fault):
         return True
-    later = [call for call in run.calls.values() if call.found and call.started >= fault.at]
-    if fault.misused:
-        return bool(later)
-    again = (call.action for call in later if call.action.tool == failed.action.tool)
-    return any(fault.attachment or asks_the_same(failed.action.words, a.words) for a in again)
+    action = failed.action
+    later = [c.action for c in run.calls.values() if c.found and c.started >= fault.at]
+    again = [other for other in later if other.tool == action.tool]
+    if file := file_of(action):
+        return file in map(file_of, again)
+    if fault.attachment:  # a rejected draft is made good by an accepted one
+        return bool(again)
+    if fault.misused:  # its tool's name, or its arguments, may be all that was wrong
+        if not action.arguments:
+            return bool(again or (later and action.tool != WRITES))
+        same = any(set(terms(action.words)) <= set(terms(other.words)) for other in again)
+        return same or any(asks_the_same(action.words, other.words) for other in later)
+    return any(asks_the_same(action.words, other.words) for other in again)
+
+
+def file_of(action: Action) -> str:
+    """Return the name, without its folder, of the file that the action is on, if any."""
+    return PureWindowsPath(str(action.arguments.get("path") or "")).name.casefold()
 
 
 def asks_the_same(one: str, other: str) -> bool:

@@ -1,6 +1,5 @@
 """A run as it stands: what folding its events gives, and what everything else reads."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -11,6 +10,7 @@ from agent.records import events as e
 from agent.records.plan import Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
 from agent.records.wording import answer_with_gaps
+from language.markdown.marks import marks_in
 from language.phrase import Language, Phrase
 from tools.contract import Attachment, DocumentKind, Question, WrittenFile
 
@@ -200,7 +200,7 @@ class Run:
         """Everything that the user has typed in this conversation."""
         exchanges = self.recalled.exchanges if self.recalled else []
         earlier = [words for exchange in exchanges for words in (exchange.goal, *exchange.added)]
-        return [self.start.about_me, *earlier, self.goal, *self.added]
+        return [self.start.about_me, *earlier, self.goal, *self.start.urls, *self.added]
 
     @property
     def added(self) -> list[str]:
@@ -240,8 +240,13 @@ class Run:
 
     @property
     def cited(self) -> list[Source]:
-        marks = set(re.findall(r"\[(\d+)\]", self.result.text if self.result else ""))
-        return [source for source in self.sources.values() if str(source.id) in marks]
+        if not (result := self.result):
+            return []
+        marks = [] if result.verbatim else marks_in(result.text, self.sources)
+        ids = {int(mark[1]) for mark in marks} | {
+            c.passage_source for c in result.claims if c.quote
+        }
+        return [source for source in self.sources.values() if source.id in ids]
 
     @property
     def own_sources(self) -> list[Source]:

@@ -2,6 +2,7 @@
 
 import re
 
+from agent.records.claims import Claim
 from agent.records.events import AnswerGiven, Gap
 from language.phrase import Language, Phrase
 
@@ -16,13 +17,19 @@ CHANGED = Phrase(en="Changed", zh="修改")
 DROPPED = Phrase(en="Dropped", zh="删除")
 UNCHANGED = Phrase(en="No step was added, changed or dropped.", zh="没有新增、修改或删除步骤。")
 PASSAGE = Phrase(en="From", zh="出自")
+SAYS_INSTEAD = Phrase(en="What the source says, in", zh="来源的说法，出自")
 NEAREST = Phrase(en="The nearest passage, from", zh="最接近的段落，出自")
-NO_PASSAGE = Phrase(en="Nothing that was read comes near this.", zh="读过的资料里没有相近的内容。")
+NOT_STATED = Phrase(
+    en="The passages that were read do not say this.", zh="读过的资料里没有这样说。"
+)
 MISSING = Phrase(en="Not found: {what}", zh="未找到：{what}")
+WORKING = Phrase(en="Worked out: {what}", zh="算式：{what}")
 SNIPPET = Phrase(en="search snippet only", zh="仅为搜索摘要")
-VERDICTS = {
+BADGES = {
     "supported": Phrase(en="matches source", zh="与来源一致"),
     "unsupported": Phrase(en="not found in source", zh="来源中未找到"),
+    "contradicted": Phrase(en="source says otherwise", zh="与来源不符"),
+    "computed": Phrase(en="worked out", zh="推算所得"),
 }
 STATUSES = {
     "pending": Phrase(en="Not started", zh="未开始"),
@@ -41,6 +48,13 @@ LABELLED = Phrase(en="{label}: {text}", zh="{label}：{text}")
 def literal_markdown(text: str) -> str:
     """Someone's words on one line, unable to become a link, an image or a tag."""
     return re.sub(r"([\\`*\[\]<>|~$]|\b_|_\b)", r"\\\1", " ".join(text.split()))
+
+
+def badge_of(claim: Claim) -> str | None:
+    """Return the key in BADGES of the mark that the claim is shown with, if any."""
+    if claim.verdict == "unchecked":
+        return "computed" if claim.working else None
+    return "contradicted" if claim.reason == "contradicted" else claim.verdict
 
 
 def gap_line(gap: Gap) -> Phrase:

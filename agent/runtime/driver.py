@@ -13,6 +13,7 @@ from agent.evidence.recall import recall
 from agent.executing.calls import ToolCaller
 from agent.modes.contract import RunContext
 from agent.modes.lifecycle import run_until_idle
+from agent.modes.registry import MODES
 from agent.records import events as e
 from agent.records.commands import Stop, events_for
 from agent.records.run import Run
@@ -26,6 +27,7 @@ from agent.storage.history import History
 from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
 from agent.storage.workspaces import workspace_of
+from agent.verifying.judge import ModelJudge
 from language.phrase import Phrase, PlainError
 
 log = logging.getLogger(__name__)
@@ -136,17 +138,18 @@ class Driver:
             known = [x for x in recalled if getattr(x, "source_id", None) not in run.sources]
             journal.record(*known)
         workspace = workspace_of(self._database, conversation.id, conversation.folder)
+        plugins, whole = self._plugins, MODES[run.mode].keeps_whole_sources
         async with (
             services.models(settings) as models,
-            services.toolset(settings, workspace, self._plugins) as toolset,
+            services.toolset(settings, workspace, plugins, whole) as toolset,
         ):
             journal.record(*(e.Noted(note=n) for n in toolset.missing if n not in run.notes))
-            limits, before_call = settings.limits, partial(self._before_call, run, toolset)
-            model = RunModel(models, journal, limits, before_call)
-            caller = ToolCaller(journal, toolset.tools, self._plugins.ranker)
-            await run_until_idle(
-                RunContext(journal, model, toolset, caller, self._plugins.judge, limits)
-            )
+            limits, ranker = settings.limits, plugins.ranker
+            model = RunModel(models, journal, limits, partial(self._before_call, run, toolset))
+            caller = ToolCaller(journal, toolset.tools, ranker, whole)
+            own_judge = ModelJudge(partial(model.complete, "checker"))
+            judge = (plugins.judge or own_judge) if settings.check else None
+            await run_until_idle(RunContext(journal, model, toolset, caller, ranker, judge, limits))
 
     def _previous(self, history: History, run: Run) -> Run | None:
         ids = [summary.id for summary in history.runs(run.conversation_id)]

@@ -1,6 +1,7 @@
 """Builds a run's models and tools. Whatever has a cache or a rate limit is shared among runs."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -45,7 +46,7 @@ class Plugins(NamedTuple):
 
     tools: Sequence[Tool]
     ranker: Ranker
-    judge: Judge
+    judge: Judge | None  # None for the run's own model
 
 
 class Services:
@@ -71,6 +72,7 @@ class Services:
         names: dict[Role, str] = {
             "planner": settings.planner_model,
             "replanner": settings.replanner_model,
+            "checker": settings.checker_model,
             "executor": "",
             "answer": "",
         }
@@ -88,14 +90,13 @@ class Services:
 
     @asynccontextmanager
     async def toolset(
-        self, settings: Settings, workspace: Workspace, plugins: Plugins
+        self, settings: Settings, workspace: Workspace, plugins: Plugins, whole_files: bool = False
     ) -> AsyncIterator[Toolset]:
         limits = settings.limits
         reader = PageReader(AddressGuard(settings.allow_hosts), limits.page_bytes)
         trips = self._trips(settings.geocoder_url, settings.weather_url, settings.search.contact)
-        files = file_tools(
-            workspace, limits.upload_bytes, limits.evidence_tokens // 2, plugins.ranker
-        )
+        part_tokens = sys.maxsize if whole_files else limits.evidence_tokens // 2
+        files = file_tools(workspace, limits.upload_bytes, part_tokens, plugins.ranker)
         borrowed, missing = await self.mcp(settings.mcp_servers).tools()
         tools = [
             web_search_tool(self._search_chain(settings.search), reader),

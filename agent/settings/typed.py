@@ -23,6 +23,10 @@ UNKNOWN_SERVICE = Phrase(
     en="PLAINPLAN_SEARCH names “{name}”, which is no search service. Choose from: {known}.",
     zh="PLAINPLAN_SEARCH 里的“{name}”不是搜索服务。可选：{known}。",
 )
+ON_OR_OFF = Phrase(
+    en="The setting PLAINPLAN_CHECK is “{value}”. Set it to on or off.",
+    zh="设置 PLAINPLAN_CHECK 的值“{value}”无效。请改为 on 或 off。",
+)
 SERVICE_NEEDS = Phrase(
     en="The search service {name} needs {setting}. Set it, or choose another service.",
     zh="搜索服务 {name} 需要 {setting}。请填写它，或改用其他服务。",
@@ -48,6 +52,8 @@ class Settings:
     database_url: str = field(repr=False)
     password: str = field(repr=False)
     own_key: bool = False  # the model is a visitor's own, so it is in memory only
+    checker_model: str = ""
+    check: bool = True  # a model judges the sentences that code cannot
 
 
 def parse_settings(values: Mapping[str, str]) -> Settings:
@@ -57,6 +63,8 @@ def parse_settings(values: Mapping[str, str]) -> Settings:
         model=model,
         planner_model=values.get("PLAINPLAN_PLANNER_MODEL", ""),
         replanner_model=values.get("PLAINPLAN_REPLANNER_MODEL", ""),
+        checker_model=values.get("PLAINPLAN_CHECKER_MODEL", ""),
+        check=_check(values.get("PLAINPLAN_CHECK", "on")),
         json_actions=values.get("PLAINPLAN_JSON_ACTIONS", "").lower() in ("1", "true", "yes"),
         search=_search(values),
         geocoder_url=values.get("PLAINPLAN_GEOCODER_URL", "https://nominatim.openstreetmap.org"),
@@ -90,6 +98,12 @@ def visitor_settings(host: Mapping[str, str], typed: Mapping[str, str]) -> Setti
         limits=mine.limits.no_higher_than(hosts.limits),
         own_key=own_key,
     )
+
+
+def _check(value: str) -> bool:
+    if value.lower() not in ("on", "1", "true", "yes", "off", "0", "false", "no"):
+        raise PlainError(ON_OR_OFF.fill(value=value))
+    return value.lower() in ("on", "1", "true", "yes")
 
 
 def _listed(text: str) -> tuple[str, ...]:

@@ -1,26 +1,42 @@
-"""The seam between the engine and whatever judges an answer's sentences."""
+"""The seam between the engine and whatever judges the meaning of a sentence."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-
-from agent.records.claims import Claim
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
 
 
-@dataclass(frozen=True)
-class Citable:
+class Citable(NamedTuple):
     """A source that an answer may cite as [id]."""
 
     id: int
     url: str
     title: str
     passages: Sequence[str]
+    best: Sequence[int] = ()  # the passages that were ranked for the run's steps, best first
 
 
-@dataclass(frozen=True)
-class CheckedAnswer:
+class Excerpt(NamedTuple):
+    """A sentence or a row of a source. A tool's own result has the source 0."""
+
+    source: int
+    place: int  # neighbours in the source have consecutive places
+    title: str
     text: str
-    claims: list[Claim]
 
 
-# Takes the answer, its sources and what needs no source. Runs off the event loop.
-Judge = Callable[[str, Sequence[Citable], Sequence[str]], CheckedAnswer]
+class Case(NamedTuple):
+    statement: str
+    context: str  # the heading or sentence that says what it is about
+    excerpts: Sequence[Excerpt]  # likeliest to decide it first
+
+
+class Judgement(NamedTuple):
+    verdict: Literal["supported", "contradicted", "not_stated", "no_fact"]
+    quote: str = ""
+
+
+class Judge(Protocol):
+    async def __call__(self, cases: Sequence[Case]) -> Sequence[Judgement | None]:
+        """Return a judgement, or None, for each case of a batch. May raise PlainError.
+
+        The engine checks each quote against the source before it believes a judgement.
+        """

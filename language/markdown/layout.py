@@ -22,7 +22,11 @@ _KINDS: dict[str, BlockKind] = {
     "code_block": "code",
 }
 _CODE_SPAN = re.compile(r"\\.|(?<![^\\]`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)|`+", re.DOTALL)
-_CELL = re.compile(r"(?:\\\||[^|])+")
+_MATH = re.compile(  # "$5 and $10" is two prices
+    r"\$\$.{1,2000}?\$\$|\\\(.{1,300}?\\\)|\$(?:[^\s\d$]|\d+ ?[\\^=])[^$\n]{0,300}(?<!\s)\$(?!\d)",
+    re.DOTALL,
+)
+CELL = re.compile(r"(?:\\\||[^|])+")
 
 
 class Block(NamedTuple):
@@ -51,6 +55,11 @@ def without_code(text: str) -> str:
     return "".join(shown)
 
 
+def without_math(text: str) -> str:
+    """Return the text at its own length, with LaTeX formulas hidden."""
+    return _MATH.sub(lambda formula: HIDDEN * len(formula[0]), text)
+
+
 def replace_in_prose(
     pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str
 ) -> str:
@@ -65,6 +74,6 @@ def replace_in_prose(
 
 def _code_spans(text: str, kind: BlockKind, start: int, end: int) -> Iterator[tuple[int, int]]:
     is_row = kind != "paragraph" and "|" in text[start:end]  # a span cannot cross cells
-    cells = [cell.span() for cell in _CELL.finditer(text, start, end)] if is_row else [(start, end)]
+    cells = [cell.span() for cell in CELL.finditer(text, start, end)] if is_row else [(start, end)]
     for cell in cells:
         yield from (span.span() for span in _CODE_SPAN.finditer(text, *cell) if span["ticks"])

@@ -1,9 +1,10 @@
 """Citation marks, from the many ways that models write them to one: [1][2]."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from language.markdown.layout import replace_in_prose, without_code
+from language.markdown.layout import HIDDEN, replace_in_prose, without_code, without_math
+from language.markdown.links import LINK
 
 MARK = re.compile(r"\[([1-9]\d{0,2})\]", re.ASCII)
 SPACED_MARK = re.compile(rf"(?: ?{MARK.pattern})")
@@ -20,6 +21,17 @@ _RUN = re.compile(rf"(?P<space> ?)(?P<marks>{_WRITTEN}(?:[,，、]? ?{_WRITTEN})
 _NOT_NUMBERS = re.compile(r"\((?:http|www|file|#)(?:[^()\s]|\([^()\s]*\))*\)|†[^\]】]*|\[s\d+\]")
 _NUMBER_OR_RANGE = re.compile(r"(\d+)(?: ?[-–~] ?(\d+))?")
 
+_PLAIN = re.compile(r"\\?\[ ?\d[^\]†]*\](?!\()")  # could as well be a list, an interval or an index
+_INTRODUCES_DATA = re.compile(
+    r"(?:\b(?:interval|range|shape|size|list|array|vector|tuple|index|indices|values?|scale|of|is|are"
+    r"|was|were|be|as|returns?|gives?|becomes?|equals?|prints?)|[=∈+×*/]|区间|范围|形状|数组|列表|[为是])"
+    r"(?<!\*\*) ?$",
+    re.IGNORECASE,
+)
+_IDENTIFIER = re.compile(r"(?<![A-Za-z'’])[a-z_]\w*$", re.ASCII)
+_ENDS_CLAUSE = re.compile(r"[*_]*(?:[.,;:!?)](?!\w)|[。，；：！？、）]| *(?:\||\n|$))")
+_ENDED_SENTENCE = re.compile(r"[.!?。！？] ?$")
+
 _LIST_TITLE = re.compile(
     r"^[#>*_ ]*(?:sources?(?: used| cited)?|references?|citations?|works cited"
     r"|参考(?:资料|文献|来源|链接)?|(?:资料|信息|数据|引用)?来源)[*_ ]*(?:[:：][*_ ]*|$)",
@@ -30,24 +42,61 @@ _FOOTNOTE = re.compile(r"^\[\^\d+\]:.*\n?", re.MULTILINE)
 
 
 def tidy_marks(text: str, ids: Collection[int]) -> str:
-    """Marks as [1][2], without those that have no source behind them."""
-
-    def tidy(run: re.Match[str]) -> str:
-        numbers = [
-            number
-            for first, last in _NUMBER_OR_RANGE.findall(_NOT_NUMBERS.sub("", run["marks"]))
-            for number in range(int(first), max(int(first), int(last or 0)) + 1)
-        ]
-        marks = written([number for number in dict.fromkeys(numbers) if number in ids])
-        if run.string.startswith("(", run.end()):  # or the aside would become a link's address
-            return f"{run['space']}{marks} " if marks else " "
-        return run["space"] + marks if marks else ""
-
-    return replace_in_prose(_RUN, tidy, text)
+    """Write citations as [1][2], without those that have no source. Other brackets stay."""
+    pieces, done = [], 0
+    for run in _citations(text, ids):
+        marks = written([number for number in dict.fromkeys(_numbers(run)) if number in ids])
+        mended = run["space"] + marks if marks else ""
+        if text.startswith("(", run.end()):  # or the aside would become a link's address
+            mended += " "
+        pieces += [text[done : run.start()], mended]
+        done = run.end()
+    return "".join([*pieces, text[done:]])
 
 
-def without_marks(text: str) -> str:
-    return SPACED_MARK.sub("", text)
+def marks_in(text: str, ids: Collection[int]) -> list[re.Match[str]]:
+    """Return each [n] of a tidied text that cites one of these sources."""
+    marks = [mark for run in _citations(text, ids) for mark in MARK.finditer(text, *run.span())]
+    links = [range(*link.span()) for link in LINK.finditer(text)] if "](" in text else []
+    return [m for m in marks if int(m[1]) in ids and not any(m.start() in span for span in links)]
+
+
+def without_marks(text: str, ids: Collection[int]) -> str:
+    for mark in reversed(marks_in(text, ids)):
+        text = text[: mark.start()].removesuffix(" ") + text[mark.end() :]
+    return text
+
+
+def _citations(text: str, ids: Collection[int]) -> Iterator[re.Match[str]]:
+    for run in _RUN.finditer(without_math(without_code(text))):
+        if HIDDEN not in run[0] and _is_citation(run, ids):
+            yield run
+
+
+def _is_citation(run: re.Match[str], ids: Collection[int]) -> bool:
+    """Whether the brackets cite, and are not data such as `stops[2]` or "the interval [1, 5]"."""
+    text, start = run.string, run.start("marks")
+    before = text[max(0, start - 30) : start]
+    first = _PLAIN.match(run["marks"])
+    if not first or _ENDED_SENTENCE.search(before):
+        return True
+    numbers = _numbers(run)
+    are_known = set(numbers) <= set(ids)
+    if _IDENTIFIER.search(before):
+        return are_known and bool(_ENDS_CLAUSE.match(text, run.end()))
+    if before.endswith(("[", "]")) and not are_known:  # part of a nested list
+        return False
+    if MARK.fullmatch(first[0].replace("\\", "")):
+        return are_known or not _INTRODUCES_DATA.search(before)
+    return are_known and numbers == sorted(set(numbers)) and not _INTRODUCES_DATA.search(before)
+
+
+def _numbers(run: re.Match[str]) -> list[int]:
+    return [
+        number
+        for first, last in _NUMBER_OR_RANGE.findall(_NOT_NUMBERS.sub("", run["marks"]))
+        for number in range(int(first), max(int(first), int(last or 0)) + 1)
+    ]
 
 
 def written(ids: Sequence[int]) -> str:

@@ -1,14 +1,15 @@
-"""Finding an answer's sentences, list items and table rows, and where each begins and ends."""
+"""Finds a text's sentences, list items and table cells, and where each begins and ends."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from markdown_it import MarkdownIt
 
-from language.markdown.layout import HIDDEN, BlockKind, blocks, without_code
+from language.markdown.layout import CELL, HIDDEN, BlockKind, blocks, without_code, without_math
 from language.markdown.links import ADDRESS, LINK
-from language.markdown.marks import MARK, SPACED_MARK, written
+from language.markdown.marks import SPACED_MARK, marks_in, written
 
 _MARKS = rf"{SPACED_MARK.pattern}*+"
 _CLOSERS = r"[\"'”’」』)）*_~]*"
@@ -21,10 +22,12 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|No|Gen|Gov|Sen|Rev|Lt|Col|Capt|Inc|Co|Bros|vs?|ca?"
     r"|approx|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|e\.g|i\.e)|^[\s>*_#]*\d{1,3})\.$"
 )
-_LEAD = re.compile(r"(?:[\s>|]|[-*+•] |#{1,6} |\d{1,3}(?:[.)] |、)|\[[ xX]\] )*")
+_LEAD = re.compile(r"(?:[\s>]|[-*+•] |#{1,6} |\d{1,3}(?:[.)] |、)|\[[ xX]\] )*\|?")
 _TRAIL = " \t\n|\\"
 _STOP = re.compile(r"[.!?。！？:：;；,，]{0,3}$")
 _BOLD_LINE = re.compile(r"\*\*[^*.。\d]+\*\*[:：]?")
+_TABLE_RULE = re.compile(r"\n[\s>|:]*-")
+_WORD_END = re.compile(r"[a-z_]$")
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
 
 
@@ -33,7 +36,8 @@ class Sentence:
     kind: BlockKind
     start: int
     markdown: str
-    shape: str  # the Markdown with its code and links hidden
+    marks: tuple[tuple[int, int, int], ...]  # each citation's start and end in it, and its source
+    column: int | None = None  # of a table's cell; a cell of its first row is a heading
 
     @property
     def end(self) -> int:
@@ -41,56 +45,79 @@ class Sentence:
 
     @property
     def cited(self) -> list[int]:
-        return list(dict.fromkeys(map(int, MARK.findall(self.shape))))
+        return list(dict.fromkeys(source for _, _, source in self.marks))
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Without marks or Markdown."""
-        tokens = _INLINE.parseInline(self._unmarked())[0].children or []
+        tokens = _INLINE.parseInline(self._without(self.marks))[0].children or []
         words = "".join(" " if token.type.endswith("break") else token.content for token in tokens)
         return " ".join(words.replace("**", "").split())
 
     def citing(self, ids: list[int]) -> str:
-        """The Markdown with these marks, before the closing punctuation, in place of its own."""
-        if set(ids) == set(self.cited):
-            return self.markdown
-        bare = self._unmarked()
+        """Return the Markdown with these marks, before its closing punctuation, for its own."""
+        # A mark that touches a word stays: it may be an index, as in stops[2].
+        bare = self._without([m for m in self.marks if not _WORD_END.search(self.markdown[: m[0]])])
         words = _STOP.sub("", bare, count=1)
         gap = " " if words[-1:] < "\u3000" or ADDRESS.search(words) else ""
         return words + gap + written(ids) + bare[len(words) :]
 
-    def _unmarked(self) -> str:
+    def _without(self, marks: Sequence[tuple[int, int, int]]) -> str:
         bare = self.markdown
-        for mark in reversed(list(SPACED_MARK.finditer(self.shape))):
-            bare = bare[: mark.start()] + bare[mark.end() :]
+        for start, end, _ in reversed(marks):
+            bare = bare[:start].removesuffix(" ") + bare[end:]
         return bare
 
 
-def sentences(text: str) -> Iterator[Sentence]:
-    shape = without_code(text)
+def sentences(text: str, ids: Collection[int]) -> Iterator[Sentence]:
+    """Yield the pieces of a Markdown text in order. `ids` are the sources that it may cite."""
+    shape = without_math(without_code(text))
     for pattern in (LINK, ADDRESS):
         shape = pattern.sub(lambda match: HIDDEN * len(match[0]), shape)
+    marks = marks_in(text, ids)
     for kind, start, end in blocks(text):
+        is_table = kind == "row" or (kind == "heading" and _is_header(shape, start, end))
         if kind == "code":
             continue
-        for first, last in _split(shape, start, end) if kind == "paragraph" else [(start, end)]:
-            lead = _LEAD.match(shape, first, last)
-            first = lead.end() if lead else first
-            piece = shape[first:last].rstrip(_TRAIL)
-            is_title = kind == "paragraph" and first == start and last < len(shape) - 1
+        if is_table:
+            spans = [
+                cell.span() for cell in CELL.finditer(shape, _lead_end(shape, start, end), end)
+            ]
+        else:
+            spans = list(split(shape, start, end)) if kind == "paragraph" else [(start, end)]
+        for number, (first, last) in enumerate(spans):
+            piece = (
+                shape[first:last].lstrip()
+                if is_table
+                else shape[_lead_end(shape, first, last) : last]
+            )
+            first, piece = last - len(piece), piece.rstrip(_TRAIL)
+            own = [m for m in marks if first <= m.start() < last]
+            is_title = kind == "paragraph" and number == 0 and last < len(shape) - 1
             sentence = Sentence(
                 "heading" if is_title and _BOLD_LINE.fullmatch(piece) else kind,
                 first,
                 text[first : first + len(piece)],
-                piece,
+                tuple((m.start() - first, m.end() - first, int(m[1])) for m in own),
+                number if is_table else None,
             )
-            if any(character.isalnum() for character in sentence.text):
+            if is_table or any(character.isalnum() for character in sentence.text):
                 yield sentence
 
 
-def _split(shape: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for stop in _END.finditer(shape, start, end):
-        if not _ABBREVIATION.search(shape[max(start, stop.end() - 12) : stop.end()]) or not stop[0]:
+def split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Yield where each sentence of a stretch of prose starts and ends."""
+    for stop in _END.finditer(text, start, end):
+        if not _ABBREVIATION.search(text[max(start, stop.end() - 12) : stop.end()]) or not stop[0]:
             yield start, stop.end()
             start = stop.end()
     yield start, end
+
+
+def _lead_end(shape: str, start: int, end: int) -> int:
+    lead = _LEAD.match(shape, start, end)
+    return lead.end() if lead else start
+
+
+def _is_header(shape: str, start: int, end: int) -> bool:
+    return "|" in shape[start:end] and bool(_TABLE_RULE.match(shape, end))

@@ -108,7 +108,7 @@ def test_in_a_loop_a_message_reaches_the_next_turn_and_the_answer(world, mode, r
     slow.open()
     world.account.wait(run_id)
     assert KNEE in world.prompts(role)[1].text
-    assert KNEE in world.model.prompts[-1].text
+    assert KNEE in world.last_prompt.text
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -204,7 +204,7 @@ def test_waiting_does_not_count_against_the_time_limit(world):
     [kept] = world.account.history.runs(world.account.keep(fold("old", yesterday)))
     run = world.send(kept.id, c.Respond(call_id="c1", text="Pellmouth"))
     assert (run.status, run.result.text) == ("answered", "Fine.")
-    assert "The question was asked on" in world.model.prompts[-1].text
+    assert "The question was asked on" in world.last_prompt.text
 
 
 def test_a_follow_up_knows_the_conversation_and_reuses_its_evidence(world):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import docx
 import lxml.html
@@ -36,7 +37,8 @@ HOSTILE = [
 
 def active_parts(html):
     tree = lxml.html.fromstring(f"<div>{html}</div>")
-    return [str(found) for found in tree.xpath("//script|//img|//iframe|//@src|//@onerror|//@href")]
+    parts = tree.xpath("//script|//img|//iframe|//@src|//@onerror|//@href")
+    return [re.sub(r"#:~:text=[\w%.,~]+$", "", str(found)) for found in parts]
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ def test_six_direct_steps_run_together_and_cost_no_model_call(world):
     world.script(planner=plan(*(search(f"s{n}", f"ferry {n}") for n in range(6))))
     assert set(statuses(world.ask()).values()) == {"done"}
     assert calls_meanwhile == [1] * 6
-    assert world.roles() == ["planner", "replanner", "answer"]
+    assert world.roles() == ["planner", "replanner", "answer", "judge"]
 
 
 def test_a_step_starts_when_its_own_dependencies_are_done(world):

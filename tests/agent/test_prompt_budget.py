@@ -49,18 +49,18 @@ def test_twelve_long_searches_fit_and_each_search_gets_its_share(world, long_pag
     )
     assert world.ask(mode=mode).status == "answered"
     assert max(sizes(world)) <= LARGEST
-    assert all(f"code-topic{n}." in world.model.prompts[-1].text for n in range(12))
+    assert all(f"code-topic{n}." in world.last_prompt.text for n in range(12))
 
 
 def test_a_long_conversation_stays_under_the_budget(world, long_pages):
     conversation = None
     for number in range(14):
         steps = [search("s1", f"secret topic{number}"), step("s2", "Ponder", after=["s1"])]
-        world.script(planner=plan(*steps), step="So. " * 300, answer="A long answer. " * 300)
+        world.script(planner=plan(*steps), step="So. " * 300, answer="A long answer, " * 300)
         run = world.ask(f"Question {number} " + "and more " * 50, conversation_id=conversation)
         conversation = run.conversation_id
     assert max(sizes(world)) <= LARGEST
-    assert "Question 12" in world.model.prompts[-1].text
+    assert "Question 12" in world.last_prompt.text
     assert len(run.sources) <= 30 + 3
 
 

@@ -12,7 +12,7 @@ from tests.support import shaoyang
 from tests.support.app import free_port
 from tests.support.hub import MODEL, Hub
 from tests.support.loopback import Loopback, Response, json_response
-from tests.support.script import plan, revision, search
+from tests.support.script import judging, plan, revision, search
 from tests.support.stories import RIVER, river_story
 from tests.support.web import Page, SmallWeb
 
@@ -196,3 +196,16 @@ def test_modes_are_compared_side_by_side_and_explained_in_either_language(world,
     user.page.get_by_text("中文").click()
     user.sees("标记的含义")
     user.visit("/history").sees("搜索问题和回答")
+
+
+def test_a_pasted_text_is_shown_at_once_and_marked_as_it_is_judged(world, person):
+    gate, fare = world.gate(), world.web.pages[2].text
+    world.script(judge=gate.before(judging(lambda *_: ("contradicted", fare))))
+    user = person(path="/check")
+    user.fill("The text", "The ferry to Gull Island runs only on Sundays.")
+    user.click("Check it")
+    user.sees("Checking each sentence against its source")
+    expect(user.page.locator(".answer")).to_contain_text("runs only on Sundays")
+    gate.open()
+    expect(user.answers.locator(".claim.contradicted .passage")).to_be_visible()
+    expect(user.answers.locator(".claim.contradicted")).to_contain_text(fare)

@@ -83,3 +83,22 @@ def test_an_upload_that_cannot_be_read_fails_only_its_step(world):
     run = world.ask(uploads=[("a.pdf", b"%PDF-1.7 broken")])
     assert [step.status for step in run.steps.values()] == ["failed", "done"]
     assert "damaged" in run.answer
+
+
+def test_check_marks_a_text_against_a_file_and_a_page(world, tmp_path):
+    text, sheet = tmp_path / "消息.txt", tmp_path / "预算.csv"
+    text.write_bytes(
+        "研发部的预算是52000。\r\nThe Gull Island ferry costs 41 euros.".encode("utf-16")
+    )
+    sheet.write_text("部门,预算\n市场部,38000\n研发部,52000\n", encoding="gbk")
+    sources = ["--source", sheet, "--source", world.web.address(world.web.pages[2])]
+    run = json.loads(world.command("check", text, *sources, "--json").stdout)
+    assert [(claim["verdict"], claim["reason"]) for claim in run["claims"]] == [
+        ("supported", None),
+        ("unsupported", "figure"),
+    ]
+    with text.open("rb") as pasted:
+        printed = world.command("check", "-", *sources, stdin=pasted).stdout
+    assert "41 euros. ⟨not found in source: 41 euros⟩" in printed
+    missing = world.command("check", tmp_path / "nothing.txt")
+    assert (missing.returncode, missing.stdout) == (2, "")

@@ -3,6 +3,7 @@
 import re
 
 from tests.support.model_server import Say
+from tests.support.web import terms
 
 ROLES = {
     "You are the planner": "planner",
@@ -12,6 +13,7 @@ ROLES = {
     "an assistant with tools": "react",
     "You write the answer": "answer",
     "You check an answer": "recheck",
+    "You check numbered statements": "judge",
 }
 FINISH = {"reason": "That is enough to answer.", "finished": True}
 
@@ -25,6 +27,7 @@ def role_of(prompt):
 def script(**by_role):
     """Each role's reply is a value, a function of the prompt, or a list to be given in turn."""
     by_role = {"replanner": FINISH, "answer": "Here is the answer.", "checkup": "OK"} | by_role
+    by_role.setdefault("judge", judging(by_shared_words))
     queues = {role: list(replies) for role, replies in by_role.items() if type(replies) is list}
 
     def reply(prompt):
@@ -36,6 +39,29 @@ def script(**by_role):
         return chosen(prompt) if callable(chosen) else chosen
 
     return reply
+
+
+def judging(decide):
+    """A judge whose `decide(statement, source)` gives each verdict and its quote."""
+
+    def reply(prompt):
+        source, judged = "", {}
+        pattern = r"(?s)<quoted>(.*?)</quoted>|Statement (\d+)(?: \(under “.*?”\))?: ([^\n]*)"
+        for quoted, number, statement in re.findall(pattern, prompt.messages[-1]["content"]):
+            source = quoted or source
+            if number:
+                verdict, quote = decide(statement, source)
+                judged[number] = {"quote": quote, "verdict": verdict}
+        return judged
+
+    return reply
+
+
+def by_shared_words(statement, source):
+    """Agrees where a sentence of the source has most of the words. Enough for a story, no more."""
+    words = terms(statement)
+    best = max(re.split(r"(?<=[.。])\s*|\n", source), key=lambda line: len(words & terms(line)))
+    return ("supported", best) if 2 * len(words & terms(best)) >= len(words) else ("no_fact", "")
 
 
 def turns(*replies):

@@ -129,6 +129,11 @@ class World(ExitStack):
     def prompts(self, role):
         return [prompt for prompt in self.model.prompts if role_of(prompt) == role]
 
+    @property
+    def last_prompt(self):
+        """The one that the answer was written from."""
+        return [prompt for prompt in self.model.prompts if role_of(prompt) != "judge"][-1]
+
     def roles(self):
         return [role_of(prompt) for prompt in self.model.prompts]
 

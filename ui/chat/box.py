@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from agent.account import Ask
-from agent.modes.registry import MODES
+from agent.modes.registry import FOR_QUESTIONS, MODES
 from agent.records.commands import Respond, Steer
 from agent.records.run import Run
 from language.phrase import PlainError
@@ -74,13 +74,13 @@ def _tell(visit: Visit, run: Run, text: str, uploads: Uploads) -> None:
 
 
 def _show_options(visit: Visit, conversation_id: str | None) -> None:
-    name = t(f"mode_{st.session_state.get('mode', next(iter(MODES)))}")
+    name = t(f"mode_{st.session_state.get('mode', FOR_QUESTIONS[0])}")
     with st.popover(name, type="tertiary", icon=":material/tune:", key="options"):
         mode = st.radio(
             t("mode"),
-            list(MODES),
-            format_func={mode: t(f"mode_{mode}") for mode in MODES}.__getitem__,
-            captions=[t(f"mode_{mode}_line") for mode in MODES],
+            FOR_QUESTIONS,
+            format_func={mode: t(f"mode_{mode}") for mode in FOR_QUESTIONS}.__getitem__,
+            captions=[t(f"mode_{mode}_line") for mode in FOR_QUESTIONS],
             key="mode",
             persist_state="session",
         )

@@ -15,8 +15,8 @@ from ui.trip.view import show_trip
 VIEWS = {"itinerary": show_trip}
 
 
-def show_answer(run: Run, cited_only: bool = False) -> None:
-    st.html(answer_html(run, language()))
+def show_answer(run: Run, cited_only: bool = False, checking: bool = False) -> None:
+    st.html(answer_html(run, language(), checking))
     for number, attachment in enumerate(run.attachments):
         with plain_errors():
             if view := VIEWS.get(attachment.kind):

@@ -29,6 +29,12 @@ def show_working(run: Run) -> None:
     st.markdown(f":shimmer[{_activity(run)}]")
 
 
+def show_checking(visit: Visit, run: Run) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":shimmer[{t('doing_checking')}]", width="content")
+        command_button(visit, run, Stop(), t("skip_check"), "skip_next")
+
+
 def show_stop(visit: Visit, run: Run) -> None:
     if run.status in ("running", "waiting"):
         command_button(visit, run, Stop(), t("stop"), "stop_circle")

@@ -6,11 +6,13 @@ import streamlit as st
 
 from agent.export.html import source_urls
 from agent.export.markup import to_html
+from agent.modes.registry import FOR_QUESTIONS
 from agent.records.run import Run
+from language.tokens import clip
 from ui.faults import plain_errors
 from ui.pulse import pulse
 from ui.run.answer import show_answer
-from ui.run.controls import show_halted, show_questions, show_working
+from ui.run.controls import show_checking, show_halted, show_questions, show_working
 from ui.run.files import show_files
 from ui.run.footer import show_footer
 from ui.run.review import show_review
@@ -33,7 +35,7 @@ def show_turn(visit: Visit, run_id: str, newest: bool) -> bool:
 def _draw(visit: Visit, run: Run, live: bool, newest: bool) -> None:
     drawn = len(run.events)
     with st.chat_message("user", avatar=":material/person:"):
-        st.text(run.goal)
+        st.text(run.goal if run.mode in FOR_QUESTIONS else t("check_this", text=clip(run.goal, 40)))
         if run.start.uploads:
             st.caption(plain(t("attached", names=", ".join(run.start.uploads))[:300]))
         for words in run.added:
@@ -46,9 +48,10 @@ def _draw(visit: Visit, run: Run, live: bool, newest: bool) -> None:
             _show_state(visit, run, live)
         show_trace(visit, run, live, steerable=(newest or live) and not run.imported)
         if run.result:
-            show_answer(run)
+            show_answer(run, checking=live)
             show_files(visit, run)
-            show_footer(visit, run)
+            if not live:  # an export or a link would lack the verdicts that are still to come
+                show_footer(visit, run)
         elif not live:
             show_files(visit, run)
         if live:
@@ -69,8 +72,9 @@ def _follow(visit: Visit, run_id: str, drawn: int) -> None:
 
 def _show_state(visit: Visit, run: Run, live: bool) -> None:
     if run.result:
-        return
-    if live:
+        if live:
+            show_checking(visit, run)
+    elif live:
         show_working(run)
         if isinstance(visit.account.settings.model, Path):
             st.caption(t("builtin_is_slower"))

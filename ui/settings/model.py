@@ -67,7 +67,7 @@ def _fields(visit: Visit, first_time: bool) -> dict[str, str]:
     models = _model_names(visit, changes, provider)
     changes["OPENAI_MODEL"] = _model_box("model", models, mine.get("OPENAI_MODEL"), provider)
     with st.expander(t("advanced_models"), type="compact"):
-        for role in ("planner", "replanner"):
+        for role in ("planner", "replanner", "checker"):
             setting = f"PLAINPLAN_{role.upper()}_MODEL"
             changes[setting] = _model_box(f"{role}_model", models, mine.get(setting), provider)
     return changes

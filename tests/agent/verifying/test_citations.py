@@ -1,18 +1,25 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agent.verifying.check import check_answer
+from agent.verifying.check import Check, Evidence
 from agent.verifying.contract import Citable
+from agent.verifying.tidy import tidy
 
 SOURCES = [
     Citable(1, "https://park.example/a_(b)", "Park guide", ["An adult ticket costs 120 yuan."]),
     Citable(2, "https://rail.example/", "Timetable", ["The first train leaves at 08:05."]),
     Citable(3, "https://guide.example/", "崀山攻略", ["索道票价八十元。"]),
 ]
+
+
+def check_answer(answer, sources):
+    text, claims = Check(tidy(answer, sources), Evidence(sources)).result()
+    return SimpleNamespace(text=text, claims=claims)
 
 
 def shown(answer):
@@ -54,6 +61,14 @@ def test_marks_take_one_form_and_need_a_source(written, marks):
         "```js\nfetch('http://x.example')[9]\n```",
         "- Try this:\n\n  ~~~\n  a[9]\n\n  Sources:\n  [1] x",
         "Try a[0] in [2026].",
+        "Riders rate it on the interval [1, 5].",
+        "Riders rate it on the interval [1, 3].",
+        "The shape is [3, 224, 224].",
+        "Take stops[2] or stops[9], then grid[1][7].",
+        "Its side is $\\sqrt[3]{27} = 3$ metres, for $x \\in [2, 10]$ or \\(y[9]\\).",
+        "The result is [9].",
+        "Try [[1, 2], [3, 4]].",
+        "取值范围为[1, 2]。",
         "Iron has many.\n\nSources:\n- Lentils\n- Spinach",
     ],
 )
@@ -82,14 +97,15 @@ def test_the_models_own_source_list_is_dropped(ending):
     [
         ("An adult ticket costs 120 yuan.", "An adult ticket costs 120 yuan [1]."),
         ("An adult ticket costs 120 yuan. [2]", "An adult ticket costs 120 yuan [1]."),
-        ("An adult ticket costs 120 yuan [1][2].", "An adult ticket costs 120 yuan [1]."),
+        ("It costs $5 [9] or $10. [1, 9]", "It costs $5 or $10. [1]"),
         ("An adult ticket costs 120 yuan.[1]", "An adult ticket costs 120 yuan.[1]"),
-        ("索道票价80元。", "索道票价80元[3]。"),
+        ("索道票价八十元。", "索道票价八十元[3]。"),
+        ("索道票价80元。", "索道票价80元。"),  # until it is judged
         ("An adult ticket costs 99 yuan.", "An adult ticket costs 99 yuan."),
         ("索道票价80元[3](单程)", "索道票价80元[3] (单程)"),
     ],
 )
-def test_marks_go_where_a_source_matches(answer, mended):
+def test_a_mark_is_added_only_to_a_supported_sentence(answer, mended):
     assert shown(answer) == mended
 
 
@@ -152,7 +168,7 @@ def test_no_markdown_makes_an_image_or_a_link_to_elsewhere(answer):
         ("Bring a coat that\nkeeps you dry.", ["Bring a coat that\nkeeps you dry."]),
         (
             "| What | Price |\n|---|---|\n| Adult ticket | 120 yuan |",
-            ["What | Price", "Adult ticket | 120 yuan [1]"],
+            ["120 yuan"],
         ),
         ("```\nNot. Prose.\n```\n\n---", []),
         ("", []),

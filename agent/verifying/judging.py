@@ -1,0 +1,54 @@
+"""Puts the sentences that code could not decide to a judge, in batches."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+
+from agent.context.concurrency import all_of
+from agent.verifying.check import Check, Entry
+from agent.verifying.contract import Judge
+from language.phrase import Phrase, PlainError
+
+log = logging.getLogger(__name__)
+
+BATCH = 8
+
+UNREADABLE = Phrase(
+    en="The model's judgement could not be read. A stronger model may do better.",
+    zh="无法读懂模型给出的判断。换一个更强的模型可能会好一些。",
+)
+OUT_OF_TIME = Phrase(en="The run's time limit was reached.", zh="已达到任务的时间上限。")
+BROKE = Phrase(en="The judge broke unexpectedly ({kind}).", zh="核对程序意外出错（{kind}）。")
+
+
+async def judge_all(
+    check: Check, judge: Judge, deadline: float | None, on_batch: Callable[[], None]
+) -> Phrase | None:
+    """Judge what is undecided, and return why some of it still is, if so. Never raises."""
+    reasons: list[Phrase] = []
+    choosing = asyncio.Lock()  # the batches share an index, which the first one builds
+
+    async def judge_batch(batch: Sequence[Entry]) -> None:
+        try:
+            async with choosing:
+                cases = await asyncio.to_thread(lambda: [check.case(entry) for entry in batch])
+            for entry, judgement in zip(batch, await judge(cases), strict=True):
+                if judgement:
+                    check.accept(entry, judgement)
+        except PlainError as error:
+            reasons.append(error.phrase)
+        except Exception as error:  # the answer is on screen, and must outlive a faulty judge
+            log.exception("judge broke")
+            reasons.append(BROKE.fill(kind=type(error).__name__))
+        if check.undecided:
+            on_batch()
+
+    entries = check.undecided
+    try:
+        async with asyncio.timeout_at(deadline):
+            await all_of(
+                *(judge_batch(entries[n : n + BATCH]) for n in range(0, len(entries), BATCH))
+            )
+    except TimeoutError:
+        reasons.append(OUT_OF_TIME)
+    return next(iter(reasons), UNREADABLE) if check.undecided else None

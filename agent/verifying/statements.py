@@ -1,0 +1,80 @@
+"""What an answer states: its sentences and table cells, each with what it is about."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from language.figures import Figure, figures_in
+from language.markdown.layout import HIDDEN, without_math
+from language.markdown.links import ADDRESS
+from language.markdown.sentences import Sentence, sentences
+
+_REFERS_BACK = re.compile(
+    r"(?:It|Its|He|His|She|Her|They|Their|This|That|These|There)\b|[它他她其该这那此]"
+)
+_EMPTY_CELL = re.compile(r"\W*(?:n/?a|unknown|not found|未知|未找到|暂无)?\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    sentence: Sentence
+    text: str
+    context: str
+    cited: tuple[int, ...]
+    asserts: bool = True  # a heading or a question does not
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """Those that a source must hold. A cell's do not include its row's or column's name."""
+        prose = ADDRESS.sub(" ", without_math(self.sentence.text).replace(HIDDEN, " "))
+        return [figure for figure in figures_in(prose) if figure.is_firm]
+
+
+def pasted_statements(text: str) -> list[Statement]:
+    """Return the statements of someone else's text, whose [n] cite none of our sources."""
+    return [replace(statement, cited=()) for statement in statements(text, range(1, 1000))]
+
+
+def statements(text: str, ids: Collection[int]) -> Iterator[Statement]:
+    heading = previous = ""
+    header: list[Sentence] = []
+    for group in _rows_together(list(sentences(text, ids))):
+        first = group[0]
+        if first.column is not None:
+            if first.kind == "heading":
+                header = group
+            else:
+                yield from _cells(group, header, heading)
+            continue
+        words = first.text
+        leads_in = first.kind == "heading" or words.endswith((":", "："))
+        is_question = words.endswith(("?", "？"))
+        context = previous if _REFERS_BACK.match(words) else heading
+        asserts = not (leads_in or is_question)
+        yield Statement(first, words, context, tuple(first.cited), asserts)
+        heading = words if leads_in else heading
+        previous = previous if previous and _REFERS_BACK.match(words) else words
+
+
+def _rows_together(pieces: Sequence[Sentence]) -> list[list[Sentence]]:
+    groups: list[list[Sentence]] = []
+    for piece in pieces:
+        if piece.column:
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    return groups
+
+
+def _cells(
+    row: Sequence[Sentence], header: Sequence[Sentence], context: str
+) -> Iterator[Statement]:
+    """The row's first cell, or its second after a serial number, names what the rest are about."""
+    named = int(len(row) > 2 and bool(re.fullmatch(r"\d{0,2}", row[0].text)))
+    of_row = tuple(dict.fromkeys(source for cell in row for source in cell.cited))
+    for column, cell in list(enumerate(row[: len(header)]))[named + (len(row) > 1) :]:
+        if not _EMPTY_CELL.fullmatch(cell.text):
+            names = [row[named].text if column != named else "", header[column].text]
+            text = f"{', '.join(filter(None, names))}: {cell.text}"
+            yield Statement(cell, text, context, tuple(cell.cited) or of_row)

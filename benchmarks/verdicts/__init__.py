@@ -1,0 +1,1 @@
+"""How often the check is right, on a model-labelled contrast set and on WiCE."""

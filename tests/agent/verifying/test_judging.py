@@ -1,0 +1,151 @@
+"""The check in whole runs: after the answer is shown, within the limits, and never fatal."""
+
+import pytest
+
+from agent.export.html import answer_html
+from agent.export.markdown import answer_markdown
+from agent.export.report import from_json, report, to_json
+from agent.records.commands import Stop
+from agent.verifying.contract import Judgement
+from tests.support.loopback import json_response
+from tests.support.model_server import Say
+from tests.support.script import (
+    FINISH,
+    by_shared_words,
+    judging,
+    plan,
+    revision,
+    search,
+    step,
+    turns,
+)
+
+FARE = "The ferry to Gull Island costs 14 euros and leaves daily at 08:05."
+REWORDED = "The Gull Island ferry costs 14 euros."
+
+
+def ask(world, answer=REWORDED, **roles):
+    world.script(planner=plan(search("s1", "ferry")), answer=answer, **roles)
+    return world.ask("What does the ferry cost?")
+
+
+def verdicts(run):
+    return [claim.verdict for claim in run.result.claims]
+
+
+@pytest.mark.parametrize("stop", [False, True])
+def test_the_answer_can_be_read_before_the_judge_replies(world, stop):
+    gate = world.gate()
+    judge = gate.before(judging(by_shared_words))
+    world.script(planner=plan(search("s1", "ferry")), answer=REWORDED, judge=judge)
+    run_id = world.start()
+    gate.await_arrival()
+    run = world.account.run(run_id)
+    assert (run.status, run.answer, verdicts(run)) == ("answered", REWORDED, ["unchecked"])
+    if stop:
+        run = world.send(run_id, Stop())
+        assert (run.status, verdicts(run)) == ("answered", ["unchecked"])
+        assert "did not finish" in answer_markdown(run, "en")
+    else:
+        gate.open()
+        run = from_json(to_json(world.account.wait(run_id)).encode())
+        assert run.answer == "The Gull Island ferry costs 14 euros [1]."
+        assert report(run)["claims"][0].items() >= {"verdict": "supported", "quote": FARE}.items()
+        assert (run.usage.model_calls, run.result.unjudged) == (4, None)
+
+
+@pytest.mark.parametrize(
+    ("settings", "judge", "why"),
+    [
+        ({"PLAINPLAN_CHECK": "off"}, None, "switched off"),
+        ({"PLAINPLAN_MAX_MODEL_CALLS": 3}, None, "limit of 3 model calls"),
+        ({}, "All of it looks right to me!", "could not be read"),
+        ({}, {"1": {"quote": FARE, "verdict": "probably"}}, "could not be read"),
+        ({}, json_response({"error": {"message": "Incorrect API key"}}, 401), "API key"),
+    ],
+)
+def test_without_a_judgement_there_is_no_mark_and_the_run_stands(world, settings, judge, why):
+    world.set(**settings)
+    run = ask(world, judge=judge)
+    assert (run.status, run.answer, verdicts(run)) == ("answered", REWORDED, ["unchecked"])
+    assert why in report(run)["unjudged"]
+    assert bool(world.prompts("judge")) == bool(judge)
+
+
+def test_twenty_sentences_take_three_calls_of_the_checkers_model(world):
+    world.set(PLAINPLAN_CHECKER_MODEL="strict")
+    run = ask(
+        world, " ".join(f"The Gull Island ferry {'x' * n} costs 14 euros." for n in range(20))
+    )
+    assert verdicts(run) == ["supported"] * 20
+    assert [prompt.body["model"] for prompt in world.prompts("judge")] == ["strict"] * 3
+
+
+def test_a_contradicted_sentence_is_shown_beside_what_the_source_says(world):
+    run = ask(world, "The ferry never runs [1].", judge=judging(lambda *_: ("contradicted", FARE)))
+    assert report(run)["claims"][0]["reason"] == "contradicted"
+    assert f"⟨source says otherwise: “{FARE}”⟩" in answer_markdown(run, "en")
+    assert f'<span class="passage">{FARE}</span>' in answer_html(run, "en")
+
+
+def test_a_mark_opens_the_page_at_its_quote_and_an_index_is_no_mark(world):
+    html = answer_html(ask(world, f"{REWORDED} Use fares[1] or $x[1]$ for it."), "en")
+    fragment = "#:~:text=The%20ferry%20to%20Gull%20Island,and%20leaves%20daily%20at%2008%3A05."
+    assert html.count(f'{world.web.url}/page/2{fragment}"') == 2
+    assert "Use fares[1] or $x[1]$ for it." in html
+
+
+def test_a_thorough_run_judges_only_what_the_rewrite_changed(world):
+    def decide(statement, source):
+        return ("contradicted" if "never" in statement else "supported"), FARE
+
+    world.script(
+        planner=plan(search("s1", "ferry")),
+        answer=f"{REWORDED} The ferry never runs.",
+        recheck=f"{REWORDED} The ferry runs daily.",
+        judge=judging(decide),
+    )
+    assert verdicts(world.ask(thorough=True)) == ["supported", "supported"]
+    assert f"Its source says: <quoted>{FARE}" in world.prompts("recheck")[0].text
+    assert REWORDED not in world.prompts("judge")[1].text
+
+
+@pytest.mark.parametrize(("quote", "verdict"), [(FARE, "supported"), (None, "unchecked")])
+def test_a_program_may_bring_its_own_judge_even_a_faulty_one(world, quote, verdict):
+    async def judge(cases):
+        return [Judgement("supported", quote.strip()) for _ in cases]
+
+    world.script(planner=plan(search("s1", "ferry")), answer=REWORDED)
+    run = world.engine(judge=judge).ask("What does the ferry cost?")
+    assert (run.status, verdicts(run), world.prompts("judge")) == ("answered", [verdict], [])
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        (("web_search", {"query": "ferry"}), "partial"),
+        (("write_file", {"path": "other.md", "content": "Fares"}), "partial"),
+        (("write_file", {"path": "fares.md", "content": "The fares, at last"}), "answered"),
+    ],
+)
+@pytest.mark.parametrize(
+    "failed", [{"path": "../fares.md", "content": "Fares"}, {"path": "fares.md"}]
+)
+def test_a_failed_write_is_made_good_only_by_that_file(world, failed, later, status):
+    world.script(react=turns(Say("", [("write_file", failed)]), Say("", [later]), "Done."))
+    assert world.ask(mode="react").status == status
+
+
+def test_a_step_that_claims_to_replace_a_failed_write_does_not_hide_it(world):
+    write = step("s1", "Save it", "write_file", path="../fares.md", content="Fares")
+    instead = revision("Search instead.", search("s2", "ferry") | {"replaces": "s1"})
+    world.script(planner=plan(write), replanner=[instead, FINISH])
+    assert [gap.what.en for gap in world.ask().result.gaps] == ["Save it"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "warned"), [("Who wrote Hamlet?", True), ("首都？", True), ("Thanks!", False)]
+)
+def test_even_a_short_question_answered_from_memory_says_so(world, goal, warned):
+    world.script(planner=plan(), answer="Of course.")
+    assert any("memory" in note.en for note in world.ask(goal).result.notes) == warned

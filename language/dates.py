@@ -8,9 +8,7 @@ from language.amounts import CHINESE_DIGITS, chinese_number
 
 _MONTH_NAMES = """January February March April May June July August September October November
     December"""
-_WEEKDAY_NAMES = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 MONTHS = tuple(_MONTH_NAMES.split())
-WEEKDAYS = tuple(_WEEKDAY_NAMES.split())
 
 _SPELLINGS = [*MONTHS, "Sept", *(month[:3] for month in MONTHS)]
 _MONTH = rf"\b(?P<month>{'|'.join(_SPELLINGS + [s.upper() for s in _SPELLINGS])})\b"
@@ -35,11 +33,6 @@ _DATES = [
         r"\b(?:[Ii]n|[Ff]rom|to|and|until|of|early|late|mid)[ -](?P<month>May)\b",
     )
 ]
-_WEEKDAY = re.compile(
-    rf"\b(?P<english>{'|'.join(WEEKDAYS)})s?\b|\b(?P<short>Mon|Tues?|Wed|Thu(?:rs)?|Fri)\b"
-    r"|(?:周|星期|礼拜)(?P<chinese>[一二三四五六日天])(?![次个天])",
-    re.ASCII,
-)
 
 
 @dataclass(frozen=True)
@@ -51,13 +44,6 @@ class Day:
     day: int | None
 
 
-@dataclass(frozen=True)
-class Weekday:
-    start: int
-    end: int
-    value: int  # Monday is 0
-
-
 def find_dates(text: str) -> Iterator[Day]:
     """Every reading, so spans overlap: 03/04/2026 gives both March and April."""
     for pattern in _DATES:
@@ -67,14 +53,6 @@ def find_dates(text: str) -> Iterator[Day]:
             if month and month <= 12 and (day is None or 1 <= day <= 31):
                 span = match.span("month") if len(parts) == 1 else match.span()
                 yield Day(*span, year, month, day)
-
-
-def find_weekdays(text: str) -> Iterator[Weekday]:
-    for match in _WEEKDAY.finditer(text):
-        if match["chinese"]:
-            yield Weekday(*match.span(), min("一二三四五六日天".index(match["chinese"]), 6))
-        else:
-            yield Weekday(*match.span(), [day[:3] for day in WEEKDAYS].index(match[0][:3]))
 
 
 def _number(part: str | None) -> int | None:

@@ -5,10 +5,10 @@ from datetime import time
 from decimal import Decimal
 
 from language.amounts import Amount, find_amounts
-from language.dates import Day, Weekday, find_dates, find_weekdays
+from language.dates import Day, find_dates
 from language.times import ClockTime, find_times
 
-Fact = Amount | ClockTime | Day | Weekday
+Fact = Amount | ClockTime | Day
 
 # One character for one, so that offsets hold.
 _NARROW = str.maketrans("０１２３４５６７８９：．／－￥\u00a0", "0123456789:./-¥ ")
@@ -20,7 +20,6 @@ def facts_in(text: str) -> list[Fact]:
     readings: Iterable[Fact] = (
         *find_dates(text),
         *find_times(text),
-        *find_weekdays(text),
         *find_amounts(text),
     )
     taken = bytearray(len(text))

@@ -116,7 +116,7 @@ def figures_in(text: str) -> list[Figure]:
     for fact in facts_in(text):
         if isinstance(fact, ClockTime | Day):
             figures.append(_moment(text, fact))
-        elif isinstance(fact, Amount) and fact.start >= done:
+        elif fact.start >= done:
             figures.append(_amount(text, fact))
             done = figures[-1].fact.end
     return figures

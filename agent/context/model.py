@@ -8,7 +8,7 @@ from typing import NoReturn
 from zoneinfo import ZoneInfo
 
 from agent.context.journal import Journal
-from agent.evidence.budget import evidence_budget, request_tokens
+from agent.evidence.prompt_budget import evidence_budget, request_tokens
 from agent.models.contract import Listener, Model, ModelError, Request
 from agent.records import events as e
 from agent.records.reply import Reply, RequestUsage

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from agent.evidence.budget import FairShares
 from agent.evidence.groups import EvidenceGroup
+from agent.evidence.prompt_budget import FairShares
 from agent.records.events import PassageRef
 from agent.records.run import Run
 from language.passages import cut

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from agent.context.toolset import Toolset
-from agent.evidence.budget import MESSAGE_OVERHEAD, message_tokens
 from agent.evidence.groups import EvidenceGroup, call_evidence, conversation_evidence, step_evidence
 from agent.evidence.packing import pack_each
+from agent.evidence.prompt_budget import MESSAGE_OVERHEAD, message_tokens
 from agent.models.contract import Message, Request, ToolResult, UserText
 from agent.prompts import prompt
 from agent.records.reply import Reply

@@ -12,8 +12,8 @@ from agent.modes.contract import RunContext
 from agent.records import events as e
 from agent.records.claims import Claim, flagged
 from agent.records.reply import Reply
+from agent.verifying.batches import judge_all
 from agent.verifying.check import Check
-from agent.verifying.judging import judge_all
 from agent.verifying.run_evidence import citable_sources, evidence_of
 from agent.verifying.tidy import tidy
 from language.phrase import Phrase

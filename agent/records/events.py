@@ -245,7 +245,7 @@ class Gap(BaseModel, frozen=True):
 
 
 class AnswerGiven(BaseEvent, frozen=True):
-    """Comes first with code's verdicts alone, and again as a judge's come in. The last one holds."""
+    """Comes with code's verdicts alone, then again as a judge's come in. The last one holds."""
 
     type: Literal["answer_given"] = "answer_given"
     text: str

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from agent.evidence.budget import evidence_budget
+from agent.evidence.prompt_budget import evidence_budget
 from agent.runtime.services import Services
 from agent.settings import Settings, load_settings
+from agent.verifying.batches import judge_all
 from agent.verifying.judge import ModelJudge
-from agent.verifying.judging import judge_all
 from benchmarks.data import Row, dataset, parser, rows
 from benchmarks.verdicts import scripted
 from benchmarks.verdicts.items import (

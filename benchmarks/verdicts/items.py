@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent.records.claims import Claim
+from agent.verifying.batches import BATCH
 from agent.verifying.check import Check, Evidence
 from agent.verifying.contract import Citable
-from agent.verifying.judging import BATCH
 from benchmarks.data import is_for_tuning, rows
 from language.passages import cut
 

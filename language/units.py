@@ -37,8 +37,8 @@ _DAY = 86_400
 # What is written before the number, what after it, and what that means. Longer spellings first.
 _SPELLINGS: list[tuple[str, str, Units]] = [
     (r"US\$|USD", r"US dollars?|USD|美元|美金", _own("USD")),
-    (r"HK\$|HKD|港币", r"Hong Kong dollars?|HKD|港[币元]", _own("HKD")),
-    (r"NT\$|TWD|新?台币", r"TWD|新?台币", _own("TWD")),
+    (r"HK\$|HKD|港[币幣]", r"Hong Kong dollars?|HKD|港[币幣元]", _own("HKD")),
+    (r"NT\$|TWD|新?台[币幣]", r"TWD|新?台[币幣]", _own("TWD")),
     (r"AU?\$|AUD", r"Australian dollars?|AUD|澳元", _own("AUD")),
     (r"CA?\$|CAD", r"Canadian dollars?|CAD|加元", _own("CAD")),
     (r"SG?\$|SGD", r"Singapore dollars?|SGD|新元", _own("SGD")),
@@ -54,7 +54,11 @@ _SPELLINGS: list[tuple[str, str, Units]] = [
     (r"CHF", r"(?:Swiss )?francs?|CHF|(?:瑞士)?法郎", _own("CHF")),
     (r"฿|THB", r"baht|THB|泰铢", _own("THB")),
     ("百分之", r"[%％]|per ?cent|percentage points?|个百分点", _own("%")),
-    ("", r"km/h|kph|kilomet(?:er|re)s (?:per|an) hour", _of("km/h", "speed", 1)),
+    (
+        "时速为?",
+        r"km/h|kph|(?:km|kilomet(?:er|re)s) (?:per|an) hour|公里[/每]小时",
+        _of("km/h", "speed", 1),
+    ),
     ("", r"mph|miles (?:per|an) hour", _of("mph", "speed", 1.609344)),
     ("", r"km[2²]|square kilomet(?:er|re)s?|平方(?:公里|千米)", _of("km²", "area", 1e6)),
     ("", r"m[2²]|square met(?:er|re)s?|平方?米", _of("m²", "area", 1)),
@@ -104,7 +108,7 @@ _BEFORE = re.compile(rf"(?:{_any_of([s[0] for s in _SPELLINGS])}) ?[-−]?$")
 _AFTER = re.compile(rf"[ 多余-]?(?:{_any_of([s[1] for s in _SPELLINGS])})(?![a-z])", re.IGNORECASE)
 _PERIOD = _any_of(list(_PERIODS.values()))
 _PER_AFTER = re.compile(rf" ?(?:/|每|一|per |an? |each |every )(?:{_PERIOD})", re.IGNORECASE)
-_PER_BEFORE = re.compile(rf"每(?:{_PERIOD})\W?$")
+_PER_BEFORE = re.compile(rf"每(?:{_PERIOD})[^\d，。；、,;每]{{0,5}}$")
 
 
 def units_around(before: str, after: str) -> tuple[Units, str, str]:
@@ -126,4 +130,5 @@ def period_around(before: str, after: str) -> str:
 
 
 MINUTES = _of("min", "time", 60)
+KM, KM_AN_HOUR = _of("km", "length", 1000), _of("km/h", "speed", 1)
 PERCENT = _own("%")

@@ -26,8 +26,8 @@ def made_good(run: Run, failed: Call) -> bool:
     action = failed.action
     later = [c.action for c in run.calls.values() if c.found and c.started >= fault.at]
     again = [other for other in later if other.tool == action.tool]
-    if file := file_of(action):
-        return file in map(file_of, again)
+    if path := _path_of(action):
+        return path in map(_path_of, again)
     if fault.attachment:  # a rejected draft is made good by an accepted one
         return bool(again)
     if fault.misused:  # its tool's name, or its arguments, may be all that was wrong
@@ -38,9 +38,10 @@ def made_good(run: Run, failed: Call) -> bool:
     return any(asks_the_same(action.words, other.words) for other in again)
 
 
-def file_of(action: Action) -> str:
-    """Return the name, without its folder, of the file that the action is on, if any."""
-    return PureWindowsPath(str(action.arguments.get("path") or "")).name.casefold()
+def _path_of(action: Action) -> str:
+    """Return the action's file. One outside the workspace is made good by its namesake inside."""
+    path = PureWindowsPath(str(action.arguments.get("path") or "").casefold())
+    return path.name if path.anchor or ".." in path.parts or not path.name else path.as_posix()
 
 
 def asks_the_same(one: str, other: str) -> bool:

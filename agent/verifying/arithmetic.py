@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from language.amounts import Amount
@@ -62,6 +62,9 @@ def _results(
     for count in range(2, len(alike) + 1):
         for addends in combinations(alike, count):
             yield "sum", " + ".join(["{}"] * count), sum(a.value for a in addends), addends
+    counts = [a for a in amounts if a.is_count]
+    for (a, b), n in product(permutations(alike if figure.units else (), 2), counts):
+        yield "sum", "{} × {} + {}", a.value * n.value + b.value, (a, n, b)
     for a, b in permutations(amounts, 2):
         if (a in alike and b in alike) or (a.is_year and b.is_year):
             yield "difference", "{} − {}", a.value - b.value, (a, b)

@@ -14,6 +14,7 @@ from agent.verifying.source_text import Quote, SourceText
 from agent.verifying.statements import Statement, pasted_statements, statements
 from language.figures import Figure, FigureIndex, figures_in
 from language.ranking import Bm25, Ranker
+from language.terms import terms
 
 TOOL_RESULTS = 0  # stands for a source's id
 MOST_FIGURES = 60  # more in one sentence is a model stuck in a loop
@@ -107,8 +108,7 @@ class Check:
                 if not entry.workings:  # the figures that it was worked out from differ from it
                     entry.verdict, entry.reason, entry.quote = "unsupported", "contradicted", quote
                 return
-            owed = (figure for figure in entry.statement.figures if figure not in entry.workings)
-            if not quote.is_denied and all(any(map(f.agrees_with, quote.figures)) for f in owed):
+            if _bears_out(quote, entry, self._evidence.sources[quote.source]):
                 entry.verdict, entry.quote = "supported", quote
                 return
 
@@ -138,18 +138,16 @@ class Check:
     def _decide_by_code(self, entry: Entry, given: FigureIndex, known: list[Figure]) -> None:
         statement, evidence = entry.statement, self._evidence
         own = [evidence.sources[id_] for id_ in statement.cited] or list(evidence.sources.values())
-        if statement.sentence.column is None:
-            repeats = (text.repeated(statement.text) for text in (*own, *evidence.sources.values()))
-            if quote := next(filter(None, repeats), None):
-                entry.verdict, entry.quote = "supported", quote
-                known += statement.figures
-                return
+        if quote := self._repeated(statement, own):
+            entry.verdict, entry.quote = "supported", quote
+            known += statement.figures
+            return
         unfound: list[Figure] = []
         for figure in statement.figures:
-            is_stated = any(text.figures.agreeing(figure) for text in own)
+            is_stated = any(text.figures.may_hold(figure) for text in own)
             (known if is_stated or given.agreeing(figure) else unfound).append(figure)
         for figure in unfound:
-            if working := worked_out(figure, statement.text, known):
+            if working := worked_out(figure, statement.text, [*known, *statement.counts]):
                 entry.workings[figure] = working
             elif not evidence.tools.figures.agreeing(figure):
                 entry.missing.append(figure.spelling)
@@ -159,6 +157,20 @@ class Check:
         if entry.missing:
             entry.verdict, entry.reason = "unsupported", "figure"
         entry.needs_judge = bool(evidence.sources) and not entry.missing
+
+    def _repeated(self, statement: Statement, own: Sequence[SourceText]) -> Quote | None:
+        """The same words are not the same claim if "it", or the heading, means something else."""
+        if statement.sentence.column is not None:
+            return None
+        subject = terms(statement.context)
+        titles = (terms(text.source.title) for text in self._evidence.sources.values())
+        has_subject = statement.refers_back or any(set(subject) & set(title) for title in titles)
+        for text in own:
+            if (quote := text.repeated(statement.text)) and not (subject and has_subject):
+                return quote
+            if quote and text.mentions(subject):
+                return quote
+        return None
 
     def _claim(self, entry: Entry) -> Claim:
         statement, quote, verdict = entry.statement, entry.quote, entry.verdict
@@ -190,6 +202,17 @@ class Check:
             missing=list(dict.fromkeys(entry.missing)),
             working=working,
         )
+
+
+def _bears_out(quote: Quote, entry: Entry, source: SourceText) -> bool:
+    """Whether nothing that code can see speaks against the quote's supporting the statement."""
+    statement = entry.statement
+    owed = [figure for figure in statement.figures if figure not in entry.workings]
+    if quote.is_denied or not source.keeps_to_its_row(quote, statement.text, owed):
+        return False
+    if any(figure.is_count for figure in quote.figures):  # "five lakes" is not "three lakes"
+        owed += statement.counts
+    return all(any(map(figure.agrees_with, quote.figures)) for figure in owed)
 
 
 def _key(statement: Statement) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,18 +17,19 @@ LONGEST_SENTENCE = 500  # characters; a longer one, or a table, is handled in pi
 SHORTEST_QUOTE = 3  # tokens; less decides nothing, unless it is a whole sentence
 SHORTEST_REPEAT = 5  # tokens; less is a name or a label
 
-# Words that can turn a sentence, or for _DENIAL what follows them, into its opposite.
+# Words that can turn a sentence, and a clause, into its opposite.
 _HEARSAY = re.compile(
     r"\b(?:myths?|false(?:ly)?|untrue|not true|wrong(?:ly)?|den(?:y|ie[sd])|rumou?rs?"
     r"|misconceptions?)\b|否认|谣|[网相]传|传言|误区|不实",
     re.IGNORECASE,
 )
 _DENIAL = re.compile(
-    rf"{_HEARSAY.pattern}|\b(?:not?|never|neither|nor)\b|n['’]t\b|[不没未非]", re.I
+    r"\b(?:not?|cannot|never|neither|nor|without)\b|n['’]t\b|[不没未非无禁勿]", re.I
 )
 _STOPS = ".!?。！？"
 _GAP = re.compile(r"…+|\.{3}|\n|(?<=[。！？])|(?<=[.!?]) ")
-_IGNORED = re.compile(r"[\s\"'“”‘’*_`，,、]|[.。!！]+$")
+_CLAUSE_END = re.compile(r"[;；，|\n]|, | (?:and|but) |但")
+_IGNORED = re.compile(r"[\s\"'“”‘’_`]|(?<!\d)[*，,、]|[*，,、](?!\d)|[.。!！]+$")
 
 
 class Quote(NamedTuple):
@@ -71,15 +72,19 @@ class SourceText:
     def piece_at(self, offset: int) -> int:
         return max(0, bisect_right(self.pieces, (offset, len(self.text))) - 1)
 
+    def mentions(self, words: Iterable[str]) -> bool:
+        whole = f"{self.source.title} {self.text}".casefold()
+        return all(word in whole for word in words)
+
     def repeated(self, sentence: str) -> Quote | None:
         """Return the whole sentence of this source that the given one repeats, if there is one."""
         number = self._by_wording.get(_wording(sentence))
         if number is None or tokens(sentence) < SHORTEST_REPEAT:
             return None
-        lead_in = self.text[slice(*self.sentences[number - 1])].strip() if number else "."
-        whole = self.text[slice(*self.sentences[number])].strip()
-        is_governed = lead_in[-1] not in _STOPS and _DENIAL.search(lead_in)  # as under "Myths:"
-        return None if is_governed or whole[0].islower() else Quote(self.source.id, whole, whole)
+        whole = self._sentence(number)
+        if whole[0].islower() or any(map(_HEARSAY.search, self._neighbours(number))):
+            return None
+        return Quote(self.source.id, whole, whole)
 
     def quoted(self, words: str) -> Quote | None:
         """Return the quote as it stands here, spacing and punctuation aside. It may have gaps."""
@@ -100,10 +105,42 @@ class SourceText:
         for (start, end), (first, last) in zip(spans, around, strict=True):
             stated = figures_in(self.text[first:last])  # a unit may lie just outside the quote
             figures += [f for f in stated if start <= first + f.fact.start < end]
-            clause = re.split(r"[;；，。]|, | but |但", self.text[first:start])[-1]
-            left_out = f"{self.text[first:start]} {self.text[end:last]}"
-            is_denied |= bool(_DENIAL.search(clause) or _HEARSAY.search(left_out))
+            before, after = self.text[first:start], self.text[end:last]
+            rest_of_clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
+            is_denied |= bool(
+                _DENIAL.search(rest_of_clause) or _HEARSAY.search(f"{before} {after}")
+            )
+            is_stitched = self.piece_at(spans[0][0]) != self.piece_at(spans[-1][1] - 1)
+            if is_stitched and re.search(r"\w", rest_of_clause):
+                return None  # halves of two sentences can be joined to say anything
         return Quote(self.source.id, text, passage, figures, is_denied)
+
+    def keeps_to_its_row(self, quote: Quote, statement: str, figures: Sequence[Figure]) -> bool:
+        """Whether, if the quote is from a table and the statement names a row, that row holds it."""
+        named = [row for name, row in self._rows if name in statement.casefold()]
+        if "|" not in quote.passage or not named:
+            return True
+        parts = [part.strip() for part in re.split(r"\n| … ", quote.text) if part.strip()]
+        quoted = "\n".join(row for row in named if any(part in row for part in parts))
+        stated = figures_in(quoted)
+        return bool(quoted) and all(any(map(f.agrees_with, stated)) for f in figures)
+
+    @cached_property
+    def _rows(self) -> list[tuple[str, str]]:
+        """Each row of a table, after its name: the value of its first cell."""
+        rows = [line for line in self.text.splitlines() if "|" in line]
+        cells = [row.strip("| ").partition("|")[0].rpartition(": ")[2].strip() for row in rows]
+        return [(c.casefold(), row) for c, row in zip(cells, rows, strict=True) if _is_name(c)]
+
+    def _sentence(self, number: int) -> str:
+        return self.text[slice(*self.sentences[number])].strip()
+
+    def _neighbours(self, number: int) -> list[str]:
+        """Return the sentences beside this one, and the heading above it, such as "Myths:"."""
+        above = [self._sentence(n) for n in range(max(0, number - 12), number)]
+        headings = [line for line in above if line[-1] not in _STOPS]
+        below = [self._sentence(number + 1)] if number + 1 < len(self.sentences) else []
+        return [*headings[-1:], *above[-1:], *below]
 
     @cached_property
     def _by_wording(self) -> dict[str, int]:
@@ -112,13 +149,18 @@ class SourceText:
     def _find(self, words: str) -> tuple[int, int] | None:
         letters = re.findall(r"[^\W_]", words[: 4 * LONGEST_SENTENCE])
         pattern = r"[\W_]*+".join(letters)
-        edges = rf"(?<![a-z]){pattern}(?![a-z])" if words.isascii() else pattern
-        match = letters and re.search(rf"{edges}%?[{_STOPS}]?", self.text, re.IGNORECASE)
+        # Whole words only: "safe" is not in "unsafe".
+        pattern = rf"(?<![a-z](?=[a-z])){pattern}(?!(?<=[a-z])[a-z])%?[{_STOPS}]?"
+        match = letters and re.search(pattern, self.text, re.IGNORECASE)
         return match.span() if match else None
 
     def _around(self, start: int, end: int) -> tuple[int, int]:
         return self.pieces[self.piece_at(start)][0], self.pieces[self.piece_at(end - 1)][1]
 
 
+def _is_name(cell: str) -> bool:
+    return len(cell) > 1 and any(character.isalpha() for character in cell)
+
+
 def _wording(sentence: str) -> str:
-    return _IGNORED.sub("", re.sub(r"(?<=\d),(?=\d\d?\b)", ".", sentence.strip())).casefold()
+    return _IGNORED.sub("", sentence.strip()).casefold()

@@ -24,11 +24,19 @@ class Statement:
     cited: tuple[int, ...]
     asserts: bool = True  # a heading or a question does not
 
+    @property
+    def refers_back(self) -> bool:
+        return bool(_REFERS_BACK.match(self.text))
+
     @cached_property
     def figures(self) -> list[Figure]:
         """Those that a source must hold. A cell's do not include its row's or column's name."""
-        prose = ADDRESS.sub(" ", without_math(self.sentence.text).replace(HIDDEN, " "))
-        return [figure for figure in figures_in(prose) if figure.is_firm]
+        return [figure for figure in _figures(self.sentence) if figure.is_firm]
+
+    @cached_property
+    def counts(self) -> list[Figure]:
+        """Small numbers in words, which the writer may have counted up."""
+        return [f for f in _figures(self.sentence) if f.is_count and not f.is_firm]
 
 
 def pasted_statements(text: str) -> list[Statement]:
@@ -51,10 +59,20 @@ def statements(text: str, ids: Collection[int]) -> Iterator[Statement]:
         leads_in = first.kind == "heading" or words.endswith((":", "："))
         is_question = words.endswith(("?", "？"))
         context = previous if _REFERS_BACK.match(words) else heading
-        asserts = not (leads_in or is_question)
+        is_title = first.kind == "heading" or (leads_in and not _has_measure(first))
+        asserts = not (is_title or is_question)
         yield Statement(first, words, context, tuple(first.cited), asserts)
         heading = words if leads_in else heading
         previous = previous if previous and _REFERS_BACK.match(words) else words
+
+
+def _figures(sentence: Sentence) -> list[Figure]:
+    return figures_in(ADDRESS.sub(" ", without_math(sentence.text).replace(HIDDEN, " ")))
+
+
+def _has_measure(sentence: Sentence) -> bool:
+    """Whether it gives a price, a size or the like, which "Here are 3 tips:" does not."""
+    return any(figure.is_firm and figure.units for figure in _figures(sentence))
 
 
 def _rows_together(pieces: Sequence[Sentence]) -> list[list[Sentence]]:
@@ -71,10 +89,11 @@ def _cells(
     row: Sequence[Sentence], header: Sequence[Sentence], context: str
 ) -> Iterator[Statement]:
     """The row's first cell, or its second after a serial number, names what the rest are about."""
-    named = int(len(row) > 2 and bool(re.fullmatch(r"\d{0,2}", row[0].text)))
+    named = int(len(row) > 2 and bool(re.fullmatch(r"\d{1,2}", row[0].text)))
     of_row = tuple(dict.fromkeys(source for cell in row for source in cell.cited))
-    for column, cell in list(enumerate(row[: len(header)]))[named + (len(row) > 1) :]:
-        if not _EMPTY_CELL.fullmatch(cell.text):
+    for column, cell in list(enumerate(row[: len(header)]))[named:]:
+        is_name = column == named and len(row) > 1 and not _has_measure(cell)
+        if not (is_name or _EMPTY_CELL.fullmatch(cell.text)):
             names = [row[named].text if column != named else "", header[column].text]
             text = f"{', '.join(filter(None, names))}: {cell.text}"
             yield Statement(cell, text, context, tuple(cell.cited) or of_row)

@@ -26,7 +26,7 @@ _MATH = re.compile(  # "$5 and $10" is two prices
     r"\$\$.{1,2000}?\$\$|\\\(.{1,300}?\\\)|\$(?:[^\s\d$]|\d+ ?[\\^=])[^$\n]{0,300}(?<!\s)\$(?!\d)",
     re.DOTALL,
 )
-CELL = re.compile(r"(?:\\\||[^|])+")
+_CELL = re.compile(r"(?:\\\||[^|])+")
 
 
 class Block(NamedTuple):
@@ -74,6 +74,6 @@ def replace_in_prose(
 
 def _code_spans(text: str, kind: BlockKind, start: int, end: int) -> Iterator[tuple[int, int]]:
     is_row = kind != "paragraph" and "|" in text[start:end]  # a span cannot cross cells
-    cells = [cell.span() for cell in CELL.finditer(text, start, end)] if is_row else [(start, end)]
+    cells = [cell.span() for cell in _CELL.finditer(text, start, end)] if is_row else [(start, end)]
     for cell in cells:
         yield from (span.span() for span in _CODE_SPAN.finditer(text, *cell) if span["ticks"])

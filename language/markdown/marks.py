@@ -28,8 +28,9 @@ _INTRODUCES_DATA = re.compile(
     r"(?<!\*\*) ?$",
     re.IGNORECASE,
 )
+_OPENS_A_VALUE = re.compile(r"(?:[:：|]|\b(?:in|from|between)|输[出入]|(?<!\S)\*\*) ?$")
 _IDENTIFIER = re.compile(r"(?<![A-Za-z'’])[a-z_]\w*$", re.ASCII)
-_ENDS_CLAUSE = re.compile(r"[*_]*(?:[.,;:!?)](?!\w)|[。，；：！？、）]| *(?:\||\n|$))")
+_ENDS_CLAUSE = re.compile(r"[*_]*(?:[.,;:!?)](?!\w)|\(|[。，；：！？、）]| *(?:\||\n|$))")
 _ENDED_SENTENCE = re.compile(r"[.!?。！？] ?$")
 
 _LIST_TITLE = re.compile(
@@ -78,17 +79,22 @@ def _is_citation(run: re.Match[str], ids: Collection[int]) -> bool:
     text, start = run.string, run.start("marks")
     before = text[max(0, start - 30) : start]
     first = _PLAIN.match(run["marks"])
-    if not first or _ENDED_SENTENCE.search(before):
+    if not first:
         return True
     numbers = _numbers(run)
     are_known = set(numbers) <= set(ids)
-    if _IDENTIFIER.search(before):
-        return are_known and bool(_ENDS_CLAUSE.match(text, run.end()))
-    if before.endswith(("[", "]")) and not are_known:  # part of a nested list
+    ends_clause = bool(_ENDS_CLAUSE.match(text, run.end()))
+    follows_stop = bool(_ENDED_SENTENCE.search(before))
+    if before.endswith("[") or text.startswith("]", run.end()):  # part of a nested list
         return False
+    if _IDENTIFIER.search(before) or before.endswith("]"):
+        return are_known and ends_clause
+    is_data = bool(_INTRODUCES_DATA.search(before))
     if MARK.fullmatch(first[0].replace("\\", "")):
-        return are_known or not _INTRODUCES_DATA.search(before)
-    return are_known and numbers == sorted(set(numbers)) and not _INTRODUCES_DATA.search(before)
+        return are_known or follows_stop or (ends_clause and not is_data)
+    if numbers != sorted(set(numbers)) or _OPENS_A_VALUE.search(before):
+        return False
+    return (ends_clause or are_known) if follows_stop else (are_known and not is_data)
 
 
 def _numbers(run: re.Match[str]) -> list[int]:

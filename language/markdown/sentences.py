@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from language.markdown.layout import CELL, HIDDEN, BlockKind, blocks, without_code, without_math
+from language.markdown.layout import HIDDEN, BlockKind, blocks, without_code, without_math
 from language.markdown.links import ADDRESS, LINK
 from language.markdown.marks import SPACED_MARK, marks_in, written
 
@@ -16,7 +17,7 @@ _CLOSERS = r"[\"'”’」』)）*_~]*"
 _END = re.compile(
     rf"[。！？]+{_CLOSERS}{_MARKS}[*_]*"
     rf"|(?<![.!?])[.!?]++{_CLOSERS}{_MARKS}[*_]*(?=\s+[^a-z\s]|(?<![.])[\u3400-\u9fff])"
-    r"|(?=\n(?! *[a-z]))"  # a line that goes on in lower case was only wrapped
+    r"|(?=\n(?! *[a-z(]))"  # a line that goes on in lower case was only wrapped
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|No|Gen|Gov|Sen|Rev|Lt|Col|Capt|Inc|Co|Bros|vs?|ca?"
@@ -26,6 +27,7 @@ _LEAD = re.compile(r"(?:[\s>]|[-*+•] |#{1,6} |\d{1,3}(?:[.)] |、)|\[[ xX]\] )
 _TRAIL = " \t\n|\\"
 _STOP = re.compile(r"[.!?。！？:：;；,，]{0,3}$")
 _BOLD_LINE = re.compile(r"\*\*[^*.。\d]+\*\*[:：]?")
+_BAR = re.compile(r"(?<!\\)\|")
 _TABLE_RULE = re.compile(r"\n[\s>|:]*-")
 _WORD_END = re.compile(r"[a-z_]$")
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
@@ -80,9 +82,9 @@ def sentences(text: str, ids: Collection[int]) -> Iterator[Sentence]:
         if kind == "code":
             continue
         if is_table:
-            spans = [
-                cell.span() for cell in CELL.finditer(shape, _lead_end(shape, start, end), end)
-            ]
+            first = _lead_end(shape, start, end)
+            bars = [bar.start() for bar in _BAR.finditer(shape, first, end)]
+            spans = [(a + 1, b) for a, b in pairwise([first - 1, *bars, end])]
         else:
             spans = list(split(shape, start, end)) if kind == "paragraph" else [(start, end)]
         for number, (first, last) in enumerate(spans):

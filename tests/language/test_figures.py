@@ -7,7 +7,7 @@ def holds(source, sentence):
     index = FigureIndex(source)
     figures = [figure for figure in figures_in(sentence) if figure.is_firm]
     assert figures
-    return all(map(index.agreeing, figures))
+    return all(map(index.may_hold, figures))
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,20 @@ def holds(source, sentence):
         ("2010年8月1日", "August 2010"),
         ("17:30", "5:30 pm"),
         ("HK$90", "90 dollars"),
+        ("3万-5万", "5万"),
+        ("6岁-12岁", "12岁"),
+        ("成人票-120元", "120元"),
+        ("5月1日至5日", "5月5日"),
+        ("3-5 May 2024", "May 3, 2024"),
+        ("1914–18", "1918"),
+        ("1914 to 1918", "1914–18"),
+        ("350 km/h", "时速350公里"),
+        ("120 km/h", "每小时120公里"),
+        ("预算(万元): 38", "38万元"),
+        ("apple,12,300", "12"),
+        ("8,936,817", "over 8 million"),
+        ("186万", "100多万"),
+        ("half an hour", "30 minutes"),
     ],
 )
 def test_a_figure_is_found_in_any_spelling(source, sentence):
@@ -46,6 +60,9 @@ def test_a_figure_is_found_in_any_spelling(source, sentence):
         ("500 yen a day", "500 yen a week"),
         ("每晚260元", "260元/月"),
         ("8 km", "8 miles"),
+        ("每天收费500日元", "每周收费500日元"),
+        ("气温是-12℃", "12℃"),
+        ("700 people", "over 1,000 people"),
         ("5 mg", "5 g"),
         ("-5°C", "5°C"),
         ("5°C", "minus 5°C"),

@@ -67,6 +67,10 @@ def test_marks_take_one_form_and_need_a_source(written, marks):
         "Take stops[2] or stops[9], then grid[1][7].",
         "Its side is $\\sqrt[3]{27} = 3$ metres, for $x \\in [2, 10]$ or \\(y[9]\\).",
         "The result is [9].",
+        "Done. [3, 224, 224] is the shape.",
+        "Values lie in [1, 3]. The result: [1, 2, 3]",
+        "Try x = [[1, 2], [2, 3]] or A[7] next.",
+        "见京政发[12]号文。",
         "Try [[1, 2], [3, 4]].",
         "取值范围为[1, 2]。",
         "Iron has many.\n\nSources:\n- Lentils\n- Spinach",
@@ -96,8 +100,7 @@ def test_the_models_own_source_list_is_dropped(ending):
     ("answer", "mended"),
     [
         ("An adult ticket costs 120 yuan.", "An adult ticket costs 120 yuan [1]."),
-        ("An adult ticket costs 120 yuan. [2]", "An adult ticket costs 120 yuan [1]."),
-        ("It costs $5 [9] or $10. [1, 9]", "It costs $5 or $10. [1]"),
+        ("It costs $5 [9], or $10. [1, 9]", "It costs $5, or $10. [1]"),
         ("An adult ticket costs 120 yuan.[1]", "An adult ticket costs 120 yuan.[1]"),
         ("索道票价八十元。", "索道票价八十元[3]。"),
         ("索道票价80元。", "索道票价80元。"),  # until it is judged

@@ -9,8 +9,11 @@ from benchmarks.verdicts.scripted import QUOTES, falsely_supported
 PARK = """An adult ticket costs 120 yuan. Children pay 60 yuan. The main trail is 8 km long.
 The north trail is not open in winter. It is a myth that the caves were dug by monks.
 Is the lake safe for swimming? It is impossible to camp here.
+The park has three lakes. Maps are free.
 Common myths:
 Bears live in the valley.
+The hill is a volcano.
+It snows in July.
 """
 SHEET = "部门: 市场部 | 预算: 38000\n部门: 研发部 | 预算: 52000"
 SOURCES = [
@@ -33,7 +36,7 @@ def outcome(text, *judgements, **options):
     return claim.reason or claim.verdict
 
 
-@pytest.mark.parametrize("text", ["Children pay 60 yuan.", "- **children** pay 60 yuan [2]"])
+@pytest.mark.parametrize("text", ["Children pay 60 yuan.", "- **children** pay 60 yuan [1]"])
 def test_a_repeated_sentence_is_supported_with_no_judge(text):
     [claim] = claims_of(text)
     assert (claim.verdict, claim.sources, claim.quote) == (
@@ -51,6 +54,8 @@ def test_a_repeated_sentence_is_supported_with_no_judge(text):
         "The lake is safe for swimming [1].",
         "Is the lake safe for swimming.",
         "Bears live in the valley [1].",
+        "It snows in July.",
+        "The north trail is not open in winter [2].",
         "Children pay 120 yuan [1].",
         "A child's ticket is 60 yuan [1].",
         "换了酒店。",
@@ -67,6 +72,7 @@ def test_shared_words_earn_no_mark(text):
         ("An adult ticket costs $120 [1].", "$120"),
         ("The main trail is 8 miles long.", "8 miles"),
         ("An adult ticket costs 120 yuan or so [2].", "120 yuan"),
+        ("The ticket costs 999 yuan and includes:", "999 yuan"),
         ("Go was released in 2009.", "2009"),
         ("Hope Island has 300 people.", "300"),
         ("The ride costs 180 yuan.", "180 yuan"),  # a sum only by chance
@@ -91,10 +97,23 @@ def test_headings_questions_and_numbering_state_no_figure(text):
     ("text", "verdict", "quote", "expected"),
     [
         ("儿童票60元。", "supported", "children pay 60 yuan", "supported"),
-        ("It is 120 or 60 yuan.", "supported", "costs 120 yuan … Children pay 60", "supported"),
+        (
+            "It is 120 or 60 yuan.",
+            "supported",
+            "An adult ticket costs 120 yuan… Children pay 60 yuan",
+            "supported",
+        ),
+        ("Adults pay 60 yuan.", "supported", "An adult ticket … 60 yuan", "unchecked"),
+        ("Children pay 120 yuan.", "supported", "120 yuan, children", "unchecked"),
+        ("Go in winter.", "supported", "The north trail is", "unchecked"),
+        ("You can camp here.", "supported", "“possible to camp here”", "unchecked"),
+        ("There are five lakes.", "supported", "The park has three lakes.", "unchecked"),
         ("Children pay 120 yuan.", "supported", "Children pay 60 yuan.", "unchecked"),
         ("Children pay 120 yuan.", "supported", "Children pay 120 yuan.", "unchecked"),
         ("市场部的预算是52000元[2]。", "supported", "部门: 市场部 | 预算: 38000", "unchecked"),
+        ("市场部的预算是52000元[2]。", "supported", "研发部 | 预算: 52000", "unchecked"),
+        ("市场部的预算是52000元[2]。", "supported", SHEET, "unchecked"),
+        ("研发部的预算是52000元[2]。", "supported", SHEET, "supported"),
         ("Monks dug the caves.", "supported", "the caves were dug by monks", "unchecked"),
         ("You can go in winter.", "supported", "open in winter", "unchecked"),
         ("You can camp here.", "supported", "possible to camp here", "unchecked"),
@@ -126,6 +145,19 @@ def test_each_cell_of_a_table_has_its_own_verdict():
     ]
 
 
+def test_an_empty_cell_keeps_its_column():
+    [claim] = claims_of("| Item | Adult | Child |\n|---|---|---|\n| Zoo || 60 yuan |")
+    assert claim.text == "Zoo, Child: 60 yuan"
+
+
+@pytest.mark.parametrize(("heading", "expected"), [("Orsay", "supported"), ("Louvre", "unchecked")])
+def test_a_repeated_sentence_under_another_subject_needs_a_judge(heading, expected):
+    orsay = Citable(1, "", "Orsay", ["The museum is closed on Mondays."])
+    sources = [orsay, Citable(2, "", "Louvre", ["The museum is closed on Tuesdays."])]
+    text = f"## {heading}\n\nThe museum is closed on Mondays."
+    assert claims_of(text, sources=sources)[-1].verdict == expected
+
+
 PRICES = "An adult ticket costs 120 yuan. Children pay 60 yuan. "
 
 
@@ -136,6 +168,7 @@ PRICES = "An adult ticket costs 120 yuan. Children pay 60 yuan. "
         ("An adult pays 2 times as much.", "120 ÷ 60 = 2"),
         ("A child pays 50% of it.", "60 ÷ 120 = 50%"),
         ("三位成人一共360元。", "120 × 3 = 360"),
+        ("Two adults and one child pay 300 yuan in total.", "120 × 2 + 60 = 300"),
         ("You have 380 yuan left.", "500 − 120 = 380"),
     ],
 )

@@ -156,6 +156,9 @@ class Check:
             known.append(figure)
         if entry.missing:
             entry.verdict, entry.reason = "unsupported", "figure"
+            words = set(terms(statement.text))
+            count, nearest = max((text.nearest(words) for text in own), default=(0, None))
+            entry.quote = nearest if count else None
         entry.needs_judge = bool(evidence.sources) and not entry.missing
 
     def _repeated(self, statement: Statement, own: Sequence[SourceText]) -> Quote | None:

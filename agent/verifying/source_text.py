@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -76,6 +76,12 @@ class SourceText:
         whole = f"{self.source.title} {self.text}".casefold()
         return all(word in whole for word in words)
 
+    def nearest(self, words: Collection[str]) -> tuple[int, Quote]:
+        """Return the sentence with most of these words, and how many. It quotes nothing."""
+        pieces = (self.text[start:end].strip() for start, end in self.pieces)
+        count, piece = max((sum(map(p.casefold().__contains__, words)), p) for p in pieces)
+        return count, Quote(self.source.id, "", piece)
+
     def repeated(self, sentence: str) -> Quote | None:
         """Return the whole sentence of this source that the given one repeats, if there is one."""
         number = self._by_wording.get(_wording(sentence))
@@ -116,7 +122,7 @@ class SourceText:
         return Quote(self.source.id, text, passage, figures, is_denied)
 
     def keeps_to_its_row(self, quote: Quote, statement: str, figures: Sequence[Figure]) -> bool:
-        """Whether, if the quote is from a table and the statement names a row, that row holds it."""
+        """Whether a quote from a table has the figures in the row that the statement names."""
         named = [row for name, row in self._rows if name in statement.casefold()]
         if "|" not in quote.passage or not named:
             return True

@@ -83,6 +83,11 @@ def test_a_figure_that_the_cited_sources_lack_is_flagged(text, missing):
     assert (claim.verdict, claim.reason, claim.missing) == ("unsupported", "figure", [missing])
 
 
+def test_a_flagged_figure_comes_with_the_nearest_sentence():
+    [claim] = claims_of("Adult tickets cost 130 yuan.")
+    assert (claim.quote, claim.passage) == ("", "An adult ticket costs 120 yuan.")
+
+
 def test_a_figure_from_the_user_or_a_tool_is_not_flagged():
     assert outcome("You have 900 yuan.", given=["My budget is 900元"]) == "unchecked"
     assert outcome("That makes 77.", ("not_stated",), tool_results=["70 + 7 = 77"]) == "unchecked"

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable, Sequence
 
 from agent.context.concurrency import all_of
@@ -11,7 +12,8 @@ from language.phrase import Phrase, PlainError
 
 log = logging.getLogger(__name__)
 
-BATCH = 8
+CALLS = 3  # a small model judges better the fewer it is given at once, so all three are used
+LARGEST_BATCH = 8
 
 UNREADABLE = Phrase(
     en="The model's judgement could not be read. A stronger model may do better.",
@@ -44,10 +46,11 @@ async def judge_all(
             on_batch()
 
     entries = check.undecided
+    size = max(1, min(math.ceil(len(entries) / CALLS), LARGEST_BATCH))
     try:
         async with asyncio.timeout_at(deadline):
             await all_of(
-                *(judge_batch(entries[n : n + BATCH]) for n in range(0, len(entries), BATCH))
+                *(judge_batch(entries[n : n + size]) for n in range(0, len(entries), size))
             )
     except TimeoutError:
         reasons.append(OUT_OF_TIME)

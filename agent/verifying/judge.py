@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from itertools import groupby
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 from agent.context.model import RequestBuilder
 from agent.evidence.packing import as_data
@@ -16,11 +16,15 @@ from agent.records.reply import Reply
 from agent.verifying.contract import Case, Excerpt, Judgement
 from language.tokens import clip, tokens
 
-TOKENS_A_CASE = 200  # of the reply
+QUOTE_TOKENS = 250  # room in the reply for each quote and verdict
 
-_VERDICTS = get_args(get_type_hints(Judgement)["verdict"])
-# The quote comes first: a small model that has just copied the sentence judges it far better.
-_SHAPE = object_schema({"quote": TEXT, "verdict": TEXT | {"enum": list(_VERDICTS)}})
+# A small model does better with the everyday words. Others may answer in ours.
+_WORDS = {
+    "true": "supported",
+    "false": "contradicted",
+    "unknown": "not_stated",
+    "advice": "no_fact",
+}
 
 
 class ModelJudge:
@@ -41,8 +45,9 @@ class ModelJudge:
 def _judgement(given: Any) -> Judgement | None:
     if not isinstance(given, dict):
         return None
-    verdict: Any = re.sub(r"[ -]", "_", str(given.get("verdict")).strip().lower())
-    return Judgement(verdict, str(given.get("quote") or "")) if verdict in _VERDICTS else None
+    word = re.sub(r"[ -]", "_", str(given.get("verdict")).strip().lower())
+    verdict: Any = _WORDS.get(word, word)
+    return Judgement(verdict, str(given.get("quote") or "")) if verdict in _WORDS.values() else None
 
 
 def _request(cases: Sequence[Case], budget: int) -> Request:
@@ -55,8 +60,13 @@ def _request(cases: Sequence[Case], budget: int) -> Request:
         for case in cases
     ]
     system, user = render("judge", cases=shown)
-    schema = object_schema({str(number): _SHAPE for number in range(1, len(cases) + 1)})
-    return Request(system, [UserText(user)], schema=schema, max_tokens=TOKENS_A_CASE * len(cases))
+    # In a batch, a small model loses track of a statement unless it writes it out by its quote.
+    echoes = [{"statement": {"const": case["statement"]}} if cases[1:] else {} for case in shown]
+    verdict = {"verdict": TEXT | {"enum": list(_WORDS)}}
+    shapes = (object_schema({"quote": TEXT} | echo | verdict) for echo in echoes)
+    schema = object_schema({str(number): shape for number, shape in enumerate(shapes, 1)})
+    room = sum(QUOTE_TOKENS + tokens(case["statement"]) for case in shown)
+    return Request(system, [UserText(user)], schema=schema, max_tokens=room)
 
 
 def _source(excerpts: Sequence[Excerpt], room: int) -> str:

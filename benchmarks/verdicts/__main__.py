@@ -35,7 +35,7 @@ def main() -> None:
     )
     grammar.add_argument("--claims", type=int, default=30, help="of each WiCE label")
     grammar.add_argument("--tuning", action="store_true", help="use the cases kept for tuning")
-    grammar.add_argument("--at-once", type=int, default=1, help="calls side by side")
+    grammar.add_argument("--at-once", type=int, default=1, help="answers side by side")
     grammar.add_argument("--name", default="verdicts", help="its file in benchmarks/results")
     options = grammar.parse_args()
     answers = contrast_answers(options.tuning) if "contrast" in options.sets else []
@@ -49,7 +49,8 @@ def main() -> None:
         to_do = [answer for answer in answers if answer[0].id not in done]
         asyncio.run(_judge(to_do, load_settings(), file, options.at_once))
         _print_shares(rows(file))
-    _print_scripted()
+    if not options.tuning:
+        _print_scripted()
 
 
 async def _judge(
@@ -61,7 +62,9 @@ async def _judge(
 
         async def complete(build):
             wanted, context = settings.limits.evidence_tokens, model.profile.context_tokens
-            return await model.complete(build(evidence_budget(build(0), wanted, context)))
+            reply = await model.complete(build(evidence_budget(build(0), wanted, context)))
+            print(reply.spend, reply.text, file=sys.stderr)
+            return reply
 
         async def judge(answer: list[Item]) -> None:
             async with turn:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent.records.claims import Claim
-from agent.verifying.batches import BATCH
 from agent.verifying.check import Check, Evidence
 from agent.verifying.contract import Citable
 from benchmarks.data import is_for_tuning, rows
 from language.passages import cut
+
+STATEMENTS = 9  # in one answer
 
 
 class Item(NamedTuple):
@@ -82,7 +83,7 @@ def _of_label(claims, label, tuning):
 
 
 def _answers(items: list[Item]) -> list[list[Item]]:
-    return [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
+    return [items[start : start + STATEMENTS] for start in range(0, len(items), STATEMENTS)]
 
 
 def _cited(statement: str, number: int) -> str:

@@ -99,6 +99,6 @@ def test_check_marks_a_text_against_a_file_and_a_page(world, tmp_path):
     ]
     with text.open("rb") as pasted:
         printed = world.command("check", "-", *sources, stdin=pasted).stdout
-    assert "41 euros. ⟨not found in source: 41 euros⟩" in printed
+    assert "41 euros. ⟨来源中未找到：41 euros⟩" in printed
     missing = world.command("check", tmp_path / "nothing.txt")
     assert (missing.returncode, missing.stdout) == (2, "")

@@ -104,11 +104,13 @@ class Check:
         ids = sorted(entry.shown, key=lambda id_: id_ not in entry.statement.cited)
         texts = (self._evidence.sources[id_] for id_ in ids if id_ != TOOL_RESULTS)
         for quote in filter(None, (text.quoted(judgement.quote) for text in texts)):
+            source = self._evidence.sources[quote.source]
             if judgement.verdict == "contradicted":
-                if not entry.workings:  # the figures that it was worked out from differ from it
+                # A worked-out figure differs from its parts, and one row from another.
+                if not entry.workings and source.keeps_to_its_row(quote, entry.statement.text, ()):
                     entry.verdict, entry.reason, entry.quote = "unsupported", "contradicted", quote
                 return
-            if _bears_out(quote, entry, self._evidence.sources[quote.source]):
+            if _bears_out(quote, entry, source):
                 entry.verdict, entry.quote = "supported", quote
                 return
 

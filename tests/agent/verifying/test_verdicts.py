@@ -119,6 +119,7 @@ def test_headings_questions_and_numbering_state_no_figure(text):
         ("市场部的预算是52000元[2]。", "supported", "研发部 | 预算: 52000", "unchecked"),
         ("市场部的预算是52000元[2]。", "supported", SHEET, "unchecked"),
         ("研发部的预算是52000元[2]。", "supported", SHEET, "supported"),
+        ("研发部的预算是52000元[2]。", "contradicted", "市场部 | 预算: 38000", "unchecked"),
         ("Monks dug the caves.", "supported", "the caves were dug by monks", "unchecked"),
         ("You can go in winter.", "supported", "open in winter", "unchecked"),
         ("You can camp here.", "supported", "possible to camp here", "unchecked"),

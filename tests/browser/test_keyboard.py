@@ -39,7 +39,7 @@ def test_a_question_is_asked_reviewed_checked_and_exported_by_keyboard(world, pe
 
     tab_to(user, user.answers.locator("summary"))
     keyboard.press("Enter")
-    expect(user.answers.get_by_text("Pellmouth is a fishing town")).to_be_visible()
+    expect(user.answers.locator(".passage", has_text="The river Anner flows")).to_be_visible()
     tab_to(user, user.button("Export"))
     keyboard.press("Enter")
     tab_to(user, user.button("Markdown"))

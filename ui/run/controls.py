@@ -17,7 +17,7 @@ from ui.visit import Visit
 def command_button(
     visit: Visit, run: Run, command: Command, label: str, icon: str = "", primary: bool = False
 ) -> None:
-    key = "-".join([run.id, *map(str, command.model_dump().values())])
+    key = "-".join([run.id, icon, *map(str, command.model_dump().values())])
     symbol = f":material/{icon}:" if icon else None
     if st.button(label, key=key, icon=symbol, type="primary" if primary else "secondary"):
         with plain_errors():

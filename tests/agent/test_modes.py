@@ -44,6 +44,7 @@ def test_a_chinese_question_asks_for_a_chinese_answer(world):
     world.script(planner=plan(), answer="你好！")
     world.ask("你好")
     assert "Write in Chinese" in world.prompts("answer")[0].text
+    assert world.prompts("planner")[0].text.endswith("照用户的原文写。")
 
 
 def test_six_direct_steps_run_together_and_cost_no_model_call(world):

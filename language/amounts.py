@@ -29,7 +29,8 @@ _SCALE = "(?:dozen|hundred|thousand|million|billion|trillion)"
 _ONES = "|".join([*_SMALL.split()[1:10], *_SMALL_ORDINALS.split()[:9]])
 _BELOW_100 = rf"(?:(?:{'|'.join(_TENS.split())})(?:[- ](?:{_ONES}))?|{'|'.join(_SMALL.split())})\b"
 _IN_WORDS = re.compile(
-    rf"\b(?:(?:{_BELOW_100}|a(?= {_SCALE}))(?:[- ]{_SCALE}\b(?:(?: and)? {_BELOW_100})?)*"
+    r"\b(?=[aefnostz])"  # their first letters, which spares most words the rest
+    rf"(?:(?:{_BELOW_100}|a(?= {_SCALE}))(?:[- ]{_SCALE}\b(?:(?: and)? {_BELOW_100})?)*"
     rf"|(?:{'|'.join(_ORDINALS)})\b)",
     re.IGNORECASE | re.ASCII,
 )

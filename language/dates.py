@@ -33,6 +33,7 @@ _DATES = [
         r"\b(?:[Ii]n|[Ff]rom|to|and|until|of|early|late|mid)[ -](?P<month>May)\b",
     )
 ]
+_ALL_DIGITS = 3  # the first so many patterns need no month's name
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Day:
 
 def find_dates(text: str) -> Iterator[Day]:
     """Every reading, so spans overlap: 03/04/2026 gives both March and April."""
-    for pattern in _DATES:
+    names_a_month = "月" in text or any(s[:3] in text or s[:3].upper() in text for s in MONTHS)
+    for pattern in _DATES if names_a_month else _DATES[:_ALL_DIGITS]:
         for match in pattern.finditer(text):
             parts = match.groupdict()
             year, month, day = (_number(parts.get(name)) for name in ("year", "month", "day"))

@@ -24,6 +24,7 @@ _TIME = re.compile(
     r")|\b(?:12 )?(?P<word>noon|midday|midnight)\b",
     re.IGNORECASE | re.ASCII,
 )
+_SIGN_OF_A_TIME = re.compile(r"[点时]|\d(?::| ?[ap]\.?m| o['’])|noon|mid[dn]", re.I | re.ASCII)
 _RANGE = re.compile(_TO)
 _AFTER_AN_HOUR = re.compile(r"[多至到前后起开关出发闭左之以\-–—~～]")
 _MIDNIGHT = re.compile(r"^[凌晚夜]|a\.?m", re.IGNORECASE)  # beside a twelve
@@ -39,6 +40,8 @@ class ClockTime:
 
 
 def find_times(text: str) -> Iterator[ClockTime]:
+    if not _SIGN_OF_A_TIME.search(text):  # several times quicker, on a long text
+        return
     matches = [match for match in _TIME.finditer(text) if _tells_time(match)]
     for before, match, after in zip([None, *matches], matches, [*matches[1:], None], strict=False):
         hour, minute = _face(match)

@@ -3,11 +3,15 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
+from agent.evidence.recall import as_recalled
+from agent.modes.registry import MODES
+from agent.planning.repeating import plan_to_repeat
 from agent.records.ask import Ask
 from agent.records.commands import Command, Stop
-from agent.records.events import RunStarted
+from agent.records.events import Event, RunStarted, UserSpoke
 from agent.records.fold import fold
 from agent.records.run import Run
 from agent.runtime.admission import Admission, checked_folder
@@ -65,6 +69,23 @@ class Account:
         except PlainError:
             self.history.delete(conversation.id)
             raise
+
+    def refresh(self, run_id: str) -> str:
+        """Run a finished run's plan again, as a new turn of its conversation. Returns its id."""
+        old = self.run(run_id)
+        self._admission.check_refresh(old)
+        again = {
+            "at": datetime.now(UTC),
+            "mode": MODES[old.mode].repeats_as or old.mode,
+            "plan": plan_to_repeat(old),
+            "review": False,
+            "own_key": self.settings.own_key,
+            "refreshes": old.id,
+            "earlier_findings": old.findings,
+        }
+        said = (UserSpoke(text=text) for text in old.messages)
+        started = old.start.model_copy(update=again)
+        return self._drive([started, *as_recalled(old), *said], old.conversation_id)
 
     def send(self, run_id: str, command: Command) -> None:
         """The command is stored first, so it reaches the run whichever process drives it."""
@@ -148,8 +169,12 @@ class Account:
             plan=ask.plan,
             urls=[storable(url).strip() for url in ask.urls if url.strip()],
             own_key=self.settings.own_key,
+            depth=ask.depth,
         )
-        run = fold(new_id(), [started], conversation_id)
+        return self._drive([started], conversation_id)
+
+    def _drive(self, events: Sequence[Event], conversation_id: str) -> str:
+        run = fold(new_id(), events, conversation_id)
         locks = self._dispatcher.locks
         locks.acquire(run.id)  # before anyone can see the run and take it for an orphan
         try:

@@ -17,7 +17,7 @@ from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
 from agent.verifying.contract import Judge
 from language.ranking import Bm25, Ranker
-from tools.contract import Tool
+from tools.contract import Depth, Tool
 
 
 class Engine:
@@ -46,10 +46,10 @@ class Engine:
     def account(self, owner: str = OWNER, settings: Settings | None = None) -> Account:
         return Account(self._dispatcher, owner, settings or self.settings)
 
-    def ask(self, goal: str, mode: Mode = "plan-execute") -> Run:
+    def ask(self, goal: str, mode: Mode = "plan-execute", depth: Depth = "quick") -> Run:
         """Ask as the owner, and wait until the run ends or needs a reply."""
         account = self.account()
-        return account.wait(account.start(Ask(goal, mode)))
+        return account.wait(account.start(Ask(goal, mode, depth=depth)))
 
     def shared_run(self, token: str) -> Run:
         return RunLog(self.database).load(shared_run_id(self.database, token))

@@ -32,6 +32,12 @@ def parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="copy a file or folder into the run's workspace; may be repeated",
     )
+    ask.add_argument(
+        "--depth",
+        choices=["quick", "deep"],
+        default="quick",
+        help="deep reads more, looks for second sources and writes a report",
+    )
     ask.add_argument("--after", metavar="RUN_ID", help="follow up on that run's conversation")
     ask.add_argument(
         "--thorough",
@@ -56,8 +62,13 @@ def parser() -> argparse.ArgumentParser:
     resume.add_argument("--reply", metavar="TEXT", help="your reply to the run's question")
     resume.add_argument("--answer-now", action="store_true", help="answer from what was found")
 
+    refresh = commands.add_parser(
+        "refresh", help="run a finished plan again, and show what changed"
+    )
+    refresh.add_argument("run_id", metavar="RUN_ID")
+
     runs = commands.add_parser("runs", help="list runs")
     commands.add_parser("doctor", help="check the model and the search, and say what to mend")
-    for command in (ask, check, resume, runs):
+    for command in (ask, check, resume, refresh, runs):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
     return main

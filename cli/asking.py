@@ -1,4 +1,4 @@
-"""`plainplan ask`, `plainplan check` and `plainplan resume`."""
+"""The commands that work on a run: ask, check, resume and refresh."""
 
 import argparse
 import json
@@ -65,6 +65,7 @@ def ask(account: Account, arguments: argparse.Namespace) -> int:
         thorough=arguments.thorough,
         plan=arguments.plan and _read_plan(arguments.plan),
         paths=arguments.file,
+        depth=arguments.depth,
     )
     return _follow(account, account.run(account.start(request)), arguments.json)
 
@@ -95,6 +96,10 @@ def resume(account: Account, arguments: argparse.Namespace) -> int:
         command = _reply(run, arguments.reply)
     account.send(run_id, AnswerNow() if arguments.answer_now else command)
     return _follow(account, run, arguments.json, ours=not elsewhere)
+
+
+def refresh(account: Account, arguments: argparse.Namespace) -> int:
+    return _follow(account, account.run(account.refresh(arguments.run_id)), arguments.json)
 
 
 def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int:

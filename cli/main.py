@@ -63,6 +63,7 @@ def _run(arguments: argparse.Namespace) -> int:
             "ask": asking.ask,
             "check": asking.check,
             "resume": asking.resume,
+            "refresh": asking.refresh,
             "runs": listing.runs,
             "doctor": doctor.doctor,
         }

@@ -46,6 +46,8 @@ def _line(run: Run, event: e.Event) -> str:
             return f"  … {' '.join(event.reply.text.split())[:200]}"
         case e.ToolCalled():
             return f"  → {event.label.say(language)}"
+        case e.FindingsNoted():
+            return "\n".join(f"  = {wording.subject_of(f)}: {f.value}" for f in event.findings)
         case e.ToolFailed() if not run.has_plan:
             return f"  ✗ {event.reason.say(language)}"
         case e.StepDone() if run.has_plan:
@@ -61,4 +63,5 @@ def _line(run: Run, event: e.Event) -> str:
 
 
 def _title(run: Run, step_id: str) -> str:
-    return run.steps[step_id].title if step_id in run.steps else step_id
+    step = run.steps.get(step_id)
+    return run.headline(step, run.start.language) if step else step_id

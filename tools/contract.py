@@ -22,6 +22,7 @@ from language.phrase import Language, Phrase, PlainError
 YES, NO = "yes", "no"
 
 DocumentKind = Literal["page", "snippet", "file", "service"]
+Depth = Literal["quick", "deep"]
 Data = TypeVar("Data", bound=BaseModel)
 
 
@@ -33,6 +34,7 @@ class Document(BaseModel, frozen=True):
     text: str
     kind: DocumentKind = "page"
     published: date | None = None
+    links: tuple[tuple[str, str], ...] = ()  # the words and the address of each in a page's text
 
 
 class WrittenFile(BaseModel, frozen=True):
@@ -74,6 +76,7 @@ class Observation(BaseModel, frozen=True):
     attachment: Attachment | None = None  # short for one attachment
     trace: Sequence[Phrase] = ()  # for the step's details: which service served, what was skipped
     caveat: Phrase | None = None  # shown under the answer, whatever the model says
+    items: Sequence[str] = ()  # the things that it lists, for a step that is done for each
 
 
 class Question(BaseModel, frozen=True):
@@ -110,6 +113,8 @@ class ToolContext:
     attachments: Sequence[Attachment] = ()  # of the conversation, oldest first
     replies: Mapping[Question, str] = field(default_factory=dict)
     has_read_files: bool = False
+    depth: Depth = "quick"
+    fresh: bool = False  # the user is checking again, so nothing may come from a cache
 
     def allows(self, question: Question) -> bool:
         """Whether the user has agreed. If not yet, return the question; a refusal raises."""
@@ -134,13 +139,14 @@ class Tool:
     label: Phrase  # plain words for the page, with {argument} gaps
     faults: Callable[[Mapping[str, Any]], list[str]]  # what is wrong with these arguments
     run: Callable[[Mapping[str, Any], ToolContext], Awaitable[Outcome]]
+    lists_items: bool = False  # its observation has `items`
 
     def describe(self, arguments: Mapping[str, Any]) -> Phrase:
         given = defaultdict(str, arguments)
         return Phrase(en=self.label.en.format_map(given), zh=self.label.zh.format_map(given))
 
 
-def tool(*, en: str, zh: str) -> Callable[[ToolFunction], Tool]:
+def tool(*, en: str, zh: str, lists_items: bool = False) -> Callable[[ToolFunction], Tool]:
     """Make a tool of a typed async function. A parameter named `context` gets the ToolContext."""
 
     def build(function: ToolFunction) -> Tool:
@@ -163,7 +169,8 @@ def tool(*, en: str, zh: str) -> Callable[[ToolFunction], Tool]:
             return await function(**values)
 
         description = " ".join((inspect.getdoc(function) or "").split())
-        return Tool(function.__name__, description, schema, Phrase(en=en, zh=zh), faults, run)
+        label = Phrase(en=en, zh=zh)
+        return Tool(function.__name__, description, schema, label, faults, run, lists_items)
 
     return build
 

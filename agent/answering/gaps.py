@@ -1,35 +1,93 @@
 """What a run failed to find out. Code decides this, so that a model cannot hide it."""
 
+from collections.abc import Sequence
+
 from agent.records.events import Gap
-from agent.records.failures import WRITES, asks_the_same, made_good
+from agent.records.failures import WRITES, asks_the_same, made_good, not_found
+from agent.records.findings import name_key
 from agent.records.run import Run, Step
+from agent.records.wording import listed
 from language.phrase import Phrase
+
+Found = set[tuple[str, str]]  # the keys of items and fields that have a value
+
+LEFT_OUT = Phrase(
+    en="{count} of {total} items were left out, as the limit is {limit}.",
+    zh="共 {total} 项，其中 {count} 项没有处理，因为上限是 {limit} 项。",
+)
+MAY_BE_MORE = Phrase(
+    en="The model ran out of room for its notes, so there may be more.",
+    zh="模型没能把笔记写完，所以可能还有遗漏。",
+)
+AND_MORE = Phrase(en="{names} and {count} more", zh="{names} 等，另有 {count} 项")
+NAMED_AT_MOST = 8
 
 
 def gaps_of(run: Run) -> list[Gap]:
     gaps: list[Gap] = []
-    for step in run.steps.values():
-        if step.skip_cause == "user":
+    found = {finding.key[:2] for finding in run.findings}
+    for step in run.planned:
+        if step.skip_cause == "user" or (step.reason and run.has_plan and _replaced(run, step)):
             continue
-        failed_calls = [
-            Gap(what=call.label, why=call.fault.reason)
-            for call in step.calls
-            if call.fault and not made_good(run, call)
-        ]
-        if not (run.has_plan and step.reason):
-            gaps += failed_calls
-            if step.reason and step.reason not in (gap.why for gap in failed_calls):
-                gaps.append(Gap(why=step.reason))
-        elif not _replaced(run, step):
+        if step.children:
+            gaps += _gaps_of_children(run, step, found)
+        elif run.has_plan and step.reason:
             gaps.append(Gap(what=Phrase.verbatim(step.title), why=step.reason))
+        else:
+            gaps += _gaps_within(run, step, found)
+        if any(r.cut for one in (step, *run.children(step)) for r in one.readings):
+            gaps.append(Gap(what=Phrase.verbatim(step.title), why=MAY_BE_MORE))
     told = {gap.why for gap in gaps}
     gaps += [Gap(why=limit) for limit in run.allowance.limits_reached if limit not in told]
     return list(dict.fromkeys(gaps))
 
 
+def _gaps_within(run: Run, step: Step, found: Found) -> list[Gap]:
+    """Return the calls that failed, and what was sought in vain, in a step that went on."""
+    failed = [c for c in step.calls if not (c.second_try or made_good(run, c))]
+    if step.plan.find and step.findings:  # what it sought tells whether a failure mattered
+        failed = [call for call in failed if call.action.tool == WRITES]
+    gaps = [Gap(what=call.label, why=call.fault.reason) for call in failed if call.fault]
+    if step.reason and step.reason not in (gap.why for gap in gaps):
+        gaps.append(Gap(why=step.reason))
+    sought = {r.call_id: r for r in reversed(step.readings)}  # the first asks for every field
+    for call_id, reading in sought.items():
+        own = run.calls[call_id].readings if call_id else step.readings
+        missing = [f for f in reading.fields if (name_key(reading.item), name_key(f)) not in found]
+        if missing and any(r.read for r in own) and (reading.item or not any(r.fault for r in own)):
+            what = run.calls[call_id].label if call_id else Phrase.verbatim(step.title)
+            why = next((r.fault for r in own if r.fault), not_found(missing))
+            gaps.append(Gap(what=what, why=why))
+    return gaps
+
+
+def _gaps_of_children(run: Run, step: Step, found: Found) -> list[Gap]:
+    """Items that lack the same thing share a line."""
+    items: dict[Phrase, list[str]] = {}
+    for child in run.children(step):
+        names = {(name_key(child.item), name_key(name)) for name in child.plan.find}
+        if child.skip_cause != "user" and not (names and names <= found):
+            within = (gap.why for gap in _gaps_within(run, child, found))
+            for why in [child.reason] if child.reason else dict.fromkeys(within):
+                items.setdefault(why, []).append(child.item)
+    gaps = [Gap(what=_some(names), why=why) for why, names in items.items()]
+    if step.expansion and (count := step.expansion.left_out):
+        limit = len(step.children)
+        why = LEFT_OUT.fill(count=count, total=count + limit, limit=limit)
+        gaps.append(Gap(what=Phrase.verbatim(step.title), why=why))
+    return gaps
+
+
+def _some(names: Sequence[str]) -> Phrase:
+    first, rest = listed(names[:NAMED_AT_MOST]), names[NAMED_AT_MOST:]
+    return AND_MORE.fill(names=first, count=len(rest)) if rest else first
+
+
 def _replaced(run: Run, step: Step) -> bool:
     """Whether a later call, or a step that a revision added, did what this step failed to."""
-    failed = [call for call in step.calls if call.fault and not call.fault.misused]
+    failed = [
+        call for call in step.calls if call.fault and not (call.fault.misused or call.second_try)
+    ]
     if failed and all(made_good(run, call) for call in failed):
         return True
     if any(call.action.tool == WRITES for call in step.calls if not made_good(run, call)):
@@ -37,7 +95,7 @@ def _replaced(run: Run, step: Step) -> bool:
     born = {s.id: n for n, plan in reversed(list(enumerate(run.revisions))) for s in plan.steps}
     heirs = (
         other
-        for other in run.steps.values()
+        for other in run.planned
         if born[other.id] > born[step.id]
         and (other.plan.replaces == step.id or asks_the_same(step.title, other.title))
     )

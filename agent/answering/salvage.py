@@ -1,7 +1,7 @@
 """What can be shown when no model is there to write the answer."""
 
 from agent.records.run import Run
-from agent.records.wording import literal_markdown
+from agent.records.wording import literal_markdown, subject_of
 from language.phrase import Phrase
 from language.tokens import clip
 
@@ -12,11 +12,15 @@ OPENING = Phrase(
 
 
 def salvage(run: Run) -> str:
-    """The best passage of each call, word for word; empty if nothing was found."""
-    lines = []
-    for result in run.results():
-        if result.findings:
-            source_id, index = result.findings[0]
+    """The findings or, failing those, the best passage of each call; empty if there is nothing."""
+    lines = [
+        f"- {literal_markdown(subject_of(f))}: {literal_markdown(f.value)} [{f.source}]"
+        for f in run.findings
+    ]
+    noted = {call.id for step in run.steps.values() if step.findings for call in step.calls}
+    for result in (result for result in run.results() if result.call_id not in noted):
+        if result.passages:
+            source_id, index = result.passages[0]
             passage = clip(run.sources[source_id].passages[index].lstrip("# \n"), 200)
             lines.append(f"- {literal_markdown(passage)} [{source_id}]")
         elif result.text:

@@ -8,7 +8,7 @@ from typing import NoReturn
 from zoneinfo import ZoneInfo
 
 from agent.context.journal import Journal
-from agent.evidence.prompt_budget import evidence_budget, request_tokens
+from agent.evidence.prompt_budget import evidence_budget, reply_room, request_tokens
 from agent.models.contract import Listener, Model, ModelError, Request
 from agent.records import events as e
 from agent.records.reply import Reply, RequestUsage
@@ -49,12 +49,34 @@ class RunModel:
         self._calls_under_way = 0
         self._shrunk_to: int | None = None
 
+    def evidence_tokens(self, role: e.Role = "executor") -> int:
+        """Return how much evidence a prompt should hold: as set, or as suits the model."""
+        if "evidence_tokens" in self._limits.model_fields_set:
+            return self._limits.evidence_tokens
+        return self._models[role].profile.evidence_tokens
+
+    def room_in(self, role: e.Role, build: RequestBuilder) -> int:
+        """Return how many tokens of evidence this request has room for."""
+        bare, context = _dated(build(0), self._journal.run), self._models[role].profile
+        budget = evidence_budget(bare, self.evidence_tokens(role), context.context_tokens)
+        return budget if self._shrunk_to is None else min(budget, self._shrunk_to)
+
+    def calls_left(self) -> int:
+        """Return how many more calls the limit and the spending cap are likely to allow."""
+        run, cap = self._journal.run, self._limits.max_cost
+        used, dearest = run.allowance.usage, run.allowance.dearest_call
+        left = self._limits.model_calls_for(run.item_count) - used.model_calls
+        return min(left, int((cap - used.known_cost) / dearest)) if cap and dearest else left
+
+    def shares_a_model(self, role: e.Role, other: e.Role) -> bool:
+        return self._models[role] is self._models[other]
+
     async def complete(
         self,
         role: e.Role,
         build: RequestBuilder,
         step_id: str | None = None,
-        streamed: bool = False,
+        on_text: Callable[[str], None] | None = None,
     ) -> Reply:
         """Make one call. Raises LimitExceeded or ModelError."""
         self._check_limits(role)
@@ -63,7 +85,7 @@ class RunModel:
             await self._journal.stored()
             if refusal := await self._before_call():
                 self._refuse(refusal)
-            listener = Listener(self._journal.draft if streamed else None, self._record_wait)
+            listener = Listener(on_text, self._record_wait)
             return await self._recorded(role, build, listener, step_id)
         finally:
             self._calls_under_way -= 1
@@ -75,7 +97,7 @@ class RunModel:
         model, began = self._models[role], time.monotonic()
         reply, fault = Reply(spend=RequestUsage(cost=0)), None
         try:
-            reply = await self._fitted(model, build, listener)
+            reply = await self._fitted(role, build, listener)
         except ModelError as error:
             fault = error.phrase
             raise
@@ -92,16 +114,13 @@ class RunModel:
             self._journal.record(called)
         return reply
 
-    async def _fitted(self, model: Model, build: RequestBuilder, listener: Listener) -> Reply:
+    async def _fitted(self, role: e.Role, build: RequestBuilder, listener: Listener) -> Reply:
         """Send the request with as much evidence as fits, and with less after an overflow."""
-        run, shrinks = self._journal.run, 0
+        run, model, shrinks = self._journal.run, self._models[role], 0
         while True:
-            profile, bare = model.profile, _dated(build(0), run)
-            budget = evidence_budget(bare, self._limits.evidence_tokens, profile.context_tokens)
-            if self._shrunk_to is not None:
-                budget = min(budget, self._shrunk_to)
+            budget = self.room_in(role, build)
             request = _dated(build(budget), run)
-            room = min(request.max_tokens, profile.reply_tokens or request.max_tokens)
+            room = reply_room(request, model.profile)
             try:
                 return await model.complete(replace(request, max_tokens=room), listener)
             except ModelError as error:
@@ -113,10 +132,11 @@ class RunModel:
     def _check_limits(self, role: e.Role) -> None:
         """One call, and about one call's cost, are held back for the answer."""
         allowance, limits = self._journal.run.allowance, self._limits
-        ahead = 0 if role == "answer" else self._calls_under_way + (role != "checker")
+        ahead = self._calls_under_way + (role not in ("answer", "checker"))
+        most = limits.model_calls_for(self._journal.run.item_count)
         cost = allowance.usage.known_cost + ahead * allowance.dearest_call
-        if allowance.usage.model_calls + ahead >= limits.max_model_calls:
-            self._refuse(CALLS_SPENT.fill(limit=limits.max_model_calls))
+        if allowance.usage.model_calls + ahead >= most:
+            self._refuse(CALLS_SPENT.fill(limit=most))
         if limits.max_cost is not None and cost >= limits.max_cost:
             self._refuse(MONEY_SPENT.fill(limit=f"{limits.max_cost:g}"))
 

@@ -14,8 +14,8 @@ _ABOUT_NOW = re.compile(
     r"|价格|票价|门票|多少钱|开放|营业|时刻|班次",
     re.IGNORECASE,
 )
-MONTHS_OLD = Phrase(en="{count} months old", zh="{count} 个月前的内容")
-YEARS_OLD = Phrase(en="{count} years old", zh="{count} 年前的内容")
+MONTHS_OLD = Phrase(en="from {day}, {count} months old", zh="{day}，{count} 个月前的内容")
+YEARS_OLD = Phrase(en="from {day}, {count} years old", zh="{day}，{count} 年前的内容")
 
 
 def age_warning(run: Run, source: Source) -> Phrase | None:
@@ -25,4 +25,5 @@ def age_warning(run: Run, source: Source) -> Phrase | None:
     months = int((run.start.at.date() - source.published).days / 30.4)
     if months < OLD_AFTER_MONTHS:
         return None
-    return MONTHS_OLD.fill(count=months) if months < 24 else YEARS_OLD.fill(count=months // 12)
+    phrase, count = (MONTHS_OLD, months) if months < 24 else (YEARS_OLD, months // 12)
+    return phrase.fill(day=source.published, count=count)

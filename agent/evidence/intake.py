@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from agent.records.events import PassageRef, SourceRead
@@ -23,9 +24,17 @@ class Passage(NamedTuple):
 
 
 def best_passages(
-    question: str, documents: Sequence[Document], ranker: Ranker, whole: bool = False
+    question: str,
+    documents: Sequence[Document],
+    ranker: Ranker,
+    whole: bool = False,
+    aspects: Sequence[str] = (),
+    scale: float = 1,
 ) -> list[Passage]:
-    """Return the passages to keep, best first. CPU-bound: call it off the event loop."""
+    """Return the passages to keep, best first. CPU-bound: call it off the event loop.
+
+    Each of the `aspects` is a narrower question, whose own best passages get their turn.
+    """
     passages = [
         Passage(document, place, text)
         for document in documents
@@ -33,15 +42,29 @@ def best_passages(
     ]
     index = ranker([p.text for p in passages], [p.document.title for p in passages])
     best = [number for number, _ in index.search(question)]
+    if aspects:
+        ranked = ([n for n, _ in index.search(aspect)] for aspect in aspects)
+        best = _in_turn([_each_document_early(order, passages) for order in (best, *ranked)])
     searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
     rest = sorted(set(range(len(passages))) - set(best), key=lambda i: (passages[i].place, i))
-    room = SEARCH_TOKENS if searched else math.inf if whole else READ_TOKENS
+    room = scale * (SEARCH_TOKENS if searched else math.inf if whole else READ_TOKENS)
     kept = []
     for passage in (passages[number] for number in (*best, *rest)):
         if (room := room - tokens(passage.text)) < 0:
             break
         kept.append(passage)
     return kept
+
+
+def _each_document_early(order: Sequence[int], passages: Sequence[Passage]) -> list[int]:
+    """Put the best passage of each document first: only a second source can show a conflict."""
+    firsts = {passages[number].document.url: number for number in reversed(order)}
+    return sorted(order, key=lambda number: number not in firsts.values())
+
+
+def _in_turn(orders: Sequence[Sequence[int]]) -> list[int]:
+    turns = chain.from_iterable(zip_longest(*orders))
+    return list(dict.fromkeys(number for number in turns if number is not None))
 
 
 def add_passages(
@@ -54,7 +77,7 @@ def add_passages(
     known = {canonical(source.url): source for source in run.sources.values()}
     next_id = max(run.sources, default=0) + 1
     events: list[SourceRead] = []
-    places: dict[Passage, PassageRef] = {}
+    places: dict[int, PassageRef] = {}  # by identity, as a document is slow to hash
     for address, group in by_address.items():
         source = known.get(address)
         id_, held = (source.id, source.passages) if source else (next_id, [])
@@ -63,10 +86,10 @@ def add_passages(
         new: dict[tuple[int, str], int] = {}
         for passage in sorted(group, key=lambda p: p.place):
             if passage.text in held:
-                places[passage] = (id_, held.index(passage.text))
+                places[id(passage)] = (id_, held.index(passage.text))
             else:
                 index = new.setdefault((passage.place, passage.text), len(held) + len(new))
-                places[passage] = (id_, index)
+                places[id(passage)] = (id_, index)
         if new:
             about = source if source and document.kind == "snippet" else document
             events.append(
@@ -79,4 +102,4 @@ def add_passages(
                     passages=[text for _, text in new],
                 )
             )
-    return events, list(dict.fromkeys(places[passage] for passage in passages))
+    return events, list(dict.fromkeys(places[id(passage)] for passage in passages))

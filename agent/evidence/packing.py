@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from agent.evidence.groups import EvidenceGroup
 from agent.evidence.prompt_budget import FairShares
@@ -13,18 +14,25 @@ from language.tokens import clip, tokens
 
 _QUOTE_TAG = re.compile(r"<(?=\s*/?\s*quoted)", re.IGNORECASE)
 QUOTE_OVERHEAD = 35  # the tags and a source's title line
+NOTES_OVERHEAD = 16
 SMALLEST_EXCERPT = 20
 
 
 def pack_each(run: Run, groups: Sequence[EvidenceGroup], budget: int) -> list[str]:
-    """Return one text for each group. Together they fit the budget, and no passage comes twice."""
+    """Return one text for each group. Together they fit the budget, and no passage comes twice.
+
+    Findings are served first, so that no group's passages crowd out another's findings.
+    """
+    notes = _notes_within(groups, budget - min(budget // 4, sum(tokens(g.heading) for g in groups)))
+    budget -= sum(tokens(text) + 1 for text in notes if text)
     needs = [tokens(g.heading) + sum(tokens(_text(run, f)) for f in g.passages) for g in groups]
     shares = FairShares(needs, budget)
     shown: set[PassageRef] = set()
     texts = [""] * len(groups)
     for index, share in shares:
-        texts[index] = _write(run, groups[index], share - 1, shown)
-        shares.spend(tokens(texts[index]) + 1)
+        heading, quotes = _write(run, groups[index], share - 1, shown)
+        shares.spend(tokens(f"{heading}\n{quotes}".strip()) + 1)
+        texts[index] = "\n".join(filter(None, [heading, notes[index], quotes]))
     return texts
 
 
@@ -32,26 +40,53 @@ def pack(run: Run, groups: Sequence[EvidenceGroup], budget: int) -> str:
     return "\n\n".join(filter(None, pack_each(run, groups, budget)))
 
 
+def fitting(run: Run, refs: Sequence[PassageRef], room: int) -> list[PassageRef]:
+    """Return as many of the passages, from the first on, as can be quoted in so many tokens."""
+    return _fitting(run, EvidenceGroup(""), refs, room)
+
+
+def _fitting(
+    run: Run, group: EvidenceGroup, refs: Sequence[PassageRef], room: int
+) -> list[PassageRef]:
+    opened: set[int] = set()
+    for count, ref in enumerate(refs):
+        room -= tokens(_text(run, ref))
+        room -= 2 if ref[0] in opened else _quote_cost(run, group, ref[0])
+        if room < 0:
+            return list(refs[:count])
+        opened.add(ref[0])
+    return list(refs)
+
+
+def _notes_within(groups: Sequence[EvidenceGroup], budget: int) -> list[str]:
+    needs = [sum(map(tokens, group.notes)) for group in groups]
+    shares, texts = FairShares(needs, budget), [""] * len(groups)
+    for index, share in shares:
+        lines, room = groups[index].notes, share - NOTES_OVERHEAD
+        used = accumulate(tokens(line) + 1 for line in lines)
+        kept = list(lines[: sum(total <= room for total in used)])
+        if lines and not kept and room > SMALLEST_EXCERPT:
+            kept = [clip(lines[0], room)]
+        if kept:
+            more = f"\n(and {len(lines) - len(kept)} more)" * (len(kept) < len(lines))
+            texts[index] = as_data("Findings:\n" + "\n".join(kept) + more)
+            shares.spend(tokens(texts[index]) + 1)
+    return texts
+
+
 def _text(run: Run, ref: PassageRef) -> str:
     return run.sources[ref[0]].passages[ref[1]]
 
 
-def _write(run: Run, group: EvidenceGroup, share: int, shown: set[PassageRef]) -> str:
+def _write(run: Run, group: EvidenceGroup, share: int, shown: set[PassageRef]) -> tuple[str, str]:
+    """Return the group's heading and its quotes."""
     fresh = [ref for ref in group.passages if ref not in shown]
     wanted = sum(tokens(_text(run, ref)) + QUOTE_OVERHEAD for ref in fresh)
     heading = clip(group.heading, max(share // 2, share - wanted))
     room = share - tokens(heading)
-    chosen: dict[PassageRef, str] = {}
-    for ref in fresh:
-        opened = any(source_id == ref[0] for source_id, _ in chosen)
-        cost = tokens(_text(run, ref)) + (2 if opened else _quote_cost(run, group, ref[0]))
-        if cost > room:
-            break
-        chosen[ref] = _text(run, ref)
-        room -= cost
+    chosen = {ref: _text(run, ref) for ref in _fitting(run, group, fresh, room)}
     if fresh and not chosen:
-        excerpt = _excerpt(run, fresh[0], group.topic or group.heading, room - 1)
-        return f"{heading}\n{excerpt}".strip()
+        return heading, _excerpt(run, fresh[0], group.topic or group.heading, room - 1)
     shown.update(chosen)
     quotes = [
         _quote(
@@ -64,9 +99,13 @@ def _write(run: Run, group: EvidenceGroup, share: int, shown: set[PassageRef]) -
     ]
     if group.best_last:
         quotes.reverse()
-    if group.passages and not fresh and share > 2 * QUOTE_OVERHEAD + tokens(heading):
+    if (
+        group.passages
+        and not (fresh or group.notes)
+        and share > 2 * QUOTE_OVERHEAD + tokens(heading)
+    ):
         quotes = [f"(Found source [{group.passages[0][0]}], which is quoted elsewhere here.)"]
-    return "\n".join(filter(None, [heading, *quotes]))
+    return heading, "\n".join(quotes)
 
 
 def _quote_cost(run: Run, group: EvidenceGroup, source_id: int) -> int:

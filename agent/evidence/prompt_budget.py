@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from agent.models.contract import Message, Request
+from agent.models.profile import ModelProfile
 from agent.records.reply import Reply
 from language.tokens import tokens
 
@@ -33,6 +34,14 @@ def evidence_budget(bare: Request, wanted: int, context_tokens: int | None) -> i
     if context_tokens:
         budget = min(budget, context_tokens - frame - min(bare.max_tokens, context_tokens // 4))
     return max(0, budget)
+
+
+def reply_room(request: Request, profile: ModelProfile) -> int:
+    """Return the reply's limit. Some servers refuse one that would not fit beside the prompt."""
+    room = min(request.max_tokens, profile.reply_tokens or request.max_tokens)
+    if context := profile.context_tokens:
+        return min(room, max(context // 4, context - request_tokens(request)))
+    return room
 
 
 class FairShares:

@@ -1,7 +1,14 @@
 """What a follow-up inherits from the run before it."""
 
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import takewhile
+
+from agent.evidence.notes import quoted_passages
 from agent.records import events as e
+from agent.records.findings import Finding
 from agent.records.run import Run, Source
+from agent.records.tables import tables_of
 from language.markdown.marks import without_marks
 from language.ranking import Ranker
 from language.tokens import clip
@@ -11,6 +18,7 @@ SOURCES = 30
 PASSAGES_A_SOURCE = 8
 PASSAGES = 24
 ATTACHMENTS = 12
+FINDINGS = 1000
 
 
 def recall(previous: Run | None, goal: str, ranker: Ranker) -> list[e.Event]:
@@ -24,15 +32,28 @@ def recall(previous: Run | None, goal: str, ranker: Ranker) -> list[e.Event]:
     exchanges = [*inherited.exchanges, _exchange(previous)]
     if len(exchanges) > EXCHANGES:  # the first question usually sets the scene for all the rest
         exchanges = [exchanges[0], *exchanges[1 - EXCHANGES :]]
-    sources, passages = _evidence(previous, f"{goal} {previous.goal}", ranker)
+    noted = [*previous.inherited_findings, *previous.findings][-FINDINGS:]
+    sources, passages = _evidence(previous, f"{goal} {previous.goal}", ranker, noted)
+    table = next(reversed(tables_of(previous)), None)
     attached = (attachment for result in previous.results() for attachment in result.attachments)
     recalled = e.ConversationRecalled(
         exchanges=exchanges,
         findings=passages,
         attachments=[*inherited.attachments, *attached][-ATTACHMENTS:],
         has_read_files=previous.has_read_files,
+        noted=noted,
+        table_items=[row.item for row in table.rows] if table else inherited.table_items,
+        item_heading=table.item_heading if table else inherited.item_heading,
     )
     return [*sources, recalled]
+
+
+def as_recalled(run: Run) -> list[e.Event]:
+    """Return what the run itself was handed. Run again, it must not see its own old answer."""
+    before = takewhile(lambda event: event is not run.recalled, run.events)
+    sources = [event for event in before if isinstance(event, e.SourceRead)]
+    now = {"at": datetime.now(UTC)}
+    return [event.model_copy(update=now) for event in (*sources, run.recalled) if event]
 
 
 def _exchange(run: Run) -> e.Exchange:
@@ -52,7 +73,7 @@ def _exchange(run: Run) -> e.Exchange:
 
 
 def _evidence(
-    previous: Run, question: str, ranker: Ranker
+    previous: Run, question: str, ranker: Ranker, noted: Sequence[Finding]
 ) -> tuple[list[e.SourceRead], list[e.PassageRef]]:
     claims = previous.result.claims if previous.result else []
     used = [(c.passage_source, c.quote or c.passage.strip()) for c in claims if c.passage]
@@ -70,6 +91,12 @@ def _evidence(
         id_ = every[index][0].id
         if id_ in kept or len(kept) < SOURCES:
             kept[id_] = [*kept.get(id_, []), index][:PASSAGES_A_SOURCE]
+    numbers = {(source.id, text): index for index, (source, text) in enumerate(every)}
+    for id_, at in quoted_passages(previous, noted):  # a finding never loses its source
+        index = numbers[id_, previous.sources[id_].passages[at]]
+        kept[id_] = list({*kept.get(id_, []), index})
+    for id_ in {finding.source for finding in noted} - kept.keys():
+        kept[id_] = [numbers[id_, previous.sources[id_].passages[0]]]
     places = {i: (id_, at) for id_, group in kept.items() for at, i in enumerate(sorted(group))}
     events = [
         _carried(previous.sources[id_], [every[index][1] for index in sorted(kept[id_])])

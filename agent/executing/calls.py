@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from agent.context.journal import Journal
 from agent.evidence.intake import add_passages, best_passages
+from agent.models.profile import DEFAULT_PROFILE
 from agent.records import events as e
 from agent.records.plan import Action
 from agent.records.run import Call, Run, Step
@@ -13,9 +14,11 @@ from agent.records.validation import action_fault
 from language.phrase import Phrase, PlainError
 from language.ranking import Ranker
 from language.tokens import clip
-from tools.contract import Document, Observation, Question, Tool, ToolContext, ToolError
+from tools.contract import Document, Observation, Outcome, Question, Tool, ToolContext, ToolError
 
 log = logging.getLogger(__name__)
+
+SEARCH = "web_search"
 
 BROKE = Phrase(
     en="The tool {tool} broke unexpectedly ({kind}). Try the step again.",
@@ -24,17 +27,52 @@ BROKE = Phrase(
 
 
 class ToolCaller:
-    """Of what a tool reads, the best passages are kept or, if `whole`, all of them."""
+    """Of what a tool reads, the best passages are kept or, if `whole`, all of them.
+
+    `evidence_tokens` gives what a prompt holds: a model that can see more is kept more.
+    """
 
     def __init__(
-        self, journal: Journal, tools: Mapping[str, Tool], ranker: Ranker, whole: bool = False
+        self,
+        journal: Journal,
+        tools: Mapping[str, Tool],
+        ranker: Ranker,
+        evidence_tokens: Callable[[], int],
+        whole: bool = False,
     ) -> None:
+        self._evidence_tokens = evidence_tokens
+        self._early: dict[str, asyncio.Task[Outcome]] = {}
         self._whole = whole
         self._journal = journal
         self._tools = tools
         self._ranker = ranker
 
-    def begin(self, step: Step, action: Action, blanks: Mapping[str, str] = {}) -> None:
+    def start_early(self, action: Action) -> None:
+        """Begin a search that a step will probably make. It is recorded only if one does."""
+        key = action.model_dump_json()
+        if (
+            action.tool == SEARCH
+            and key not in self._early
+            and not action_fault(action, self._tools)
+        ):
+            work = self._tools[SEARCH].run(action.arguments, _context(self._journal.run, {}))
+            self._early[key] = asyncio.ensure_future(work)
+
+    async def aclose(self) -> None:
+        """End the early searches that no step came for. How they went matters to nobody."""
+        for task in self._early.values():
+            task.cancel()
+        await asyncio.gather(*self._early.values(), return_exceptions=True)
+
+    def begin(
+        self,
+        step: Step,
+        action: Action,
+        blanks: Mapping[str, str] = {},
+        find: Sequence[str] = (),
+        item: str = "",
+        second_try: bool = False,
+    ) -> None:
         """Record that the step makes this call. `blanks` are the values of its references."""
         tool, short = self._tools.get(action.tool), action.shortened(lambda text: clip(text, 60))
         called = e.ToolCalled(
@@ -43,6 +81,9 @@ class ToolCaller:
             action=action,
             label=tool.describe(short.arguments) if tool else Phrase.verbatim(action.tool),
             blanks={id_: clip(" ".join(value.split()), 30) for id_, value in blanks.items()},
+            find=list(find),
+            item=item,
+            second_try=second_try,
         )
         self._journal.record(called)
 
@@ -55,7 +96,11 @@ class ToolCaller:
                 return
             await self._journal.stored()
             try:
-                match await self._tools[action.tool].run(action.arguments, _context(run, call)):
+                tool, early = (
+                    self._tools[action.tool],
+                    self._early.pop(action.model_dump_json(), None),
+                )
+                match await (early or tool.run(action.arguments, _context(run, call.replies))):
                     case Question() as question:
                         record(e.QuestionAsked(call_id=call.id, question=question))
                     case observation:
@@ -73,8 +118,13 @@ class ToolCaller:
         question = str(call.action.arguments.get("query") or step.title)[:2000]
         passages = []
         if documents := observation.documents:
+            fields, item = call.find or step.plan.find, call.item or step.item
+            aspects = [f"{item or question} {field}" for field in fields]
+            scale = max(1, self._evidence_tokens() / DEFAULT_PROFILE.evidence_tokens)
+            scale *= 2 if self._journal.run.start.depth == "deep" else 1
+            whole = self._whole or bool(fields)
             passages = await asyncio.to_thread(
-                best_passages, question, documents, self._ranker, self._whole
+                best_passages, question, documents, self._ranker, whole, aspects, scale
             )
         sources, references = add_passages(self._journal.run, passages)
         attachments = [a for a in (observation.attachment, *observation.attachments) if a]
@@ -82,6 +132,7 @@ class ToolCaller:
             call_id=call.id,
             text=observation.text,
             findings=references,
+            items=list(observation.items),
             files=list(observation.files),
             attachment=next(iter(attachments), None),
             more_attachments=attachments[1:],
@@ -91,7 +142,7 @@ class ToolCaller:
         self._journal.record(*sources, finished)
 
 
-def _context(run: Run, call: Call) -> ToolContext:
+def _context(run: Run, replies: Mapping[Question, str]) -> ToolContext:
     sources = {
         s.id: Document(url=s.url, title=s.title, text="\n".join(s.passages), kind=s.kind)
         for s in run.sources.values()
@@ -104,6 +155,8 @@ def _context(run: Run, call: Call) -> ToolContext:
         user_text="\n".join(run.user_words),
         sources=sources,
         attachments=[*(run.recalled.attachments if run.recalled else []), *made],
-        replies=call.replies,
+        replies=replies,
         has_read_files=run.has_read_files,
+        depth=run.start.depth,
+        fresh=bool(run.start.refreshes),
     )

@@ -1,4 +1,4 @@
-"""A linked step: one small call fills its references from the evidence of the steps they name."""
+"""A linked step: its references are filled from findings or, failing those, by one small call."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,8 +11,9 @@ from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
 from agent.models.schema import NULL, TEXT, object_schema
 from agent.prompts import prompt
-from agent.records.plan import Action
+from agent.records.plan import ITEM, Action
 from agent.records.run import Run, Step
+from agent.records.values import by_subject, findings_of, standing
 from language.phrase import Phrase
 from language.tokens import clip
 
@@ -30,26 +31,50 @@ async def blank_values(
     run: Run, model: RunModel, step: Step, action: Action
 ) -> dict[str, str] | Phrase:
     """Return what each reference in the action stands for, or why one of them has no value."""
-    blanks = [run.steps[id_] for id_ in action.references(step.plan.depends_on)]
+    values = {ITEM: step.item} if step.parent else {}
+    needs = {
+        need.parent or need.id: need for need in map(run.steps.get, step.plan.depends_on) if need
+    }
+    blanks = {}
+    for id_ in (id_ for id_ in action.references(needs) if id_ in needs):
+        if step.parent and id_ == run.steps[step.parent].plan.list_step:
+            values[id_] = step.item
+        elif noted := _noted_values(run, id_, needs[id_]):
+            values |= noted
+        else:
+            blanks[id_] = needs[id_]
     if not blanks:
-        return {}
-    reply = await model.complete("executor", partial(_request, run, action, blanks), step.id)
+        return values
+    build = partial(_request, run, action.filled(values), list(blanks.values()))
+    reply = await model.complete("executor", build, step.id)
     given = None if reply.cut else read_json(reply.text)
     given = given if isinstance(given, dict) else {}
-    values = {}
-    for blank in blanks:
+    for id_, blank in blanks.items():
         value = given.get(blank.id, given.get(f"{{{blank.id}}}"))
         text = ", ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
         if text.lower() in (*_NO_VALUE, f"{{{blank.id}}}"):
             return NOT_FOUND.fill(title=blank.title)
-        values[blank.id] = text
+        values[id_] = text
     return values
+
+
+def _noted_values(run: Run, id_: str, need: Step) -> dict[str, str]:
+    """Return the value of each field that the step found. Its first is what the bare id means."""
+    by_field: dict[str, list[str]] = {}
+    for group in by_subject(findings_of(run, need)):
+        by_field.setdefault(group[0].field, []).extend(f.value for f in standing(run, group))
+    if not (need.plan.find and need.plan.find[0] in by_field):
+        return {}
+    values = {f"{id_}.{field}": ", ".join(found) for field, found in by_field.items()}
+    return {id_: values[f"{id_}.{need.plan.find[0]}"]} | values
 
 
 def _request(run: Run, action: Action, blanks: Sequence[Step], budget: int) -> Request:
     # An open step may have written a whole text for this one; a search found a name.
     wanted = sum(budget if b.summary else min(TOKENS_A_BLANK, budget // 3) for b in blanks)
-    groups = [replace(step_evidence(b), with_addresses="url" in action.arguments) for b in blanks]
+    groups = [
+        replace(step_evidence(run, b), with_addresses="url" in action.arguments) for b in blanks
+    ]
     system, user = prompt(
         "link",
         run,

@@ -1,6 +1,6 @@
 """An open step: think, act, observe, until the model is done or a limit is reached."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from agent.context.concurrency import all_of
@@ -8,14 +8,22 @@ from agent.context.journal import Journal
 from agent.context.model import RunModel
 from agent.context.toolset import Toolset
 from agent.executing.calls import ToolCaller
+from agent.executing.finding import Finder
 from agent.executing.steps import conclude
 from agent.executing.transcript import loop_request
 from agent.records import events as e
 from agent.records.failures import REPEATED
-from agent.records.plan import Action
+from agent.records.plan import Action, field_names
 from agent.records.reply import Reply, ToolCall
-from agent.records.run import Step
+from agent.records.run import Call, Step
 from language.phrase import Phrase
+from tools.contract import Tool
+
+READING_TOOLS = ("web_search", "read_page", "read_file")
+FIND_PARAMETERS = {
+    "find": {"type": "array", "items": {"type": "string"}, "description": "Values to note"},
+    "item": {"type": "string", "description": "Which thing, when comparing several"},
+}
 
 TURNS_SPENT = Phrase(
     en="The step “{title}” used all of its {limit} turns.",
@@ -34,6 +42,7 @@ class LoopPolicy:
     # The last turn is the run's answer: it is streamed, it must follow all that the user has said,
     # and the limit on model calls ends the loop in place of `max_turns`.
     writes_answer: bool = False
+    calls_find: bool = False  # there is no plan to say what to find, so each call may
 
 
 async def run_loop(
@@ -45,38 +54,59 @@ async def run_loop(
     step: Step,
 ) -> None:
     """Take turns until the step is settled or waits for the user."""
-    run = journal.run
+    run, finder = journal.run, Finder(journal, model, caller)
+
+    async def end(summary: str = "", limit: Phrase | None = None) -> None:
+        await finder.find_for_step(step, summary)
+        conclude(journal, step, summary, limit)
+
     while True:
         if step.turns:
-            await _act(caller, step)
+            await _act(caller, finder, step, policy.calls_find)
             if step.waits_for_user:
                 return None
             last = step.turns[-1]
             if not all(call.result for call in last.calls):
                 continue  # a reply came while its sibling calls were still running
             if not last.calls and (not policy.writes_answer or last.heard == len(run.messages)):
-                return conclude(journal, step, last.reply.text.strip())
+                return await end(last.reply.text.strip())
         if not policy.writes_answer and len(step.turns) >= policy.max_turns:
             limit = TURNS_SPENT.fill(title=step.title, limit=policy.max_turns)
-            return conclude(journal, step, limit=limit)
+            return await end(limit=limit)
         heard = len(run.messages)
-        build = partial(loop_request, run, toolset, step, policy.template, policy.max_turns)
-        reply = await model.complete("executor", build, step.id, streamed=policy.writes_answer)
+        tools = [_with_find(tool) if policy.calls_find else tool for tool in toolset.offered]
+        build = partial(loop_request, run, toolset, tools, step, policy.template, policy.max_turns)
+        on_text = journal.draft if policy.writes_answer else None
+        reply = await model.complete("executor", build, step.id, on_text)
         if reply.calls:
             journal.draft("")
             if (room := policy.max_actions - len(run.calls)) <= 0:
-                return conclude(journal, step, limit=ACTIONS_SPENT.fill(limit=policy.max_actions))
+                return await end(limit=ACTIONS_SPENT.fill(limit=policy.max_actions))
             if not (calls := _worth_making(step, reply)[:room]):
-                return conclude(journal, step, limit=REPEATED)
+                return await end(limit=REPEATED)
             reply = reply.model_copy(update={"calls": calls})
         journal.record(e.TurnTaken(step_id=step.id, reply=reply, heard=heard))
 
 
-async def _act(caller: ToolCaller, step: Step) -> None:
+async def _act(caller: ToolCaller, finder: Finder, step: Step, calls_find: bool) -> None:
     turn = step.turns[-1]
-    for call in turn.reply.calls[len(turn.calls) :]:
-        caller.begin(step, _action(call))
-    await all_of(*(caller.finish(step, call) for call in turn.calls))
+    for asked in turn.reply.calls[len(turn.calls) :]:
+        given = asked.arguments if calls_find and asked.name in READING_TOOLS else {}
+        item = " ".join(str(given.get("item") or "").split())[:100]
+        caller.begin(step, _action(asked), find=field_names(given.get("find")), item=item)
+
+    async def finish(call: Call) -> None:
+        await caller.finish(step, call)
+        await finder.find_for_call(step, call)
+
+    await all_of(*map(finish, turn.calls))
+
+
+def _with_find(tool: Tool) -> Tool:
+    if tool.name not in READING_TOOLS:
+        return tool
+    properties = tool.parameters["properties"] | FIND_PARAMETERS
+    return replace(tool, parameters=tool.parameters | {"properties": properties})
 
 
 def _worth_making(step: Step, reply: Reply) -> list[ToolCall]:
@@ -91,4 +121,7 @@ def _worth_making(step: Step, reply: Reply) -> list[ToolCall]:
 
 
 def _action(call: ToolCall) -> Action:
-    return Action(tool=call.name, arguments=call.arguments)
+    ours = FIND_PARAMETERS if call.name in READING_TOOLS else {}
+    return Action(
+        tool=call.name, arguments={k: v for k, v in call.arguments.items() if k not in ours}
+    )

@@ -5,10 +5,13 @@ from collections.abc import Callable
 
 from agent.context.concurrency import cancel
 from agent.context.journal import Journal
+from agent.executing import for_each
 from agent.executing.steps import StepRunner, attempt
 from agent.records import events as e
 from agent.records.run import Run, Step
 from language.phrase import Phrase
+
+CHILDREN_AT_ONCE = 25  # more would only run into the services' rate limits
 
 NEEDED = Phrase(en="It needed “{title}”, which did not finish.", zh="它依赖的“{title}”没有完成。")
 
@@ -21,7 +24,7 @@ def is_idle(run: Run) -> bool:
 
 
 async def execute_steps(
-    journal: Journal, run_step: StepRunner, held: Callable[[], object] = bool
+    journal: Journal, run_step: StepRunner, max_items: int = 0, held: Callable[[], object] = bool
 ) -> None:
     """Runs until cancelled. While `held`, steps go on but no new one starts."""
     run = journal.run
@@ -34,16 +37,26 @@ async def execute_steps(
                     await cancel([task])  # raises what the step raised
                 elif step.status == "skipped" and not task.cancelling():
                     task.cancel()
+            seen = len(run.events)
             _skip_blocked_steps(journal)
             busy = {step.id for step in tasks.values()}
-            for step in run.steps.values():
-                if step.id not in busy and _can_go_on(run, step) and (step.started or not held()):
-                    if step.status == "pending":
-                        journal.record(e.StepStarted(step_id=step.id))
-                    task = asyncio.create_task(attempt(journal, run_step, step))
-                    task.add_done_callback(lambda _: journal.announce())
-                    tasks[task] = step
-            await journal.change()
+            room = CHILDREN_AT_ONCE - sum(bool(step.parent) for step in tasks.values())
+            for step in list(run.steps.values()):
+                if step.id in busy or (step.parent and room <= 0) or (held() and not step.started):
+                    continue
+                if not _can_go_on(run, step):
+                    continue
+                if step.plan.for_each:
+                    journal.record(*for_each.next_events(run, step, max_items))
+                    continue
+                if step.status == "pending":
+                    journal.record(e.StepStarted(step_id=step.id))
+                task = asyncio.create_task(attempt(journal, run_step, step))
+                task.add_done_callback(lambda _: journal.announce())
+                tasks[task] = step
+                room -= bool(step.parent)
+            if len(run.events) == seen:
+                await journal.change()
     finally:
         await cancel(tasks)
 
@@ -61,18 +74,19 @@ def _skip_blocked_steps(journal: Journal) -> None:
 def _can_go_on(run: Run, step: Step) -> bool:
     if step.settled or step.waits_for_user:
         return False
-    needs_met = all(run.steps[id_].settled for id_ in step.plan.depends_on)
-    return bool(step.started) or (needs_met and not _failed_dependency(run, step))
+    needs = (run.steps[id_] for id_ in step.plan.depends_on)
+    needs_met = all(need.settled or for_each.overlaps(step, need) for need in needs)
+    may_run = bool(step.started) or (needs_met and not _failed_dependency(run, step))
+    return may_run and (not step.plan.for_each or for_each.is_due(run, step))
 
 
 def _failed_dependency(run: Run, step: Step) -> Step | None:
     """Return the dependency that blocks the step. One that the user skipped blocks only steps
-    whose arguments refer to it."""
+    that take their arguments or items from it."""
     if step.status != "pending" or step.started:
         return None
     for need in (run.steps[id_] for id_ in step.plan.depends_on):
         if need.status in ("failed", "skipped"):
-            referred = step.plan.action and need.id in step.plan.action.references([need.id])
-            if need.skip_cause != "user" or referred:
+            if need.skip_cause != "user" or (need.parent or need.id) in step.plan.inputs:
                 return need
     return None

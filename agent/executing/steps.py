@@ -5,10 +5,11 @@ from collections.abc import Awaitable, Callable
 from agent.context.journal import Journal
 from agent.context.model import LimitExceeded, RunModel
 from agent.executing.calls import ToolCaller
+from agent.executing.finding import Finder
 from agent.executing.linking import blank_values
 from agent.models.contract import ModelError
 from agent.records import events as e
-from agent.records.failures import SAID_NOTHING, made_good
+from agent.records.failures import REPEATED, SAID_NOTHING, made_good, not_found
 from agent.records.plan import Action
 from agent.records.run import Step
 from language.phrase import Phrase
@@ -19,7 +20,7 @@ StepRunner = Callable[[Step], Awaitable[None]]  # goes on from wherever the step
 async def run_action(
     journal: Journal, model: RunModel, caller: ToolCaller, step: Step, action: Action
 ) -> None:
-    """Fill the action's references, if it has any, and make its one tool call."""
+    """Fill the action's references, if it has any, make its one tool call, and take notes."""
     if not step.calls:
         values = await blank_values(journal.run, model, step, action)
         if isinstance(values, Phrase):
@@ -28,6 +29,7 @@ async def run_action(
         caller.begin(step, action.filled(values), values)
     await caller.finish(step, step.calls[0])
     if step.calls[0].result:
+        await Finder(journal, model, caller).find_for_step(step)
         conclude(journal, step)
 
 
@@ -48,14 +50,22 @@ async def attempt(journal: Journal, run_step: StepRunner, step: Step) -> None:
 
 def conclude(journal: Journal, step: Step, summary: str = "", limit: Phrase | None = None) -> None:
     """Settle the step. If all its calls failed, so has it, whatever the model says it found."""
-    if limit:
+    has_it_all = bool(step.plan.find) and not step.missing
+    if limit and limit is not REPEATED and not has_it_all:  # otherwise, nothing was cut short
         journal.record(e.LimitReached(reason=limit))
-    faults = [c.fault for c in step.calls if c.fault and not made_good(journal.run, c)]
+    tried = [call for call in step.calls if not call.second_try]
+    faults = [c.fault for c in tried if c.fault and not made_good(journal.run, c)]
     rejected = [fault for fault in faults if fault.attachment]
     found = any(call.found for call in step.calls)
     if rejected or (faults and not found):
         journal.record(e.StepFailed(step_id=step.id, reason=(rejected or faults)[-1].reason))
+    elif step.plan.find and not step.findings and _read_in_vain(step):
+        journal.record(e.StepFailed(step_id=step.id, reason=not_found(step.missing)))
     elif found or summary:
         journal.record(e.StepDone(step_id=step.id, summary=summary))
     else:
         journal.record(e.StepFailed(step_id=step.id, reason=limit or SAID_NOTHING))
+
+
+def _read_in_vain(step: Step) -> bool:
+    return any(r.read for r in step.readings) and not any(r.fault for r in step.readings)

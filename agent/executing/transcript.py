@@ -11,23 +11,30 @@ from agent.prompts import prompt
 from agent.records.reply import Reply
 from agent.records.run import Call, Run, Step, Turn
 from language.tokens import clip
+from tools.contract import Tool
 
 REPLY_TOKENS = 3000  # room for a file or an itinerary in a call's arguments
 ARGUMENT_TOKENS = 600
 
 
 def loop_request(
-    run: Run, toolset: Toolset, step: Step, template: str, max_turns: int, budget: int
+    run: Run,
+    toolset: Toolset,
+    tools: Sequence[Tool],
+    step: Step,
+    template: str,
+    max_turns: int,
+    budget: int,
 ) -> Request:
     """Recent turns are replayed as they were; older ones shrink into the evidence."""
     recent = _recent_turns(step.turns, budget // 3)
     older = step.turns[: len(step.turns) - len(recent)]
     background = [
         *conversation_evidence(run),
-        *map(step_evidence, run.ancestors(step)),
-        *(_earlier_call(call) for turn in older for call in turn.calls),
+        *(step_evidence(run, need, all_passages=True) for need in run.ancestors(step)),
+        *(_earlier_call(run, call) for turn in older for call in turn.calls),
     ]
-    results = [call_evidence(call) for turn in recent for call in turn.calls]
+    results = [call_evidence(run, call) for turn in recent for call in turn.calls]
     # The newest turn is part of even an empty request, so it is paid for already.
     texts = pack_each(run, [*background, *results], budget - sum(map(_cost, recent[:-1])))
     observed = iter(texts[len(background) :])
@@ -49,7 +56,7 @@ def loop_request(
     messages += _added(run.messages[heard:])
     if recent and len(step.turns) + 1 >= max_turns:
         messages.append(UserText("This is your last turn. Finish now with what you have."))
-    return Request(system, messages, toolset.offered, max_tokens=REPLY_TOKENS)
+    return Request(system, messages, tools, max_tokens=REPLY_TOKENS)
 
 
 def _recent_turns(turns: Sequence[Turn], budget: int) -> list[Turn]:
@@ -78,9 +85,9 @@ def _short(value: object) -> object:
     return clip(value, ARGUMENT_TOKENS) if isinstance(value, str) else value
 
 
-def _earlier_call(call: Call) -> EvidenceGroup:
+def _earlier_call(run: Run, call: Call) -> EvidenceGroup:
     return call_evidence(
-        call, f"You called {call.action.tool} {clip(call.action.arguments_text, 50)}\n"
+        run, call, f"You called {call.action.tool} {clip(call.action.arguments_text, 50)}\n"
     )
 
 

@@ -9,7 +9,9 @@ from agent.export.markup import at_quote, link, to_html
 from agent.export.revisions import RevisionCard, revision_cards
 from agent.export.sources import SourceCard, source_cards
 from agent.records import wording
+from agent.records.changes import changes_of, nothing_changed
 from agent.records.run import Run
+from agent.records.tables import Table, tables_of
 from language.phrase import Language
 
 _FOLDER = Path(__file__).parent / "templates"
@@ -35,7 +37,20 @@ def answer_html(run: Run, language: Language, checking: bool = False) -> Markup:
 
     urls = {} if result.verbatim else source_urls(run)
     text = to_html(result.text, urls, badges, address_at=address_at)
-    return _piece("answer", language, text=text, result=result, checking=checking)
+    return _piece(
+        "answer", language, text=text, result=result, checking=checking, sources=run.sources
+    )
+
+
+def table_html(run: Run, table: Table, language: Language) -> Markup:
+    return _piece("table", language, table=table, sources=run.sources)
+
+
+def changes_html(run: Run, language: Language) -> Markup:
+    if not (run.start.refreshes and run.result):
+        return Markup()
+    values = {"changes": changes_of(run), "nothing": nothing_changed(run), "sources": run.sources}
+    return _piece("changes", language, **values)
 
 
 def sources_html(cards: list[SourceCard], language: Language) -> Markup:
@@ -55,6 +70,8 @@ def run_page(run: Run, language: Language) -> str:
         run=run,
         style=Markup(STYLE),
         answer=answer_html(run, language),
+        changes=changes_html(run, language),
+        tables=[table_html(run, table, language) for table in tables_of(run)],
         attachments=[to_html(text, source_urls(run), any_address=True) for text in attached],
         cards=source_cards(run, language),
         revisions=revision_cards(run, language),

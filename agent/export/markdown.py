@@ -6,9 +6,12 @@ from urllib.parse import quote
 from agent.export.markup import is_web_address
 from agent.export.revisions import revision_cards
 from agent.export.sources import SourceCard, source_cards
+from agent.export.tables import table_markdown
 from agent.records import wording
+from agent.records.changes import changes_of, nothing_changed
 from agent.records.claims import Claim
 from agent.records.run import Run
+from agent.records.tables import tables_of
 from agent.records.wording import answer_with_gaps, literal_markdown
 from language.markdown.layout import replace_in_prose
 from language.markdown.links import tidy_links
@@ -18,7 +21,7 @@ _TAG_START = re.compile(r"<(?!https?://)(?=[A-Za-z/!?])")
 
 
 def answer_markdown(run: Run, language: Language) -> str:
-    """The answer with its verdicts, attachments, sources and files."""
+    """The answer with its verdicts, tables, attachments, sources and files."""
     if not run.result:
         return ""
     text = run.result.text
@@ -27,12 +30,14 @@ def answer_markdown(run: Run, language: Language) -> str:
             text = f"{text[: claim.end]} ⟨{_verdict(claim, badge, language)}⟩{text[claim.end :]}"
     if run.result.verbatim:  # a pasted text may hold anyone's links and images
         text = tidy_links(text, [source.url for source in run.sources.values()])
+    tables = [table_markdown(table, language) for table in tables_of(run)]
     unjudged = run.result.unjudged
     cards = source_cards(run, language)
     shown = [card for card in cards if card.cited] or cards
     files = [f"- {literal_markdown(file.path)}" for file in run.files]
     return _joined(
-        answer_with_gaps(run.result, language, text),
+        _changes(run, language),
+        answer_with_gaps(run.result, language, _joined(text, *tables)),
         f"> {literal_markdown(unjudged.say(language))}" if unjudged else "",
         *(a.markdown.say(language) for a in run.attachments if a.markdown),
         _section(wording.SOURCES, language, [_source_line(card) for card in shown]),
@@ -63,6 +68,19 @@ def run_markdown(run: Run, language: Language) -> str:
     return (
         _joined(title, answer, failure, _section(wording.PLAN, language, steps), *revisions) + "\n"
     )
+
+
+def _changes(run: Run, language: Language) -> str:
+    if not run.start.refreshes:
+        return ""
+    lines = []
+    for change in changes_of(run):
+        before = ", ".join(literal_markdown(finding.value) for finding in change.before) or "–"
+        after = ", ".join(f"{literal_markdown(f.value)} [{f.source}]" for f in change.after)
+        subject = literal_markdown(wording.subject_of(change.subject))
+        lines.append(f"- {subject}: {before} → {after or wording.NOT_FOUND.say(language)}")
+    listed = "\n".join(lines) or nothing_changed(run).say(language)
+    return f"**{wording.CHANGES.say(language)}**\n\n{listed}\n\n---"
 
 
 def _verdict(claim: Claim, badge: str, language: Language) -> str:

@@ -8,11 +8,18 @@ from pydantic import ValidationError
 
 from agent.evidence.age import age_warning
 from agent.evidence.groups import EvidenceGroup, call_evidence, step_evidence
+from agent.evidence.notes import note_lines
 from agent.evidence.packing import pack
+from agent.export.tables import table_json
 from agent.records import events as e
+from agent.records.changes import Change, changes_of
+from agent.records.findings import Conflict, Finding
 from agent.records.fold import apply, fold
+from agent.records.plan import PlanStep
 from agent.records.run import Call, Run, Source, Step, Usage
+from agent.records.tables import tables_of
 from agent.records.validation import shape_faults
+from agent.records.values import findings_of
 from language.phrase import Phrase, PlainError
 
 FORMAT = 1
@@ -48,11 +55,17 @@ def report(run: Run) -> dict[str, Any]:
         "questions": [c.question.text.say(language) for c in run.asking if c.question],
         "steps": steps,
         "revisions": [
-            {"reason": r.reason, "steps": [s.model_dump(exclude={"replaces"}) for s in r.steps]}
+            {"reason": r.reason, "steps": [_planned(step) for step in r.steps]}
             for r in run.revisions
         ],
         "sources": [_source(run, source) for source in run.own_sources],
         "claims": [c.model_dump(include=CLAIM_FIELDS) for c in claims],
+        "findings": [_finding(finding) for finding in run.findings],
+        "tables": [table_json(table) for table in tables_of(run)],
+        "conflicts": [_conflict(c) for c in (run.result.conflicts if run.result else [])],
+        "depth": run.start.depth,
+        "refreshes": run.start.refreshes,
+        "changes": [_change(c) for c in changes_of(run)] if run.start.refreshes else [],
         "unjudged": unjudged and unjudged.say(language),
         "files": [{"name": file.name, "path": file.path} for file in run.files],
         "attachments": [{"kind": a.kind, "data": a.data} for a in run.attachments],
@@ -77,19 +90,56 @@ def from_json(data: bytes) -> Run:
         raise PlainError(NOT_A_RUN) from error
     if any(shape_faults(revision.steps) for revision in run.revisions):
         raise PlainError(NOT_A_RUN)
+    named = [*run.findings, *run.inherited_findings]
+    named += [r.finding for c in (run.result.conflicts if run.result else []) for r in c.rivals]
+    if any(finding.source not in run.sources for finding in named):
+        raise PlainError(NOT_A_RUN)
     apply(run, [] if run.imported and run.status != "running" else [e.RunImported()])
     return run
 
 
+def _planned(step: PlanStep) -> dict[str, Any]:
+    unused = {name for name in ("find", "for_each") if not getattr(step, name)}
+    return step.model_dump(exclude={"replaces", *unused})
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return finding.model_dump(exclude={"verdict", "reason"}) | {"item": finding.item or None}
+
+
+def _conflict(conflict: Conflict) -> dict[str, Any]:
+    values = [
+        _finding(rival.finding) | {"published": rival.published and rival.published.isoformat()}
+        for rival in conflict.rivals
+    ]
+    return {"values": values, "why": conflict.why}
+
+
+def _change(change: Change) -> dict[str, Any]:
+    return {
+        "item": change.subject.item or None,
+        "field": change.subject.field,
+        "before": [finding.value for finding in change.before],
+        "after": [finding.value for finding in change.after],
+    }
+
+
 def _step(run: Run, step: Step) -> dict[str, Any]:
     words = "\n".join([step.summary, *(c.found.text for c in step.calls if c.found)]).strip()
-    evidence = _in_words(run, EvidenceGroup(words, step_evidence(step).passages))
+    evidence = _in_words(
+        run,
+        EvidenceGroup(
+            words, step_evidence(run, step).passages, notes=note_lines(run, findings_of(run, step))
+        ),
+    )
     return {
         "id": step.id,
         "title": step.title,
         "status": step.status,
         "depends_on": step.plan.depends_on,
         "action": step.action and step.action.model_dump(),
+        "find": step.plan.find,
+        "for_each": step.plan.for_each,
         "evidence": step.reason.say(run.start.language) if step.reason else evidence,
         "usage": _usage(step.usage),
     }
@@ -97,7 +147,7 @@ def _step(run: Run, step: Step) -> dict[str, Any]:
 
 def _call(run: Run, call: Call) -> dict[str, Any]:
     language = run.start.language
-    evidence = _in_words(run, call_evidence(call))
+    evidence = _in_words(run, call_evidence(run, call))
     return {
         "id": call.id,
         "title": call.label.say(language),

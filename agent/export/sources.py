@@ -33,13 +33,17 @@ def _card(run: Run, source: Source, cited: bool, language: Language) -> SourceCa
         for c in claims
         if c.passage_source == source.id and (c.quote or c.verdict == "supported")
     ]
-    found = (i for r in run.results() for source_id, i in r.findings if source_id == source.id)
-    warnings = [age_warning(run, source), wording.SNIPPET if source.kind == "snippet" else None]
+    used += [f.quote for f in run.item_findings if f.source == source.id]
+    found = (i for r in run.results() for source_id, i in r.passages if source_id == source.id)
+    age = age_warning(run, source)  # which has the date in it
+    warnings = [age, wording.SNIPPET if source.kind == "snippet" else None]
     return SourceCard(
         id=source.id,
         url=source.url,
         title=source.title or _site(source.url) or source.url,
-        details=[str(detail) for detail in (_site(source.url), source.published) if detail],
+        details=[
+            str(detail) for detail in (_site(source.url), not age and source.published) if detail
+        ],
         warnings=[warning.say(language) for warning in warnings if warning],
         passages=[p.strip() for p in dict.fromkeys(used or [source.passages[next(found, 0)]])],
         cited=cited,

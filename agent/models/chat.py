@@ -16,7 +16,7 @@ from agent.models.contract import Listener, ModelError, Request
 from agent.models.endpoint import Endpoint
 from agent.models.incoming import ReplyBuilder
 from agent.models.outgoing import prompt_tokens, write_body
-from agent.models.prices import together, usage_of
+from agent.models.prices import listed_context, together, usage_of
 from agent.models.profile import DEFAULT_PROFILE, ModelProfile
 from agent.models.provider_error import ProviderError
 from agent.models.providers import Quirk
@@ -73,6 +73,7 @@ class ChatModel:
         self._endpoint = endpoint
         self._retries = retries
         self._model = endpoint.model
+        self._listed_context: int | None = None  # looked up after a reply: the list loads slowly
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
         # A guess may be wrong, so it holds only for this run and for requests of the same shape.
@@ -86,9 +87,9 @@ class ChatModel:
     def profile(self) -> ModelProfile:
         """The given profile, with what the preset says and what refusals have shown."""
         given, learned = self._profile, self._learned
+        known = learned.context_tokens or self._silent_context or given.context_tokens
         return replace(
-            given,
-            context_tokens=learned.context_tokens or self._silent_context or given.context_tokens,
+            given.with_context(known or self._listed_context),
             quirks=given.quirks.union(self._endpoint.preset.quirks, learned.quirks),
         )
 
@@ -174,6 +175,8 @@ class ChatModel:
         if show:
             show(reply.text)
         usage = await usage_of(builder.usage, builder.model or self._model, self._endpoint)
+        if not self.profile.context_tokens:
+            self._listed_context = await listed_context(self._model, self._endpoint)
         thinks = bool(reply.thinking or builder.hidden_tokens or (reply.cut and builder.is_empty))
         return reply.model_copy(update={"spend": usage}), thinks
 

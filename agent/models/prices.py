@@ -1,22 +1,33 @@
-"""What a call cost."""
+"""What a call cost, and what else the price list knows of a model."""
 
 import asyncio
 import math
+from typing import TYPE_CHECKING
 
 from agent.models.chunks import ReportedUsage
 from agent.models.endpoint import Endpoint
 from agent.records.reply import RequestUsage
 
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
+
 
 async def usage_of(usage: ReportedUsage | None, model: str, endpoint: Endpoint) -> RequestUsage:
     usage = usage or ReportedUsage()
     cost = 0.0 if endpoint.preset.local else _stated_cost(usage)
-    may_be_listed = endpoint.preset.price_list or not endpoint.is_nearby
-    if cost is None and usage.prompt_tokens and may_be_listed:
-        cost = await asyncio.to_thread(_listed_cost, usage, model, endpoint)
+    if cost is None and usage.prompt_tokens and _may_be_listed(endpoint):
+        price = await asyncio.to_thread(_listed_price, usage, model, endpoint)
+        cost = float(price.total_price) if price else None
     return RequestUsage(
         input_tokens=usage.prompt_tokens or 0, output_tokens=usage.completion_tokens or 0, cost=cost
     )
+
+
+async def listed_context(model: str, endpoint: Endpoint) -> int | None:
+    if endpoint.preset.local or not _may_be_listed(endpoint):
+        return None
+    price = await asyncio.to_thread(_listed_price, ReportedUsage(prompt_tokens=1), model, endpoint)
+    return price.model.context_window if price else None
 
 
 def together(first: RequestUsage, second: RequestUsage) -> RequestUsage:
@@ -35,7 +46,13 @@ def _stated_cost(usage: ReportedUsage) -> float | None:
     return usage.cost + (upstream or 0.0)
 
 
-def _listed_cost(usage: ReportedUsage, model: str, endpoint: Endpoint) -> float | None:
+def _may_be_listed(endpoint: Endpoint) -> bool:
+    return bool(endpoint.preset.price_list) or not endpoint.is_nearby
+
+
+def _listed_price(
+    usage: ReportedUsage, model: str, endpoint: Endpoint
+) -> "PriceCalculation | None":
     import genai_prices
 
     cached = usage.prompt_tokens_details.cached_tokens if usage.prompt_tokens_details else None
@@ -46,9 +63,7 @@ def _listed_cost(usage: ReportedUsage, model: str, endpoint: Endpoint) -> float 
     )
     try:
         if price_list := endpoint.preset.price_list:
-            price = genai_prices.calc_price(tokens, model, provider_id=price_list)
-        else:
-            price = genai_prices.calc_price(tokens, model, provider_api_url=endpoint.base_url)
+            return genai_prices.calc_price(tokens, model, provider_id=price_list)
+        return genai_prices.calc_price(tokens, model, provider_api_url=endpoint.base_url)
     except (LookupError, ValueError):  # an unlisted model, or counts that do not add up
         return None
-    return float(price.total_price)

@@ -1,8 +1,10 @@
 """What a model can take: the sizes that prompts and replies are fitted to, and its quirks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent.models.providers import Quirk
+
+MOST_EVIDENCE = 24_000
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,11 @@ class ModelProfile:
     reply_tokens: int | None = None
     calls_at_once: int | None = None
     quirks: frozenset[Quirk] = frozenset()
+
+    def with_context(self, tokens: int | None) -> "ModelProfile":
+        """Evidence may take an eighth of a large context. Past the ceiling, it only costs more."""
+        evidence = max(self.evidence_tokens, min((tokens or 0) // 8, MOST_EVIDENCE))
+        return replace(self, context_tokens=tokens, evidence_tokens=evidence)
 
 
 DEFAULT_PROFILE = ModelProfile()

@@ -8,7 +8,7 @@ from agent.context.concurrency import first_of
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.executing.steps import run_action
 from agent.modes.contract import ModeSpec, RunContext
-from agent.modes.finish import show_and_judge
+from agent.modes.judging import show_and_judge
 from agent.records import events as e
 from agent.records.plan import Action, PlanStep
 from agent.records.run import Run, Step

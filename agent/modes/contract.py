@@ -8,6 +8,7 @@ from agent.context.journal import Journal
 from agent.context.model import RunModel
 from agent.context.toolset import Toolset
 from agent.executing.calls import ToolCaller
+from agent.records.events import Mode
 from agent.settings.limits import Limits
 from agent.verifying.contract import Judge
 from language.ranking import Ranker
@@ -33,3 +34,4 @@ class ModeSpec:
     plans: bool
     revises: bool  # a replanner reviews finished steps and the user's messages
     keeps_whole_sources: bool = False
+    repeats_as: Mode | None = None  # the mode that runs its work again, if not itself

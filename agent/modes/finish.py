@@ -1,52 +1,72 @@
 """The end of a run: write the answer, show it, and then have its sentences judged."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-from agent.answering.answer import gaps_for_prompt, write_answer
+from agent.answering.answer import (
+    ANSWER_TOKENS,
+    Writer,
+    gaps_for_prompt,
+    may_become_more,
+    more_needed,
+)
 from agent.answering.gaps import gaps_of
+from agent.answering.length import asked_length
+from agent.answering.report import FEWEST_CALLS, USUAL_LENGTH, WORDS_A_SECTION, write_report
 from agent.answering.salvage import salvage
-from agent.answering.warnings import warnings_for
+from agent.answering.warnings import length_notes, warnings_for
+from agent.evidence.groups import run_evidence
 from agent.modes.contract import RunContext
+from agent.modes.judging import UNFINISHED, show_and_judge, show_answer
 from agent.records import events as e
 from agent.records.claims import Claim, flagged
 from agent.records.reply import Reply
-from agent.verifying.batches import judge_all
 from agent.verifying.check import Check
 from agent.verifying.run_evidence import citable_sources, evidence_of
 from agent.verifying.tidy import tidy
 from language.phrase import Phrase
+from language.tokens import tokens
 
+LONGEST_ANSWER = 4000  # tokens, which nearly every provider allows
+
+NO_REPORT = Phrase(
+    en="The limits left too few model calls for a full report, so this is a short answer.",
+    zh="剩余的模型调用次数不够写完整的报告，所以这里只是简短的回答。",
+)
 CUT = Phrase(
     en="The answer was cut off before its end. Ask for the rest.",
     zh="回答没有写完就被截断了。可以请它接着写。",
 )
 NOT_RECHECKED = Phrase(en="The thorough check did not finish. {why}", zh="仔细核对没有完成。{why}")
-UNJUDGED = Phrase(
-    en="Some sentences were not checked, and have no mark. {why}",
-    zh="有些句子没有核对，所以没有标记。{why}",
-)
-SWITCHED_OFF = Phrase(en="Checking by a model is switched off.", zh="模型核对已关闭。")
-UNFINISHED = Phrase(en="The check did not finish.", zh="核对没有完成。")
-
-Remarks = Callable[[Sequence[Claim]], tuple[list[e.Gap], list[Phrase]]]
 
 
-async def finish(context: RunContext, deadline: float, written: Reply | None = None) -> None:
-    """End the run: with the model's answer, with the bare passages, or as failed."""
+async def finish(
+    context: RunContext, deadline: float, written: Reply | None = None, may_need_more: bool = False
+) -> None:
+    """End the run: with the model's answer, with the bare findings, or as failed.
+
+    With `may_need_more`, the model may ask for a further step instead, and the run goes on.
+    """
     journal, run = context.journal, context.journal.run
-    write = partial(write_answer, run, context.model, context.toolset, deadline)
+    writer = Writer(run, context.model, context.toolset, deadline)
     gaps, notes = gaps_of(run), list(run.notes)
-    reply = written or await write("answer", gaps=gaps_for_prompt(gaps))
+    reply: Reply | Phrase | None = written
+    if run.start.depth == "deep" and any(result.passages for result in run.results()):
+        reply = await _report(context, writer, gaps, notes) or written
+    reply = reply or await _answer(context, writer, gaps, may_need_more)
+    if may_need_more and isinstance(reply, Reply) and (more := more_needed(reply.text)) is not None:
+        journal.record(e.MoreNeeded(reason=more))
+        return
     if isinstance(reply, Phrase):
         if not (found := salvage(run)):
             causes = dict.fromkeys([*(gap.why for gap in gaps[:1]), reply])
             journal.record(e.RunFailed(reason=Phrase.joined(list(causes))))
             return
         reply, gaps = Reply(text=found), [*gaps, e.Gap(why=reply)]
-    if reply.cut:
+    elif reply.cut:
         gaps.append(e.Gap(why=CUT))
+    else:
+        notes += length_notes(run, reply.text)
 
     def remarks(claims: Sequence[Claim]) -> tuple[list[e.Gap], list[Phrase]]:
         more_gaps, more_notes = warnings_for(run, claims, bool(context.limits.max_cost))
@@ -60,36 +80,48 @@ async def finish(context: RunContext, deadline: float, written: Reply | None = N
     await show_and_judge(context, check, remarks, deadline)
     text, claims = check.result()
     if run.start.thorough and run.sources and not reply.cut and flagged(claims):
-        rewrite = await write("recheck", answer=text, doubted=flagged(claims))
+        rewrite = await writer.write(
+            "recheck",
+            run_evidence(run),
+            max_tokens=max(ANSWER_TOKENS, tokens(text) + 200),
+            answer=text,
+            doubted=flagged(claims),
+        )
         if isinstance(rewrite, Phrase) or rewrite.cut:
             notes.append(NOT_RECHECKED.fill(why=rewrite if isinstance(rewrite, Phrase) else CUT))
-            _show(context, check, remarks, UNFINISHED)
+            show_answer(context, check, remarks, UNFINISHED)
         else:
             again = await asyncio.to_thread(check_of, rewrite.text)
             again.inherit(check)
             await show_and_judge(context, again, remarks, deadline)
 
 
-async def show_and_judge(
-    context: RunContext, check: Check, remarks: Remarks, deadline: float
-) -> None:
-    """Record the answer with code's verdicts, and again as each batch of judgements comes in."""
-    show = partial(_show, context, check, remarks)
-    show(UNFINISHED if context.judge else SWITCHED_OFF)
-    if context.judge and check.undecided:
-        show(await judge_all(check, context.judge, deadline, lambda: show(UNFINISHED)))
-
-
-def _show(context: RunContext, check: Check, remarks: Remarks, why: Phrase | None) -> None:
-    text, claims = check.result()
-    gaps, notes = remarks(claims)
-    context.journal.record(
-        e.AnswerGiven(
-            text=text,
-            claims=claims,
-            gaps=gaps,
-            notes=notes,
-            verbatim=check.verbatim,
-            unjudged=UNJUDGED.fill(why=why) if check.undecided else None,
-        )
+async def _answer(
+    context: RunContext, writer: Writer, gaps: Sequence[e.Gap], may_need_more: bool
+) -> Reply | Phrase:
+    run, length = writer.run, asked_length(writer.run)
+    return await writer.write(
+        "answer",
+        run_evidence(run),
+        lambda text: context.journal.draft("" if may_become_more(text) else text),
+        min(max(ANSWER_TOKENS, length.reply_tokens if length else 0), LONGEST_ANSWER),
+        gaps=gaps_for_prompt(gaps),
+        length=length and length.for_prompt(run),
+        may_need_more=may_need_more,
     )
+
+
+async def _report(
+    context: RunContext, writer: Writer, gaps: list[e.Gap], notes: list[Phrase]
+) -> Reply | Phrase | None:
+    """Return None where a plain answer is better. Adds to `gaps` and `notes`."""
+    length = asked_length(writer.run) or USUAL_LENGTH
+    if length.words < 2 * WORDS_A_SECTION:
+        return None
+    if context.model.calls_left() < FEWEST_CALLS:
+        notes.append(NO_REPORT)
+        return None
+    if isinstance(report := await write_report(writer, length, context.journal.draft), Phrase):
+        return report
+    gaps += report[1]
+    return report[0]

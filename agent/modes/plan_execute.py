@@ -5,43 +5,48 @@ from functools import partial
 
 from agent.context.concurrency import first_of
 from agent.executing.scheduler import execute_steps, is_idle
-from agent.executing.steps import run_action
 from agent.modes.contract import ModeSpec, RunContext
 from agent.modes.finish import finish
-from agent.modes.planned import agree_on_plan, run_open_step
-from agent.planning.replanner import replan, replanning_is_due
-from agent.records.run import Step
-from agent.records.validation import action_fault
+from agent.modes.planned import agree_on_plan, run_step
+from agent.planning.replanner import replan, replanning_is_due, unreviewed
 
 SETTLE_SECONDS = 0.5
+CALLS_FOR_MORE = 2  # the replanner's, and a second try at the answer
 
 
 async def _gather(context: RunContext) -> None:
     journal = context.journal
     if await agree_on_plan(context, with_actions=True):
         # What the user has just said may rule out a step, so none starts until it is worked in.
-        steps = execute_steps(journal, partial(_run_step, context), lambda: journal.run.unheard)
+        run_one, items = partial(run_step, context), context.limits.max_items
+        steps = execute_steps(journal, run_one, items, lambda: journal.run.unheard)
         await first_of(steps, _revise_until_idle(context))
-
-
-async def _run_step(context: RunContext, step: Step) -> None:
-    # A reference can only stand for text. One in place of a list or a number takes a loop.
-    if (action := step.plan.action) and not action_fault(action, context.toolset.tools):
-        await run_action(context.journal, context.model, context.caller, step, action)
-    else:
-        await run_open_step(context, step)
 
 
 async def _revise_until_idle(context: RunContext) -> None:
     journal, run, until = context.journal, context.journal.run, context.journal.until
+    is_due = partial(replanning_is_due, run, _reviews_apart(context))
     while True:
-        await until(lambda: replanning_is_due(run) or is_idle(run))
+        await until(lambda: is_due() or is_idle(run))
         # Steps tend to fail together; a moment's wait lets one revision answer them all.
         await first_of(until(lambda: run.unheard or is_idle(run)), asyncio.sleep(SETTLE_SECONDS))
-        if replanning_is_due(run):
+        if is_due():
             await replan(journal, context.model, context.toolset, context.limits, with_actions=True)
         elif is_idle(run):
             return
 
 
-PLAN_EXECUTE = ModeSpec(_gather, finish, plans=True, revises=True)
+def _reviews_apart(context: RunContext) -> bool:
+    """Whether the last review is a call of its own. Otherwise the answer's call makes it."""
+    is_deep = context.journal.run.start.depth == "deep"
+    return is_deep or not context.model.shares_a_model("replanner", "answer")
+
+
+async def _finish(context: RunContext, deadline: float) -> None:
+    run = context.journal.run
+    may_go_on = not (run.allowance.spent or run.allowance.limits_reached or run.start.refreshes)
+    is_review = may_go_on and bool(unreviewed(run)) and context.model.calls_left() > CALLS_FOR_MORE
+    await finish(context, deadline, may_need_more=is_review)
+
+
+PLAN_EXECUTE = ModeSpec(_gather, _finish, plans=True, revises=True)

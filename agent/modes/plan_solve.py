@@ -6,14 +6,22 @@ from agent.context.concurrency import first_of
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.modes.contract import ModeSpec, RunContext
 from agent.modes.finish import finish
-from agent.modes.planned import agree_on_plan, run_open_step
+from agent.modes.planned import agree_on_plan, run_open_step, run_step
+from agent.records.run import Step
+from agent.records.values import is_listed
 
 
 async def _gather(context: RunContext) -> None:
     journal = context.journal
     if await agree_on_plan(context, with_actions=False):
-        steps = execute_steps(journal, partial(run_open_step, context))
+        steps = execute_steps(journal, partial(_run_step, context), context.limits.max_items)
         await first_of(steps, journal.until(lambda: is_idle(journal.run)))
+
+
+async def _run_step(context: RunContext, step: Step) -> None:
+    """A list of files comes from its tool, since a loop might list them otherwise or not at all."""
+    is_list = not step.plan.find and is_listed(context.journal.run, step)
+    await (run_step if is_list else run_open_step)(context, step)
 
 
 PLAN_SOLVE = ModeSpec(_gather, finish, plans=True, revises=False)

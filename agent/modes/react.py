@@ -19,7 +19,9 @@ async def _gather(context: RunContext) -> None:
     journal, limits = context.journal, context.limits
     if not journal.run.steps:
         journal.record(StepStarted(step_id=WHOLE_GOAL))
-    policy = LoopPolicy("react", limits.max_model_calls, limits.max_run_steps, writes_answer=True)
+    policy = LoopPolicy(
+        "react", limits.max_model_calls, limits.max_run_steps, writes_answer=True, calls_find=True
+    )
     loop = partial(run_loop, journal, context.model, context.toolset, context.caller, policy)
     await first_of(execute_steps(journal, loop), journal.until(lambda: is_idle(journal.run)))
 
@@ -37,4 +39,4 @@ async def _finish(context: RunContext, deadline: float) -> None:
     await finish(context, deadline, _last_turn(context.journal.run))
 
 
-REACT = ModeSpec(_gather, _finish, plans=False, revises=False)
+REACT = ModeSpec(_gather, _finish, plans=False, revises=False, repeats_as="plan-execute")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from agent.records.plan import PlanStep
+from agent.records.plan import ITEM, UNKNOWN, PlanStep
 from agent.records.validation import shape_faults
 from language.phrase import Phrase
 
@@ -26,15 +26,25 @@ NEEDS_LATER = Phrase(
 
 
 def reworded(steps: Sequence[PlanStep], titles: Mapping[str, str]) -> list[PlanStep]:
-    """A step with a new title loses its action, and its wait for steps that are gone."""
-    present = {step.id for step in steps}
+    """A step with a new title loses its action, and its wait for steps that are gone.
+
+    It is still done for each of its items, and still finds those that another step takes from it.
+    """
+    present, lists = {step.id for step in steps}, {step.list_step for step in steps}
 
     def reword(step: PlanStep) -> PlanStep:
         title = " ".join(titles.get(step.id, step.title).split())
         if title in (step.title, step.worded()):
             return step
         needs = [id_ for id_ in step.depends_on if id_ in present]
-        return PlanStep(id=step.id, title=title, depends_on=needs)
+        for_each = step.for_each if step.list_step in (None, *present) else None
+        return PlanStep(
+            id=step.id,
+            title=title.replace(UNKNOWN, f"{{{ITEM}}}", 1) if for_each else title,
+            depends_on=needs,
+            find=(step.find or [ITEM]) if step.id in lists else step.find if for_each else [],
+            for_each=for_each,
+        )
 
     return [reword(step) for step in steps]
 

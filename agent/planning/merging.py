@@ -11,7 +11,6 @@ from agent.records.run import Run, Step
 class Merged:
     kept: list[PlanStep]  # begun, ended, or skipped for good
     to_run: list[PlanStep]
-    repeated: bool  # the replanner asked again for something already done
 
 
 def used_ids(run: Run) -> set[str]:
@@ -19,24 +18,20 @@ def used_ids(run: Run) -> set[str]:
 
 
 def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
-    fixed = {s.id: s for s in run.steps.values() if s.started or s.skip_cause in ("user", "limit")}
+    fixed = {s.id: s for s in run.planned if s.started or s.skip_cause in ("user", "limit")}
     taken = used_ids(run) | {step.id for step in proposed}
     new_ids: dict[str, str] = {}
     to_run: list[PlanStep] = []
-    repeated = False
     for step in proposed:
         old = fixed.get(step.id)
         if old and old.status != "failed" and _is_echo(step, old):
             continue
-        twins = [s for s in fixed.values() if step.action and step.action.same_as(s.plan.action)]
+        twins = [s for s in fixed.values() if _does_the_same(step, s.plan)]
         sound = next((twin for twin in twins if twin.status != "failed"), None)
         if sound or len(twins) > 1:  # a failed action gets one more try, not two
             new_ids[step.id] = (sound or twins[0]).id
-            repeated |= old is None and step.id not in run.steps
             continue
-        if double := next(
-            (s for s in to_run if step.action and step.action.same_as(s.action)), None
-        ):
+        if double := next((s for s in to_run if _does_the_same(step, s)), None):
             new_ids[step.id] = double.id
             continue
         if old:
@@ -52,11 +47,18 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
         step.replaces: step.id for step in to_run if step.replaces in fixed and step.replaces
     }
     listed = {step.id for step in to_run}
-    kept = [s for s in run.steps.values() if s.id not in listed and (s.id in fixed or s.settled)]
+    kept = [s for s in run.planned if s.id not in listed and (s.id in fixed or s.settled)]
     dead = {step.id for step in kept if step.status in ("failed", "skipped")}
     to_run = [_freed(_pointed(step, new_ids), dead) for step in to_run]
     present = listed | {step.id for step in kept}
-    return Merged([_within(step.plan, present) for step in kept], to_run, repeated)
+    return Merged([_within(step.plan, present) for step in kept], to_run)
+
+
+def _does_the_same(step: PlanStep, other: PlanStep) -> bool:
+    """Reading the same results for something else is new work."""
+    finds_more = bool(other.find) and not set(step.find) <= set(other.find)
+    same_action = bool(step.action and step.action.same_as(other.action))
+    return same_action and step.for_each == other.for_each and not finds_more
 
 
 def _is_echo(step: PlanStep, old: Step) -> bool:
@@ -72,7 +74,7 @@ def _pointed(step: PlanStep, new_ids: dict[str, str]) -> PlanStep:
 
 def _freed(step: PlanStep, dead: set[str]) -> PlanStep:
     """Listing a step means that it should run, so it waits for no dead step that it can spare."""
-    spared = dead - set(step.action.references(step.depends_on) if step.action else ())
+    spared = dead - set(step.inputs)
     return step.model_copy(update={"depends_on": [d for d in step.depends_on if d not in spared]})
 
 

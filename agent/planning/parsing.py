@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from agent.models.lenient_json import read_json
-from agent.records.plan import Action, PlanStep, fresh_id
+from agent.records.plan import TABLE, Action, PlanStep, field_names, fresh_id
 
 
 def read_steps(value: Any, known_ids: Collection[str] = ()) -> list[PlanStep] | None:
@@ -39,13 +39,29 @@ def _step(id_: str, item: dict[str, Any], step_ids: Collection[str]) -> PlanStep
     needs = item.get("depends_on") or item.get("dependencies") or []
     needs = needs if isinstance(needs, list) else re.split(r"[,\s]+", str(needs))
     referred = action.references(step_ids) if action else []
+    for_each = _for_each(item.get("for_each"), step_ids)
+    if isinstance(for_each, str) and for_each != TABLE:
+        referred.append(for_each)
     return PlanStep(
         id=id_,
         title=" ".join(title.split())[:300],
         depends_on=list(dict.fromkeys([*(_id(n) for n in needs if _is_id(n)), *referred])),
         action=action,
         replaces=_id(item["replaces"]) if _is_id(item.get("replaces")) else None,
+        find=field_names(item.get("find")),
+        for_each=for_each,
     )
+
+
+def _for_each(value: object, step_ids: Collection[str]) -> str | list[str] | None:
+    if isinstance(value, list):
+        items = [" ".join(str(one).split())[:200] for one in value if _is_id(one)]
+        if len(items) != 1 or _id(items[0]) not in (*step_ids, TABLE):
+            return items or None
+        value = items[0]
+    if not _is_id(value) or str(value).lower() in ("none", "null"):
+        return None
+    return _id(str(value).partition(".")[0])  # "s1.name" names the field as well
 
 
 def _action(item: dict[str, Any]) -> Action | None:

@@ -18,10 +18,9 @@ from agent.planning.schema import steps_schema
 from agent.prompts import prompt
 from agent.records import events as e
 from agent.records.diff import diff_plans
-from agent.records.failures import REPEATED
 from agent.records.plan import fresh_id
-from agent.records.run import Run
-from agent.records.validation import action_faults, shape_faults
+from agent.records.run import Run, Step
+from agent.records.validation import action_faults, list_faults, shape_faults
 from agent.settings.limits import Limits
 from language.phrase import Phrase
 from language.tokens import clip
@@ -50,12 +49,17 @@ class Decision:
     limits: list[Phrase] = field(default_factory=list)
 
 
-def replanning_is_due(run: Run) -> bool:
-    unseen = [s for s in run.steps.values() if s.settled and s.id not in run.considered]
-    all_settled = all(step.settled for step in run.steps.values())
-    return bool(run.unheard or (unseen and all_settled)) or any(
-        s.status == "failed" for s in unseen
-    )
+def unreviewed(run: Run) -> list[Step]:
+    return [step for step in run.planned if step.settled and step.id not in run.considered]
+
+
+def replanning_is_due(run: Run, at_the_end: bool) -> bool:
+    """`at_the_end` has a plan reviewed once it has run, even if nothing failed."""
+    if run.unheard or run.more_needed is not None:
+        return True
+    unseen = [] if run.start.refreshes else unreviewed(run)
+    all_settled = all(step.settled for step in run.planned)
+    return bool(at_the_end and unseen and all_settled) or any(s.status == "failed" for s in unseen)
 
 
 async def replan(
@@ -63,7 +67,7 @@ async def replan(
 ) -> None:
     """Ask the replanner once, and record that the plan was revised or kept."""
     run = journal.run
-    considered = [step.id for step in run.steps.values() if step.settled]
+    considered = [step.id for step in run.planned if step.settled]
     said, heard = run.unheard, len(run.messages)
     decision = await _decide(run, model, toolset, limits, with_actions)
     considered = [id_ for id_ in considered if id_ in run.steps and run.steps[id_].settled]
@@ -113,6 +117,7 @@ async def _decide(
             break
         merged = merge(run, proposed)
         found = shape_faults([*merged.kept, *merged.to_run])
+        found += list_faults([*merged.kept, *merged.to_run], toolset.tools)
         if not (found := found + action_faults(merged.to_run, toolset.tools)):
             return _within_limits(run, limits, reason, merged, for_user)
         faults = clip(" ".join(fault.en for fault in found), 300)
@@ -123,10 +128,10 @@ def _undecided(run: Run, why: Phrase, for_user: bool) -> Decision:
     """Keep the plan, but open its waiting steps if the user spoke: only open steps read that."""
     if not for_user or run.in_review:
         return Decision(why.say(run.start.language))
-    waiting = [step for step in run.steps.values() if not (step.started or step.settled)]
+    waiting = [step for step in run.planned if not (step.started or step.settled)]
     opened = [step.plan.model_copy(update={"action": None}) for step in waiting]
-    kept = [step.plan for step in run.steps.values() if step.started or step.settled]
-    return Decision(why.say(run.start.language), Merged(kept, opened, repeated=False))
+    kept = [step.plan for step in run.planned if step.started or step.settled]
+    return Decision(why.say(run.start.language), Merged(kept, opened))
 
 
 def _within_limits(
@@ -137,20 +142,18 @@ def _within_limits(
         return Decision(reason, limits=[REVISIONS_SPENT.fill(limit=limits.max_revisions)])
     room = limits.room_for_steps(len(merged.kept))
     if len(merged.to_run) > room:
-        fitting = Merged(merged.kept, merged.to_run[:room], merged.repeated)
+        fitting = Merged(merged.kept, merged.to_run[:room])
         sound = not shape_faults([*fitting.kept, *fitting.to_run])
         limit = STEPS_SPENT.fill(plan=limits.max_plan_steps, run=limits.max_run_steps)
         return Decision(reason, fitting if sound else None, [limit])
-    if merged.repeated and not merged.to_run:
-        return Decision(reason, merged, [REPEATED])
     return Decision(reason, merged)
 
 
 def _request(
     run: Run, toolset: Toolset, limits: Limits, with_actions: bool, faults: str, budget: int
 ) -> Request:
-    groups = [*conversation_evidence(run), *(step_evidence(s, True) for s in run.steps.values())]
-    begun = sum(step.status != "pending" for step in run.steps.values())
+    groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.planned)]
+    begun = sum(step.status != "pending" for step in run.planned)
     system, user = prompt(
         "replanner",
         run,

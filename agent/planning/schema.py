@@ -13,13 +13,16 @@ def steps_schema(tools: Sequence[Tool], limit: int, revising: bool = False) -> S
         for tool in tools
         if (arguments := _flat_arguments(tool))
     ]
+    texts = {"type": "array", "items": TEXT}
     step = {
         "id": TEXT,
         "title": TEXT,
-        "depends_on": {"type": "array", "items": TEXT},
+        "depends_on": texts,
+        "for_each": {"anyOf": [TEXT, texts, NULL]},
         "action": {"anyOf": [*actions, NULL]},
+        "find": texts,
     }
-    item = object_schema(step | {"replaces": TEXT}, "replaces") if revising else object_schema(step)
+    item = object_schema(step | {"replaces": TEXT} if revising else step, "replaces")
     return {"type": "array", "items": item, "maxItems": limit}
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agent.records.events import Mode
 from agent.records.plan import PlanStep
+from tools.contract import Depth
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,4 @@ class Ask:
     paths: Sequence[Path] = ()  # files and folders on this computer, to be copied in
     urls: Sequence[str] = ()  # pages to check a text against
     folder: str | None = None  # the owner's folder, for a new conversation to work in
+    depth: Depth = "quick"

@@ -92,7 +92,8 @@ def _effects(command: Command, run: Run) -> list[e.Event] | None:
                 return [e.PlanApproved()]
         case Skip():
             if (step := run.steps.get(command.step_id)) and not step.settled:
-                return [e.StepSkipped(step_id=step.id, cause="user", reason=SKIPPED)]
+                steps = [*(child for child in run.children(step) if not child.settled), step]
+                return [e.StepSkipped(step_id=s.id, cause="user", reason=SKIPPED) for s in steps]
         case Retry():
             if (step := run.steps.get(command.step_id)) and step.status in ("failed", "skipped"):
                 return [e.StepRetried(step_id=step.id)]

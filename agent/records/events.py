@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
 from agent.records.claims import Claim
+from agent.records.findings import Conflict, Finding
 from agent.records.plan import Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
 from language.phrase import Language, Phrase
-from tools.contract import Attachment, DocumentKind, Question, WrittenFile
+from tools.contract import Attachment, Depth, DocumentKind, Question, WrittenFile
 
 Mode = Literal["plan-execute", "plan-solve", "react", "check"]
 Role = Literal["planner", "replanner", "executor", "answer", "checker"]
@@ -35,6 +36,9 @@ class RunStarted(BaseEvent, frozen=True):
     plan: list[PlanStep] | None = None  # takes the place of the planner's first plan
     own_key: bool = False
     urls: list[str] = []  # pages that the user named as sources
+    depth: Depth = "quick"
+    refreshes: str | None = None  # the id of the run whose plan this one runs again
+    earlier_findings: list[Finding] = []  # that run's
 
 
 class Exchange(BaseModel, frozen=True):
@@ -48,9 +52,16 @@ class ConversationRecalled(BaseEvent, frozen=True):
 
     type: Literal["conversation_recalled"] = "conversation_recalled"
     exchanges: list[Exchange] = []
-    findings: list[PassageRef] = []
+    findings: list[PassageRef] = []  # the stored name of `passages`
     attachments: list[Attachment] = []
     has_read_files: bool = False
+    noted: list[Finding] = []
+    table_items: list[str] = []  # the rows of the last table
+    item_heading: str = ""  # and the name of its first column
+
+    @property
+    def passages(self) -> list[PassageRef]:
+        return self.findings
 
 
 class RunResumed(BaseEvent, frozen=True):
@@ -112,6 +123,13 @@ class PlanKept(BaseEvent, frozen=True):
     heard: int
 
 
+class MoreNeeded(BaseEvent, frozen=True):
+    """Asked for the answer, the model asked for a further step, so the replanner has its turn."""
+
+    type: Literal["more_needed"] = "more_needed"
+    reason: str
+
+
 class PlanApproved(BaseEvent, frozen=True):
     type: Literal["plan_approved"] = "plan_approved"
 
@@ -119,6 +137,16 @@ class PlanApproved(BaseEvent, frozen=True):
 class StepStarted(BaseEvent, frozen=True):
     type: Literal["step_started"] = "step_started"
     step_id: str
+
+
+class StepExpanded(BaseEvent, frozen=True):
+    """A for_each step gets a child for each of these further items."""
+
+    type: Literal["step_expanded"] = "step_expanded"
+    step_id: str
+    items: list[str]
+    complete: bool  # no more will come
+    left_out: int = 0  # for being past the limit
 
 
 class TurnTaken(BaseEvent, frozen=True):
@@ -135,6 +163,9 @@ class ToolCalled(BaseEvent, frozen=True):
     action: Action
     label: Phrase
     blanks: dict[str, str] = {}  # in short, what a linked step's references stood for
+    find: list[str] = []  # what is to be noted from it, if not its step's `find`
+    item: str = ""
+    second_try: bool = False  # made by code, for what the step did not find at first
 
 
 class SourceRead(BaseEvent, frozen=True):
@@ -153,12 +184,18 @@ class ToolFinished(BaseEvent, frozen=True):
     type: Literal["tool_finished"] = "tool_finished"
     call_id: str
     text: str = ""
-    findings: list[PassageRef] = []  # the passages that it read, best first
+    findings: list[PassageRef] = []  # the stored name of `passages`
+    items: list[str] = []  # what it lists, for a for_each
     files: list[WrittenFile] = []
     attachment: Attachment | None = None
     more_attachments: list[Attachment] = []
     trace: list[Phrase] = []
     caveat: Phrase | None = None
+
+    @property
+    def passages(self) -> list[PassageRef]:
+        """Those that it read, best first."""
+        return self.findings
 
     @property
     def attachments(self) -> list[Attachment]:
@@ -175,6 +212,25 @@ class ToolFailed(BaseEvent, frozen=True):
     @property
     def attachments(self) -> list[Attachment]:
         return [self.attachment] if self.attachment else []
+
+
+class FindingsNoted(BaseEvent, frozen=True):
+    """One reading. A field that it has no finding for was looked for in vain."""
+
+    type: Literal["findings_noted"] = "findings_noted"
+    step_id: str
+    call_id: str | None = None  # if it was of one call alone
+    item: str = ""
+    fields: list[str]
+    read: list[PassageRef]
+    findings: list[Finding] = []
+    fault: Phrase | None = None  # why no notes could be taken
+    cut: bool = False  # the reader ran out of room, so there may be more
+
+
+class FindingsJudged(BaseEvent, frozen=True):
+    type: Literal["findings_judged"] = "findings_judged"
+    findings: list[Finding]  # with their verdicts
 
 
 class QuestionAsked(BaseEvent, frozen=True):
@@ -254,6 +310,7 @@ class AnswerGiven(BaseEvent, frozen=True):
     notes: list[Phrase] = []
     verbatim: bool = False  # the text is the user's, so its [n] are not our marks
     unjudged: Phrase | None = None  # why sentences that need a judge have had none
+    conflicts: list[Conflict] = []
 
 
 Event = Annotated[
@@ -267,13 +324,17 @@ Event = Annotated[
     | PlanMade
     | PlanRevised
     | PlanKept
+    | MoreNeeded
     | PlanApproved
     | StepStarted
+    | StepExpanded
     | TurnTaken
     | ToolCalled
     | SourceRead
     | ToolFinished
     | ToolFailed
+    | FindingsNoted
+    | FindingsJudged
     | QuestionAsked
     | UserReplied
     | UserSpoke

@@ -1,9 +1,11 @@
 """Failures that several stages speak of, and whether a failed call was made good."""
 
+from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 from agent.records.plan import Action
 from agent.records.run import Call, Run
+from agent.records.wording import listed
 from language.phrase import Phrase
 from language.terms import terms
 
@@ -17,6 +19,11 @@ SAID_NOTHING = Phrase(
     en="The model gave no usable reply. Try again, or choose a stronger model.",
     zh="模型没有给出可用的回复。请重试，或换一个更强的模型。",
 )
+NOT_IN_SOURCES = Phrase(en="Not in what was read: {names}.", zh="读过的资料里没有：{names}。")
+
+
+def not_found(names: Sequence[str]) -> Phrase:
+    return NOT_IN_SOURCES.fill(names=listed(names))
 
 
 def made_good(run: Run, failed: Call) -> bool:

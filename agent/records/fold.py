@@ -65,15 +65,20 @@ def _apply(run: Run, event: e.Event) -> None:
                 _reset(run, step_id)
             run.considered |= set(event.considered) - set(event.revived)
             run.allowance.revisions += event.by == "replanner"
+            run.more_needed = None
         case e.PlanKept():
             run.considered |= set(event.considered)
-            run.heard = event.heard
+            run.heard, run.more_needed = event.heard, None
+        case e.MoreNeeded():
+            run.more_needed = event.reason
         case e.PlanApproved():
             run.approved = True
         case e.StepStarted():
             step = _step(run, event.step_id)
             step.status, step.started, step.ended = "running", step.started or event.at, None
             step.reason = step.skip_cause = None
+        case e.StepExpanded():
+            _expand(run, run.steps[event.step_id], event)
         case e.TurnTaken():
             run.steps[event.step_id].turns.append(Turn(event.reply, event.heard))
         case e.ToolCalled():
@@ -81,9 +86,10 @@ def _apply(run: Run, event: e.Event) -> None:
             call = run.calls[event.call_id] = Call(
                 event.call_id, event.action, event.label, event.at
             )
+            call.find, call.item, call.second_try = event.find, event.item, event.second_try
             step.calls.append(call)
-            step.blanks = event.blanks
-            if step.turns:
+            step.blanks = step.blanks | event.blanks
+            if step.turns and not event.second_try:
                 step.turns[-1].calls.append(call)
         case e.SourceRead():
             known = run.sources.get(event.source_id)
@@ -93,6 +99,12 @@ def _apply(run: Run, event: e.Event) -> None:
             )
         case e.ToolFinished() | e.ToolFailed():
             run.calls[event.call_id].result = event
+        case e.FindingsNoted():
+            run.steps[event.step_id].readings.append(event)
+            if event.call_id:
+                run.calls[event.call_id].readings.append(event)
+        case e.FindingsJudged():
+            run.judged |= {finding.key: finding for finding in event.findings}
         case e.QuestionAsked():
             run.calls[event.call_id].question = event.question
         case e.UserReplied():
@@ -140,11 +152,37 @@ def _step(run: Run, step_id: str) -> Step:
 
 
 def _adopt_plan(run: Run, revision: e.PlanMade | e.PlanRevised) -> None:
-    run.steps = {plan.id: run.steps.get(plan.id) or Step(plan) for plan in revision.steps}
-    for plan in revision.steps:
-        run.steps[plan.id].plan = plan
+    planned = [run.steps.get(plan.id) or Step(plan) for plan in revision.steps]
+    for step, plan in zip(planned, revision.steps, strict=True):
+        step.plan = plan
+    _put_in_order(run, planned)
     run.revisions.append(revision)
     run.heard = revision.heard
+
+
+def _put_in_order(run: Run, planned: Sequence[Step]) -> None:
+    run.steps = {step.id: step for one in planned for step in (one, *run.children(one))}
+
+
+def _expand(run: Run, parent: Step, event: e.StepExpanded) -> None:
+    """A child that builds on another for_each over the same items waits for its own item only."""
+    parent.expansion = event
+    needs = [run.steps[id_] for id_ in parent.plan.depends_on]
+    for item in event.items:
+        depends_on = [_for_item(run, need, item, parent.plan) for need in needs]
+        plan = parent.plan.child(len(parent.children) + 1, item, depends_on)
+        run.steps[plan.id] = Step(plan, parent=parent.id, item=item)
+        parent.children.append(plan.id)
+    _put_in_order(run, run.planned)
+
+
+def _for_item(run: Run, need: Step, item: str, plan: PlanStep) -> str:
+    """Return the id of the child of `need` that is about the item or found it, or else its own."""
+    for child in run.children(need):
+        found = (finding.value for finding in child.findings)
+        if item in found if need.id == plan.list_step else item == child.item:
+            return child.id
+    return need.id
 
 
 def _settle(run: Run, event: e.StepDone | e.StepFailed | e.StepSkipped, status: StepStatus) -> Step:
@@ -155,13 +193,21 @@ def _settle(run: Run, event: e.StepDone | e.StepFailed | e.StepSkipped, status: 
 
 def _reset(run: Run, step_id: str) -> None:
     old = run.steps[step_id]
-    run.steps[step_id] = Step(old.plan, usage=old.usage)
+    step = run.steps[step_id] = Step(old.plan, usage=old.usage, parent=old.parent, item=old.item)
     run.considered.discard(step_id)
+    if old.children:  # the items stand, and those that were done stay done
+        step.children, step.expansion, step.started = old.children, old.expansion, old.started
+    if old.parent and (parent := run.steps[old.parent]).settled:
+        parent.status = "pending"
+        run.considered.discard(parent.id)
 
 
 def _retry(run: Run, step_id: str) -> None:
     """Steps that were skipped for want of this one get their chance again too."""
     _reset(run, step_id)
+    for child in run.children(run.steps[step_id]):
+        if child.status != "done":
+            _reset(run, child.id)
     for step in list(run.steps.values()):
         if step.skip_cause == "dependency" and step_id in (a.id for a in run.ancestors(step)):
             _reset(run, step.id)

@@ -7,9 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel, JsonValue
 
-UNKNOWN = "…"  # what people see of a reference that is not filled yet
+from agent.records.findings import by_name
 
-_REFERENCE = re.compile(r"(?<!\$)\{\{?([\w-]+)(?:\.\w+)?\}?\}")
+UNKNOWN = "…"  # what people see of a reference that is not filled yet
+ITEM = "item"  # {item} stands for each item of a for_each
+TABLE = "table"  # as a for_each: the rows of the conversation's last table
+
+_REFERENCE = re.compile(r"(?<!\$)\{\{?([\w-]+)(?:\.(\w[\w ]*))?\}?\}")
 _USUAL_ID = re.compile(r"s\d+")
 
 
@@ -34,7 +38,7 @@ class Action(BaseModel, frozen=True):
 
     def references(self, step_ids: Collection[str]) -> list[str]:
         """The steps that the arguments refer to. Other braces, as in code, are plain text."""
-        names = _REFERENCE.findall(self.arguments_text)
+        names = (name for name, _ in _REFERENCE.findall(self.arguments_text))
         return list(dict.fromkeys(n for n in names if n in step_ids or _USUAL_ID.fullmatch(n)))
 
     def filled(self, values: Mapping[str, str]) -> "Action":
@@ -53,6 +57,19 @@ class PlanStep(BaseModel, frozen=True):
     depends_on: list[str] = []
     action: Action | None = None
     replaces: str | None = None  # the failed step that this one is meant to make good
+    find: list[str] = []  # the names of the values that it must learn
+    for_each: str | list[str] | None = None  # a step's id, TABLE, or the items themselves
+
+    @property
+    def list_step(self) -> str | None:
+        """The id of the step that finds the items of this one's for_each."""
+        return self.for_each if isinstance(self.for_each, str) and self.for_each != TABLE else None
+
+    @property
+    def inputs(self) -> list[str]:
+        """The steps that it cannot do without: those that give its arguments or its items."""
+        named = self.action.references(self._unknowns()) if self.action else []
+        return [id_ for id_ in (*named, self.list_step) if id_ and id_ != ITEM]
 
     def worded(self, values: Mapping[str, str] = {}) -> str:
         """The title for people: a reference gives way to its value, or to dots until then."""
@@ -64,16 +81,35 @@ class PlanStep(BaseModel, frozen=True):
 
     def rewired(self, new_ids: Mapping[str, str]) -> "PlanStep":
         """The same step, pointing at other steps under their new ids."""
-        references = {old: f"{{{new}}}" for old, new in new_ids.items()}
+
+        def renamed(text: str) -> str:
+            return _REFERENCE.sub(lambda m: m[0].replace(m[1], new_ids.get(m[1], m[1]), 1), text)
+
         update = {
-            "title": _filled(self.title, references),
+            "title": renamed(self.title),
             "depends_on": list(dict.fromkeys(new_ids.get(id_, id_) for id_ in self.depends_on)),
-            "action": self.action and self.action.filled(references),
+            "action": self.action and self.action.shortened(renamed),
+            "for_each": new_ids.get(self.list_step or "", self.for_each),
         }
         return self.model_copy(update=update)
 
+    def child(self, number: int, item: str, depends_on: list[str]) -> "PlanStep":
+        """Return this step as it is done for one item. {item} is filled in only when it runs,
+        so that braces in an item are never taken for a reference."""
+        title = self.title if f"{{{ITEM}}}" in self.title else f"{self.title}: {{{ITEM}}}"
+        update = {"id": f"{self.id}.{number}", "title": title, "depends_on": depends_on}
+        return self.model_copy(update=update | {"for_each": None, "replaces": None})
+
     def _unknowns(self) -> dict[str, str]:
-        return dict.fromkeys(self.depends_on, UNKNOWN)
+        ids = [id_.partition(".")[0] for id_ in self.depends_on]
+        return dict.fromkeys([*ids, *([ITEM] if self.for_each else [])], UNKNOWN)
+
+
+def field_names(given: object) -> list[str]:
+    """Return the names of a `find`, which a model may write as a list or as one text."""
+    names = given if isinstance(given, list) else re.split("[,;，；、]", str(given or ""))
+    tidied = (" ".join(name.split())[:80] for name in names if isinstance(name, str))
+    return list(by_name(filter(None, tidied)).values())
 
 
 def fresh_id(taken: Collection[str]) -> str:
@@ -82,7 +118,8 @@ def fresh_id(taken: Collection[str]) -> str:
 
 
 def _filled(text: str, values: Mapping[str, str]) -> str:
-    return _REFERENCE.sub(lambda match: values.get(match[1], match[0]), text)
+    """`values` may have one for a field too, as "s1.price" for {s1.price}."""
+    return _REFERENCE.sub(lambda m: values.get(f"{m[1]}.{m[2]}", values.get(m[1], m[0])), text)
 
 
 def _map_strings(value: Any, change: Callable[[str], str]) -> Any:

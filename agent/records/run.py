@@ -1,15 +1,16 @@
 """A run as it stands: what folding its events gives, and what everything else reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from agent.records import events as e
-from agent.records.plan import Action, PlanStep
+from agent.records.findings import Finding, name_key
+from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
-from agent.records.wording import answer_with_gaps
+from agent.records.wording import FOR_EACH, SOME_DONE, answer_with_gaps
 from language.markdown.marks import marks_in
 from language.phrase import Language, Phrase
 from tools.contract import Attachment, DocumentKind, Question, WrittenFile
@@ -57,6 +58,10 @@ class Call:
     result: e.ToolFinished | e.ToolFailed | None = None
     question: Question | None = None  # asked, and not yet answered
     replies: dict[Question, str] = field(default_factory=dict)
+    find: list[str] = field(default_factory=list)
+    item: str = ""
+    second_try: bool = False
+    readings: list[e.FindingsNoted] = field(default_factory=list)  # of this call alone
 
     @property
     def found(self) -> e.ToolFinished | None:
@@ -91,6 +96,11 @@ class Step:
     started: datetime | None = None
     ended: datetime | None = None
     usage: Usage = field(default_factory=Usage)
+    readings: list[e.FindingsNoted] = field(default_factory=list)
+    parent: str | None = None  # the for_each step that it is one item of
+    item: str = ""
+    children: list[str] = field(default_factory=list)
+    expansion: e.StepExpanded | None = None  # the latest
 
     @property
     def id(self) -> str:
@@ -98,7 +108,17 @@ class Step:
 
     @property
     def title(self) -> str:
-        return self.plan.worded(self.blanks)
+        return self.plan.worded(self.blanks | ({ITEM: self.item} if self.parent else {}))
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for reading in self.readings for finding in reading.findings]
+
+    @property
+    def missing(self) -> list[str]:
+        """The names in its `find` that it has no value for, so far."""
+        found = {finding.field for finding in self.findings}
+        return [name for name in self.plan.find if name not in found]
 
     @property
     def action(self) -> Action | None:
@@ -142,6 +162,8 @@ class Run:
     messages: list[str] = field(default_factory=list)  # what the user said while it ran
     heard: int = 0  # how many of them the plan takes into account
     considered: set[str] = field(default_factory=set)  # settled steps the replanner has seen
+    more_needed: str | None = None  # what the answer lacked, until the replanner has seen it
+    judged: dict[object, Finding] = field(default_factory=dict)  # by key
     approved: bool = False
     imported: bool = False
     notes: list[Phrase] = field(default_factory=list)
@@ -175,7 +197,35 @@ class Run:
 
     @property
     def plan(self) -> list[PlanStep]:
-        return [step.plan for step in self.steps.values()]
+        return [step.plan for step in self.planned]
+
+    @property
+    def planned(self) -> list[Step]:
+        """The steps of the plan itself, without the children of a for_each."""
+        return [step for step in self.steps.values() if not step.parent]
+
+    @property
+    def item_count(self) -> int:
+        return sum(bool(step.parent) for step in self.steps.values())
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those of this run's own steps, with their verdicts."""
+        return self._with_verdicts(f for step in self.steps.values() for f in step.findings)
+
+    @property
+    def inherited_findings(self) -> list[Finding]:
+        """Those of earlier turns, but for any that this run has looked up afresh."""
+        fresh = {finding.key[:2] for finding in self.findings if finding.item}
+        noted = self.recalled.noted if self.recalled else []
+        return self._with_verdicts(f for f in noted if f.key[:2] not in fresh)
+
+    @property
+    def item_findings(self) -> list[Finding]:
+        """All that is known of the items that this run worked on, oldest first."""
+        own = [finding for finding in self.findings if finding.item]
+        items = {name_key(f.item) for f in own} | {name_key(s.item) for s in self.steps.values()}
+        return [f for f in self.inherited_findings if f.item and name_key(f.item) in items] + own
 
     @property
     def has_plan(self) -> bool:
@@ -246,12 +296,15 @@ class Run:
         ids = {int(mark[1]) for mark in marks} | {
             c.passage_source for c in result.claims if c.quote
         }
+        rivals = (rival.finding for conflict in result.conflicts for rival in conflict.rivals)
+        compared = self.findings if self.start.refreshes else []
+        ids |= {finding.source for finding in (*self.item_findings, *rivals, *compared)}
         return [source for source in self.sources.values() if source.id in ids]
 
     @property
     def own_sources(self) -> list[Source]:
         """Read or cited in this run, rather than merely handed down to it."""
-        ids = {source_id for result in self.results() for source_id, _ in result.findings}
+        ids = {source_id for result in self.results() for source_id, _ in result.passages}
         ids |= {source.id for source in self.cited}
         return [self.sources[source_id] for source_id in sorted(ids)]
 
@@ -259,7 +312,18 @@ class Run:
         """Each step's title and status; in a run without a plan, each tool call's."""
         if not self.has_plan:
             return [(call.label.say(language), call.status) for call in self.calls.values()]
-        return [(step.title, step.status) for step in self.steps.values()]
+        return [(self.headline(step, language), step.status) for step in self.planned]
+
+    def headline(self, step: Step, language: Language) -> str:
+        """The step's title and, for a for_each, how far it has come."""
+        if not step.plan.for_each:
+            return step.title
+        done = sum(child.status == "done" for child in self.children(step))
+        progress = SOME_DONE.fill(done=done, count=len(step.children))
+        return f"{step.title} · {(progress if step.children else FOR_EACH).say(language)}"
+
+    def children(self, step: Step) -> list[Step]:
+        return [self.steps[id_] for id_ in step.children]
 
     def results(self) -> Iterator[e.ToolFinished]:
         return (call.found for call in self.calls.values() if call.found)
@@ -272,3 +336,6 @@ class Run:
             seen |= frontier
             frontier = {id_ for f in frontier for id_ in self.steps[f].plan.depends_on} - seen
         return [other for other in self.steps.values() if other.id in seen]
+
+    def _with_verdicts(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [self.judged.get(finding.key, finding) for finding in findings]

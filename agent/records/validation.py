@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from agent.records.plan import Action, PlanStep
+from agent.records.plan import ITEM, Action, PlanStep
 from language.phrase import Phrase
 from tools.contract import Tool
 
@@ -25,11 +25,19 @@ UNKNOWN_TOOL = Phrase(
 WRONG_ARGUMENTS = Phrase(
     en="Wrong arguments for {tool}: {faults}.", zh="{tool} 的参数不对：{faults}。"
 )
+NO_LIST = Phrase(
+    en="Step {id} is for each item of {other}, so {other} needs a “find” that names the items.",
+    zh="步骤 {id} 要逐项处理 {other} 的结果，所以 {other} 需要用 find 写明要找什么。",
+)
+SAME_FOR_EACH = Phrase(
+    en="Step {id} has a “for_each”, so its arguments need {{item}}.",
+    zh="步骤 {id} 有 for_each，所以它的参数里需要有 {{item}}。",
+)
 IN_STEP = Phrase(en="Step {id}: {fault}", zh="步骤 {id}：{fault}")
 
 
 def plan_faults(steps: Sequence[PlanStep], tools: Mapping[str, Tool], limit: int) -> list[Phrase]:
-    return [*shape_faults(steps, limit), *action_faults(steps, tools)]
+    return [*shape_faults(steps, limit), *action_faults(steps, tools), *list_faults(steps, tools)]
 
 
 def shape_faults(steps: Sequence[PlanStep], limit: int | None = None) -> list[Phrase]:
@@ -40,7 +48,7 @@ def shape_faults(steps: Sequence[PlanStep], limit: int | None = None) -> list[Ph
     faults += [
         UNKNOWN_STEP.fill(id=step.id, other=other)
         for step in steps
-        for other in step.depends_on
+        for other in dict.fromkeys([*step.depends_on, *filter(None, [step.list_step])])
         if other not in counts
     ]
     try:
@@ -54,8 +62,21 @@ def action_faults(steps: Sequence[PlanStep], tools: Mapping[str, Tool]) -> list[
     return [
         IN_STEP.fill(id=step.id, fault=fault)
         for step in steps
-        if step.action and (fault := action_fault(step.action, tools, step.depends_on))
+        if step.action and (fault := action_fault(step.action, tools, [*step.depends_on, ITEM]))
     ]
+
+
+def list_faults(steps: Sequence[PlanStep], tools: Mapping[str, Tool]) -> list[Phrase]:
+    """Return what is wrong with the steps' for_each."""
+    by_id, faults = {step.id: step for step in steps}, []
+    for step in steps:
+        if (source := by_id.get(step.list_step or "")) and not source.find:
+            tool = source.action and tools.get(source.action.tool)
+            if not (tool and tool.lists_items):
+                faults.append(NO_LIST.fill(id=step.id, other=source.id))
+        if step.for_each and step.action and not step.action.references([ITEM, *by_id]):
+            faults.append(SAME_FOR_EACH.fill(id=step.id))
+    return faults
 
 
 def action_fault(

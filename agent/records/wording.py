@@ -1,9 +1,11 @@
 """Words that the page, the command and the exports all put around an answer."""
 
 import re
+from collections.abc import Sequence
 
 from agent.records.claims import Claim
 from agent.records.events import AnswerGiven, Gap
+from agent.records.findings import Conflict, Finding
 from language.phrase import Language, Phrase
 
 COULD_NOT_FIND = Phrase(en="Could not find out", zh="未能查到")
@@ -42,6 +44,33 @@ STATUSES = {
     "skipped": Phrase(en="Skipped", zh="已跳过"),
     "stopped": Phrase(en="Stopped", zh="已停止"),
 }
+FOR_EACH = Phrase(en="for each item", zh="逐项")
+SOME_DONE = Phrase(en="{done} of {count} done", zh="已完成 {done}/{count}")
+NOT_FOUND = Phrase(en="not found", zh="未找到")
+CHANGES = Phrase(en="What changed", zh="有什么变化")
+BEFORE = Phrase(en="Before", zh="之前")
+NOW = Phrase(en="Now", zh="现在")
+NO_CHANGES = Phrase(en="No finding changed.", zh="查到的内容都没有变化。")
+NOTHING_TO_COMPARE = Phrase(
+    en="This plan notes no findings, so compare the two answers yourself.",
+    zh="这份计划没有记录具体的数值，请自行对照前后两次回答。",
+)
+UNDATED = Phrase(en="undated", zh="无日期")
+SOURCES_DIFFER = Phrase(en="Sources differ", zh="来源说法不一")
+PREFERRED = {
+    "newer": Phrase(
+        en="Preferred: {value}, as its source is the newest.",
+        zh="采用“{value}”，因为它的来源最新。",
+    ),
+    "more": Phrase(
+        en="Preferred: {value}, as more sources give it.",
+        zh="采用“{value}”，因为给出它的来源更多。",
+    ),
+    "first": Phrase(
+        en="Preferred: {value}, only as it was found first. Check it yourself.",
+        zh="采用“{value}”，只是因为先查到它。请自行核实。",
+    ),
+}
 LABELLED = Phrase(en="{label}: {text}", zh="{label}：{text}")
 
 
@@ -50,11 +79,35 @@ def literal_markdown(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|~$]|\b_|_\b)", r"\\\1", " ".join(text.split()))
 
 
-def badge_of(claim: Claim) -> str | None:
+def badge_of(claim: Claim | Finding) -> str | None:
     """Return the key in BADGES of the mark that the claim is shown with, if any."""
     if claim.verdict == "unchecked":
-        return "computed" if claim.working else None
+        return "computed" if isinstance(claim, Claim) and claim.working else None
     return "contradicted" if claim.reason == "contradicted" else claim.verdict
+
+
+def listed(names: Sequence[str]) -> Phrase:
+    return Phrase(en=", ".join(names), zh="、".join(names))
+
+
+def subject_of(finding: Finding) -> str:
+    return " · ".join(filter(None, [finding.item, finding.field]))
+
+
+def preference(conflict: Conflict) -> Phrase:
+    return PREFERRED[conflict.why].fill(value=conflict.rivals[0].finding.value)
+
+
+def conflict_line(conflict: Conflict, language: Language) -> str:
+    """Return the conflict as a line of Markdown."""
+    sides = " / ".join(
+        f"{literal_markdown(rival.finding.value)} [{rival.finding.source}] "
+        f"({rival.published or UNDATED.say(language)})"
+        for rival in conflict.rivals
+    )
+    subject = literal_markdown(subject_of(conflict.rivals[0].finding))
+    preferred = literal_markdown(preference(conflict).say(language))
+    return f"- {LABELLED.fill(label=subject, text=sides).say(language)} — {preferred}"
 
 
 def gap_line(gap: Gap) -> Phrase:
@@ -64,6 +117,9 @@ def gap_line(gap: Gap) -> Phrase:
 def answer_with_gaps(result: AnswerGiven, language: Language, text: str | None = None) -> str:
     """The answer as Markdown, with what code adds so that a model cannot leave it out."""
     parts = [result.text if text is None else text]
+    if result.conflicts:
+        sides = (conflict_line(conflict, language) for conflict in result.conflicts)
+        parts += [f"**{SOURCES_DIFFER.say(language)}**", "\n".join(sides)]
     if result.gaps:
         lines = (f"- {literal_markdown(gap_line(gap).say(language))}" for gap in result.gaps)
         parts += [f"**{COULD_NOT_FIND.say(language)}**", "\n".join(lines)]

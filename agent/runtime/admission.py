@@ -18,6 +18,7 @@ from agent.storage.database import storable
 from agent.storage.history import History
 from agent.storage.workspaces import private_workspace
 from language.phrase import Phrase, PlainError
+from tools.contract import Depth
 
 EMPTY = Phrase(
     en="The message is empty. Type a question and send it again.",
@@ -81,7 +82,7 @@ class Admission:
         if ask.plan is not None and not MODES[ask.mode].plans:
             raise PlainError(TAKES_NO_PLAN.fill(mode=ask.mode))
         if ask.plan is not None:
-            _refuse(self._dispatcher.wait_for(self._plan_faults(ask.plan)))
+            _refuse(self._dispatcher.wait_for(self._plan_faults(ask.plan, ask.depth)))
         self._check_room_to_run()
         return goal
 
@@ -95,12 +96,19 @@ class Admission:
                 raise PlainError(SAID_ENOUGH.fill(limit=limits.max_message_characters))
             command = command.model_copy(update={"text": text})
         if isinstance(command, EditPlan):
-            _refuse(edit_faults(run.plan, command.steps, limits.max_plan_steps))
+            _refuse(edit_faults(run.plan, command.steps, limits.at(run.start.depth).max_plan_steps))
         if not (isinstance(command, Stop) or self._dispatcher.locks.is_held(run.id)):
             if run.start.own_key and not self._settings.own_key:
                 raise PlainError(KEY_AGAIN)
             self._check_room_to_run()
         return command
+
+    def check_refresh(self, run: Run) -> None:
+        if run.imported:
+            raise PlainError(IMPORTED)
+        if self._settings.model is None:
+            raise PlainError(NO_MODEL)
+        self._check_room_to_run()
 
     def check_owner(self) -> None:
         if not self._is_owner:
@@ -122,11 +130,13 @@ class Admission:
         if sum(self._dispatcher.locks.is_held(run.id) for run in self._history.running()) >= limit:
             raise PlainError(TOO_MANY_RUNS.fill(limit=limit))
 
-    async def _plan_faults(self, steps: list[PlanStep]) -> list[Phrase]:
+    async def _plan_faults(self, steps: list[PlanStep], depth: Depth) -> list[Phrase]:
         services, plugins = self._dispatcher.services, self._dispatcher.plugins
         scratch = private_workspace(self._database, "unused")
         async with services.toolset(self._settings, scratch, plugins) as toolset:
-            return plan_faults(steps, toolset.tools, self._settings.limits.room_for_steps())
+            return plan_faults(
+                steps, toolset.tools, self._settings.limits.at(depth).room_for_steps()
+            )
 
 
 def checked_message(text: str, limits: Limits) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import aclosing
 from functools import partial
 from typing import NamedTuple
 
@@ -144,12 +145,14 @@ class Driver:
             services.toolset(settings, workspace, plugins, whole) as toolset,
         ):
             journal.record(*(e.Noted(note=n) for n in toolset.missing if n not in run.notes))
-            limits, ranker = settings.limits, plugins.ranker
+            limits, ranker = settings.limits.at(run.start.depth), plugins.ranker
             model = RunModel(models, journal, limits, partial(self._before_call, run, toolset))
-            caller = ToolCaller(journal, toolset.tools, ranker, whole)
+            caller = ToolCaller(journal, toolset.tools, ranker, model.evidence_tokens, whole)
             own_judge = ModelJudge(partial(model.complete, "checker"))
             judge = (plugins.judge or own_judge) if settings.check else None
-            await run_until_idle(RunContext(journal, model, toolset, caller, ranker, judge, limits))
+            context = RunContext(journal, model, toolset, caller, ranker, judge, limits)
+            async with aclosing(caller):
+                await run_until_idle(context)
 
     def _previous(self, history: History, run: Run) -> Run | None:
         ids = [summary.id for summary in history.runs(run.conversation_id)]

@@ -76,7 +76,8 @@ class Services:
             "executor": "",
             "answer": "",
         }
-        profile = ModelProfile(quirks=frozenset([Quirk.NO_TOOLS] if settings.json_actions else ()))
+        quirks = frozenset([Quirk.NO_TOOLS] if settings.json_actions else ())
+        profile = ModelProfile(settings.context_tokens, quirks=quirks)
         models: dict[str, BuiltinModel | ChatModel] = {}
         async with AsyncExitStack() as stack:
             for name in set(names.values()):

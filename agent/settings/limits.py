@@ -7,11 +7,20 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from agent.models.profile import BUILTIN_PROFILE, DEFAULT_PROFILE
 from language.phrase import Phrase, PlainError
+from tools.contract import Depth
 
 BAD_NUMBER = Phrase(
     en="The setting {name} is “{value}”, which will not do. Set it to a positive {kind}.",
     zh="设置 {name} 的值“{value}”无效。请改为一个大于零的{kind}。",
 )
+
+DEEP_FACTORS = {
+    "max_plan_steps": 2,
+    "max_run_steps": 3,
+    "max_revisions": 2,
+    "max_model_calls": 5,
+    "max_seconds": 3,
+}
 
 
 class Numbers(BaseModel):
@@ -28,13 +37,15 @@ class Numbers(BaseModel):
         names = cls.setting_names()
         given = {field: values[name] for field, name in names.items() if name in values}
         try:
-            return cls.model_validate(defaults | {k: v.replace(",", "") for k, v in given.items()})
+            read = cls.model_validate(defaults | {k: v.replace(",", "") for k, v in given.items()})
         except ValidationError as error:
             field = str(error.errors()[0]["loc"][0])
             whole = cls.model_fields[field].annotation is int
             kind = Phrase(en="whole number", zh="整数") if whole else Phrase(en="number", zh="数字")
             phrase = BAD_NUMBER.fill(name=names[field], value=given[field], kind=kind)
             raise PlainError(phrase) from error
+        read.model_fields_set.intersection_update(given)  # nobody chose the defaults
+        return read
 
 
 class Limits(Numbers):
@@ -42,6 +53,7 @@ class Limits(Numbers):
     max_run_steps: int = Field(20, gt=0)
     max_revisions: int = Field(4, ge=0)
     max_turns: int = Field(5, gt=0)
+    max_items: int = Field(100, gt=0)
     max_model_calls: int = Field(40, gt=0)
     max_seconds: float = Field(600, gt=0)
     max_cost: float | None = Field(None, gt=0)
@@ -67,7 +79,24 @@ class Limits(Numbers):
             field: min((v for v in (value, getattr(ceiling, field)) if v is not None), default=None)
             for field, value in self
         }
-        return Limits.model_validate(lowest)
+        limits = Limits.model_validate(lowest)
+        limits.model_fields_set.intersection_update(
+            self.model_fields_set | ceiling.model_fields_set
+        )
+        return limits
+
+    def at(self, depth: Depth) -> "Limits":
+        """A deep run has wider limits, but one that was set holds at any depth."""
+        unset = DEEP_FACTORS.keys() - self.model_fields_set if depth == "deep" else set()
+        return self.model_copy(update={f: getattr(self, f) * DEEP_FACTORS[f] for f in unset})
+
+    def model_calls_for(self, items: int) -> int:
+        """Each item of a for_each may take a loop's turns, two readings and a judge."""
+        return self.max_model_calls + items * (self.max_turns + 3)
+
+
+class ModelSizes(Numbers):
+    context_tokens: int | None = Field(None, gt=0)
 
 
 class Hosting(Numbers):

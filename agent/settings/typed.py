@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agent.models.endpoint import Endpoint, endpoint_from
 from agent.settings.layers import CONNECTION, home_of, tidy, without_connection
-from agent.settings.limits import BUILTIN_DEFAULTS, Hosting, Limits
+from agent.settings.limits import BUILTIN_DEFAULTS, Hosting, Limits, ModelSizes
 from language.phrase import Phrase, PlainError
 from tools.mcp.servers import McpServer, parse_servers
 from tools.search.settings import SERVICE_NAMES, SearchSettings
@@ -54,6 +54,7 @@ class Settings:
     own_key: bool = False  # the model is a visitor's own, so it is in memory only
     checker_model: str = ""
     check: bool = True  # a model judges the sentences that code cannot
+    context_tokens: int | None = None  # the model's, where it is not found out by itself
 
 
 def parse_settings(values: Mapping[str, str]) -> Settings:
@@ -65,6 +66,7 @@ def parse_settings(values: Mapping[str, str]) -> Settings:
         replanner_model=values.get("PLAINPLAN_REPLANNER_MODEL", ""),
         checker_model=values.get("PLAINPLAN_CHECKER_MODEL", ""),
         check=_check(values.get("PLAINPLAN_CHECK", "on")),
+        context_tokens=ModelSizes.read(values).context_tokens,
         json_actions=values.get("PLAINPLAN_JSON_ACTIONS", "").lower() in ("1", "true", "yes"),
         search=_search(values),
         geocoder_url=values.get("PLAINPLAN_GEOCODER_URL", "https://nominatim.openstreetmap.org"),
@@ -97,6 +99,7 @@ def visitor_settings(host: Mapping[str, str], typed: Mapping[str, str]) -> Setti
         search=replace(mine.search, guarded="SEARXNG_URL" in chosen),
         limits=mine.limits.no_higher_than(hosts.limits),
         own_key=own_key,
+        context_tokens=None if own_key else mine.context_tokens,
     )
 
 

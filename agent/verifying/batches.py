@@ -1,19 +1,20 @@
-"""Puts the sentences that code could not decide to a judge, in batches."""
+"""Puts what code could not decide to a judge, in batches."""
 
 import asyncio
 import logging
 import math
 from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
 
 from agent.context.concurrency import all_of
-from agent.verifying.check import Check, Entry
-from agent.verifying.contract import Judge
+from agent.verifying.contract import Case, Judge, Judgement
 from language.phrase import Phrase, PlainError
 
 log = logging.getLogger(__name__)
 
 CALLS = 3  # a small model judges better the fewer it is given at once, so all three are used
 LARGEST_BATCH = 8
+BATCHES_AT_ONCE = 16
 
 UNREADABLE = Phrase(
     en="The model's judgement could not be read. A stronger model may do better.",
@@ -23,18 +24,35 @@ OUT_OF_TIME = Phrase(en="The run's time limit was reached.", zh="已达到任务
 BROKE = Phrase(en="The judge broke unexpectedly ({kind}).", zh="核对程序意外出错（{kind}）。")
 
 
+Entry = TypeVar("Entry")
+
+
+class Judgeable(Protocol[Entry]):
+    """An answer's sentences, or a table's cells."""
+
+    @property
+    def undecided(self) -> Sequence[Entry]: ...
+
+    def case(self, entry: Entry) -> Case: ...
+
+    def accept(self, entry: Entry, judgement: Judgement) -> None: ...
+
+
 async def judge_all(
-    check: Check, judge: Judge, deadline: float | None, on_batch: Callable[[], None]
+    check: Judgeable[Entry], judge: Judge, deadline: float | None, on_batch: Callable[[], None]
 ) -> Phrase | None:
     """Judge what is undecided, and return why some of it still is, if so. Never raises."""
     reasons: list[Phrase] = []
     choosing = asyncio.Lock()  # the batches share an index, which the first one builds
+    turns = asyncio.Semaphore(BATCHES_AT_ONCE)
 
     async def judge_batch(batch: Sequence[Entry]) -> None:
         try:
             async with choosing:
                 cases = await asyncio.to_thread(lambda: [check.case(entry) for entry in batch])
-            for entry, judgement in zip(batch, await judge(cases), strict=True):
+            async with turns:
+                judgements = await judge(cases)
+            for entry, judgement in zip(batch, judgements, strict=True):
                 if judgement:
                     check.accept(entry, judgement)
         except PlainError as error:
@@ -45,7 +63,7 @@ async def judge_all(
         if check.undecided:
             on_batch()
 
-    entries = check.undecided
+    entries = list(check.undecided)
     size = max(1, min(math.ceil(len(entries) / CALLS), LARGEST_BATCH))
     try:
         async with asyncio.timeout_at(deadline):

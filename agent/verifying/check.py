@@ -6,11 +6,11 @@ Only a repeated sentence, or a judgement whose quote code has found, is ever `su
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from agent.evidence.source_text import Citable, Quote, SourceText
 from agent.records.claims import Claim, Reason, Verdict
 from agent.verifying.arithmetic import Working, conversions, worked_out
-from agent.verifying.contract import Case, Citable, Excerpt, Judgement
+from agent.verifying.contract import Case, Excerpt, Judgement
 from agent.verifying.excerpts import Excerpts
-from agent.verifying.source_text import Quote, SourceText
 from agent.verifying.statements import Statement, pasted_statements, statements
 from language.figures import Figure, FigureIndex, figures_in
 from language.ranking import Bm25, Ranker

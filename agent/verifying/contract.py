@@ -4,16 +4,6 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
 
-class Citable(NamedTuple):
-    """A source that an answer may cite as [id]."""
-
-    id: int
-    url: str
-    title: str
-    passages: Sequence[str]
-    best: Sequence[int] = ()  # the passages that were ranked for the run's steps, best first
-
-
 class Excerpt(NamedTuple):
     """A sentence or a row of a source. A tool's own result has the source 0."""
 

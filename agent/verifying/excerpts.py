@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
+from agent.evidence.source_text import SourceText
 from agent.verifying.contract import Excerpt
-from agent.verifying.source_text import SourceText
 from agent.verifying.statements import Statement
 from language.phrase import language_of
 from language.ranking import Index, Ranker

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
+from agent.evidence.source_text import Citable
 from agent.records.run import Run
 from agent.verifying.check import Evidence
-from agent.verifying.contract import Citable
 from language.ranking import Ranker
 
 
 def citable_sources(run: Run) -> list[Citable]:
     best = defaultdict(list)
-    handed_down = run.recalled.findings if run.recalled else []
-    for source_id, index in (*(ref for r in run.results() for ref in r.findings), *handed_down):
+    handed_down = run.recalled.passages if run.recalled else []
+    for source_id, index in (*(ref for r in run.results() for ref in r.passages), *handed_down):
         best[source_id].append(index)
     return [Citable(s.id, s.url, s.title, s.passages, best[s.id]) for s in run.sources.values()]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agent.verifying.contract import Citable
+from agent.evidence.source_text import Citable
 from language.markdown.layout import HIDDEN
 from language.markdown.links import drop_definitions, tidy_links
 from language.markdown.marks import drop_source_list, tidy_marks

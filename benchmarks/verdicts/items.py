@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from agent.evidence.source_text import Citable
 from agent.records.claims import Claim
 from agent.verifying.check import Check, Evidence
-from agent.verifying.contract import Citable
 from benchmarks.data import is_for_tuning, rows
 from language.passages import cut
 

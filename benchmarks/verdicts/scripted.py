@@ -4,9 +4,10 @@ import asyncio
 import random
 import time
 
+from agent.evidence.source_text import Citable
 from agent.verifying.batches import judge_all
 from agent.verifying.check import Check, Evidence
-from agent.verifying.contract import Citable, Judgement
+from agent.verifying.contract import Judgement
 from benchmarks.verdicts.items import check_of, claims_by_item, contrast_answers, verdict_of
 from language.passages import cut
 

@@ -40,12 +40,16 @@ def find(entries: Sequence[Entry], path: str) -> Entry:
     raise no_such_file(name)
 
 
-def listing(entries: Sequence[Entry], path: str) -> str:
-    """Every file below the path. When that is too long, subfolders are only counted."""
+def files_below(entries: Sequence[Entry], path: str) -> list[Entry]:
     prefix = "" if path.strip() in _EVERYTHING else f"{safe_name(path)}/"
     below = [entry for entry in entries if f"{entry.name}/".startswith(prefix)]
     if prefix and not below:
         raise no_such_file(prefix.rstrip("/"))
+    return below
+
+
+def listing(below: Sequence[Entry]) -> str:
+    """Every file. When that is too long, subfolders are only counted."""
     if not below:
         return "There are no files yet."
     lines = [_line(entry) for entry in below]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from language.phrase import Language, Phrase
 from language.ranking import Bm25, Ranker
 from tools.contract import Document, Observation, Outcome, Tool, ToolContext, ToolError, tool
-from tools.files.listing import find, listing
+from tools.files.listing import files_below, find, listing
 from tools.files.parts import in_parts
 from tools.files.reading import Section, read_entry
 from tools.files.search import FileSearch, Found
@@ -41,13 +41,13 @@ def file_tools(
     def sections_of(entry: Entry) -> list[Section]:
         return read_entry(workspace, entry, max_bytes)
 
-    @tool(en="Listing files", zh="查看文件列表")
+    @tool(en="Listing files", zh="查看文件列表", lists_items=True)
     async def list_files(path: str = ".") -> Observation:
         """List the user's files. The path "." lists them all."""
-        text = await asyncio.to_thread(lambda: listing(workspace.entries(), path))
-        return Observation(text=text)
+        below = await asyncio.to_thread(lambda: files_below(workspace.entries(), path))
+        return Observation(text=listing(below), items=[entry.name for entry in below])
 
-    @tool(en="Searching files: {query}", zh="搜索文件：{query}")
+    @tool(en="Searching files: {query}", zh="搜索文件：{query}", lists_items=True)
     async def search_files(query: str, context: ToolContext) -> Observation:
         """Search the user's files by keywords, in the language of the files."""
         return _report(await asyncio.to_thread(files.search, query), context.language)
@@ -99,6 +99,7 @@ def _report(found: Found, language: Language) -> Observation:
     return Observation(
         text=text,
         documents=_documents(found.passages, language),
+        items=found.files,
         trace=trace,
         caveat=None if found.is_complete else _PARTLY_SEARCHED,
     )

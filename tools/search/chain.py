@@ -74,9 +74,9 @@ class SearchChain:
         self._cache: TTLCache[Query, Results] = TTLCache(_CACHE_SIZE, _CACHE_SECONDS, clock)
         self._flights: dict[Query, _Flight] = {}
 
-    async def search(self, query: Query) -> Results:
-        """Raises ToolError when no service has results."""
-        if kept := self._cache.get(query):
+    async def search(self, query: Query, fresh: bool = False) -> Results:
+        """Raises ToolError when no service has results. `fresh` passes the cache by."""
+        if not fresh and (kept := self._cache.get(query)):
             return kept
         if query not in self._flights:
             self._flights[query] = _Flight(asyncio.create_task(self._search(query)))

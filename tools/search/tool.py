@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from language.phrase import Phrase
-from tools.contract import Document, Observation, Tool, ToolError, tool
+from language.terms import terms
+from tools.contract import Document, Observation, Tool, ToolContext, ToolError, tool
 from tools.search.chain import Results, SearchChain
 from tools.search.contract import Hit, Query, Recent
 from tools.web.addresses import canonical
@@ -25,8 +26,13 @@ UNREAD = Phrase(
     en="Only the search snippet of {url} was used: {reason}",
     zh="{url} 只用到了搜索摘要：{reason}",
 )
+FOLLOWED = Phrase(en="Followed a link to {url}.", zh="顺着链接读了 {url}。")
+NOT_FOLLOWED = Phrase(
+    en="The link to {url} could not be read: {reason}", zh="链接 {url} 无法读取：{reason}"
+)
 
-_PAGES_READ = 3
+_PAGES_READ = {"quick": 3, "deep": 6}
+_LINKS_FOLLOWED = 2
 _LONGEST_QUERY = 400  # what the paid services accept
 _BANG = re.compile(r"(?<!\S)!+")  # "!w" would send DuckDuckGo and SearXNG off to another site
 
@@ -52,20 +58,42 @@ def web_search_tool(chain: SearchChain, reader: PageReader, wait_seconds: float 
             return _snippet(hit), UNREAD.fill(url=hit.url, reason=error.phrase)
         return page.model_copy(update={"published": page.published or hit.published}), None
 
+    async def follow(url: str) -> tuple[Document | None, Phrase]:
+        try:
+            return await reader.read(url, wait_seconds), FOLLOWED.fill(url=url)
+        except ToolError as error:
+            return None, NOT_FOLLOWED.fill(url=url, reason=error.phrase)
+
     @tool(en="Searching: {query}", zh="搜索：{query}")
-    async def web_search(query: str, recent: Period = None) -> Observation:
+    async def web_search(query: str, context: ToolContext, recent: Period = None) -> Observation:
         """Search the web and read the top results. Set recent only for news."""
         words = " ".join(_BANG.sub("", query).encode(errors="ignore").decode().split())
         if not words:
             raise ToolError(EMPTY_QUERY)
         preload()
-        results = await chain.search(Query(words[:_LONGEST_QUERY], recent))
-        top = await asyncio.gather(*map(read, results.hits[:_PAGES_READ]))
-        found = [page for page, _ in top] + [_snippet(hit) for hit in results.hits[_PAGES_READ:]]
+        results = await chain.search(Query(words[:_LONGEST_QUERY], recent), context.fresh)
+        count = _PAGES_READ[context.depth]
+        top = await asyncio.gather(*map(read, results.hits[:count]))
+        found = [page for page, _ in top] + [_snippet(hit) for hit in results.hits[count:]]
         notes = [note for _, note in top if note]
+        if context.depth == "deep":
+            linked = await asyncio.gather(*map(follow, _best_links(words, found)))
+            found += [page for page, _ in linked if page]
+            notes += [note for _, note in linked]
         return Observation(documents=_distinct(found), trace=[*_who_served(results), *notes])
 
     return web_search
+
+
+def _best_links(query: str, documents: list[Document]) -> list[str]:
+    """Return the unread addresses whose links have most of the query's words."""
+    wanted = set(terms(query))
+    read = {canonical(document.url) for document in documents if document.kind == "page"}
+    shared: dict[str, int] = {}
+    for words, url in (link for document in documents for link in document.links):
+        if (count := len(wanted.intersection(terms(words)))) and canonical(url) not in read:
+            shared[url] = max(count, shared.get(url, 0))
+    return sorted(shared, key=shared.__getitem__, reverse=True)[:_LINKS_FOLLOWED]
 
 
 def _snippet(hit: Hit) -> Document:

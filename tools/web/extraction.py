@@ -2,12 +2,15 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from importlib import import_module
-from urllib.parse import unquote, urlsplit
+from typing import Any
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 from language.decoding import decode_text
 from language.phrase import Phrase
@@ -26,6 +29,8 @@ GARBLED = Phrase(
 )
 
 _LONGEST_TITLE = 200
+_MOST_LINKS = 300
+_LINKS_IN_TEXT = "//a[@href][not(ancestor::nav or ancestor::header or ancestor::footer)]"
 _OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
@@ -77,6 +82,7 @@ def _article(url: str, html: str) -> Document:
         return blank
     # A wiki's page is as old as its last edit, not its first.
     is_wiki = tree.xpath("boolean(//meta[@name='generator'][starts-with(@content, 'MediaWiki')])")
+    links = tuple(_links(url, tree))
     found = trafilatura.bare_extraction(
         tree,
         url=url,
@@ -91,7 +97,16 @@ def _article(url: str, html: str) -> Document:
         title=(found.title or blank.title)[:_LONGEST_TITLE],
         text=(found.text or "").strip(),
         published=date.fromisoformat(found.date) if found.date else None,
+        links=links,
     )
+
+
+def _links(url: str, tree: Any) -> Iterator[tuple[str, str]]:
+    for anchor in tree.xpath(_LINKS_IN_TEXT)[:_MOST_LINKS]:
+        with suppress(ValueError):  # no address at all, so nothing that a reader could follow
+            address = urldefrag(urljoin(url, anchor.get("href").strip())).url
+            if address.startswith(("http://", "https://")):
+                yield " ".join(anchor.text_content().split()), address
 
 
 def _name(url: str) -> str:

@@ -50,6 +50,7 @@ def ask(visit: Visit, conversation_id: str | None, goal: str, uploads: Uploads =
         st.session_state.thorough,
         uploads=uploads,
         folder=st.session_state.get("folder-None", "").strip() or None,
+        depth="deep" if st.session_state.deep else "quick",
     )
     try:
         run_id = visit.account.start(request)
@@ -87,6 +88,7 @@ def _show_options(visit: Visit, conversation_id: str | None) -> None:
         st.toggle(t("thorough"), help=t("thorough_help"), key="thorough", persist_state="session")
         if visit.account.is_owner:
             _folder(visit, conversation_id)
+    st.toggle(t("deep"), help=t("deep_help"), key="deep", persist_state="session")
     st.toggle(t("review"), key="review", disabled=not MODES[mode].plans, persist_state="session")
 
 

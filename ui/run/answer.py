@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from agent.export.html import answer_html, source_urls, sources_html
+from agent.export.html import answer_html, changes_html, source_urls, sources_html
 from agent.export.markup import to_html
 from agent.export.sources import source_cards
 from agent.records import wording
 from agent.records.run import Run
 from ui.faults import plain_errors
+from ui.run.tables import show_tables
 from ui.strings import language, t
 from ui.text import said
 from ui.trip.view import show_trip
@@ -16,7 +17,10 @@ VIEWS = {"itinerary": show_trip}
 
 
 def show_answer(run: Run, cited_only: bool = False, checking: bool = False) -> None:
+    if changes := changes_html(run, language()):
+        st.html(changes)
     st.html(answer_html(run, language(), checking))
+    show_tables(run)
     for number, attachment in enumerate(run.attachments):
         with plain_errors():
             if view := VIEWS.get(attachment.kind):

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from agent.modes.registry import MODES
+from agent.planning.replanner import unreviewed
 from agent.records import events as e
 from agent.records.commands import AnswerNow, Command, Respond, Resume, Stop
 from agent.records.run import Run
@@ -89,7 +90,10 @@ def _activity(run: Run) -> str:
     unsettled = [step for step in run.steps.values() if not step.settled]
     if calls := [c for step in unsettled for c in step.calls if not (c.result or c.question)]:
         return said(calls[-1].label)
+    if any(step.plan.find and step.calls and not step.turns for step in unsettled):
+        return t("doing_noting")
     if (unsettled or not (mode.plans or run.steps)) and not run.draft:
         return t("doing_thinking")
-    unseen = mode.revises and run.steps.keys() - run.considered
-    return t("doing_reviewing" if unseen and not run.draft else "doing_writing")
+    return t(
+        "doing_reviewing" if mode.revises and unreviewed(run) and not run.draft else "doing_writing"
+    )

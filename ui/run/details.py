@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agent.export.markup import link
+from agent.export.revisions import step_scope
 from agent.records.run import Call, Run, Source, Step, Usage
 from ui.strings import language, t
 
@@ -22,6 +23,7 @@ TEMPLATES = Environment(
 
 def step_html(run: Run, step: Step) -> str:
     turns = [(turn.reply.text, turn.calls) for turn in step.turns if turn.calls]
+    turns += [("", [call]) for call in step.calls if call.second_try and turns]
     facts = [_took(step.started, step.ended)] if step.started else []
     if step.usage.model_calls:
         facts.append(usage_line(step.usage))
@@ -55,12 +57,17 @@ def _render(
     step: Step | None = None,
 ) -> str:
     def passages(call: Call) -> list[tuple[Source, str]]:
-        best = dict(reversed(call.found.findings if call.found else []))
-        order = dict.fromkeys(id_ for id_, _ in (call.found.findings if call.found else []))
+        best = dict(reversed(call.found.passages if call.found else []))
+        order = dict.fromkeys(id_ for id_, _ in (call.found.passages if call.found else []))
         shown = list(order)[:PASSAGES_SHOWN]
         return [(run.sources[id_], run.sources[id_].passages[best[id_]]) for id_ in shown]
 
-    values = {"turns": turns, "facts": facts, "step": step, "passages": passages, "run": run}
+    values: dict[str, object] = {"turns": turns, "facts": facts, "step": step, "passages": passages, "run": run}
+    readings = (
+        step.readings if step else [r for _, calls in turns for c in calls for r in c.readings]
+    )
+    values["findings"] = [finding for reading in readings for finding in reading.findings]
+    values["scope"] = step and not readings and step_scope(step.plan, run.plan, language())
     return TEMPLATES.get_template("step.html").render(**values, t=t, link=link, language=language())
 
 

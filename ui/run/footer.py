@@ -1,4 +1,4 @@
-"""Under an answer: export, share, and what it took."""
+"""Under an answer: export, share, check again, and what it took."""
 
 import re
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from agent.export.markdown import run_markdown
 from agent.export.report import to_json
 from agent.export.word import run_document
 from agent.records.run import Run
+from ui.faults import plain_errors
 from ui.run.details import usage_line
 from ui.strings import language, t
 from ui.text import plain
@@ -29,8 +30,18 @@ def show_footer(visit: Visit, run: Run) -> None:
                 t("share"), type="tertiary", icon=":material/link:", key=f"share-{run.id}"
             ):
                 _sharing(visit, run)
+        if run.calls and not run.imported:
+            _check_again(visit, run)
         took = t("seconds", count=f"{run.seconds:.0f}")
         st.caption(plain(f"{took} · {usage_line(run.usage)}"), width="content")
+
+
+def _check_again(visit: Visit, run: Run) -> None:
+    key, icon = f"refresh-{run.id}", ":material/update:"
+    if st.button(t("check_again"), key, t("check_again_help"), type="tertiary", icon=icon):
+        with plain_errors():
+            visit.account.refresh(run.id)
+            st.rerun()
 
 
 def _exports(run: Run) -> None:

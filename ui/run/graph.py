@@ -17,7 +17,7 @@ LINE_WIDTH, MOST_LINES = 26, 3
 
 
 def plan_graph(run: Run) -> str:
-    nodes = {step.id: (step.title, FILLS[step.status]) for step in run.steps.values()}
+    nodes = {step.id: (step.title, FILLS[step.status]) for step in run.planned}
     return digraph(nodes, ((need, step.id) for step in run.plan for need in step.depends_on))
 
 

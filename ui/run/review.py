@@ -2,24 +2,28 @@
 
 import streamlit as st
 
+from agent.export.revisions import step_scope
 from agent.planning.editing import edit_faults, reworded
 from agent.planning.merging import used_ids
 from agent.records.commands import Approve, EditPlan
 from agent.records.plan import PlanStep, fresh_id
 from agent.records.run import Run
 from ui.faults import plain_errors
-from ui.strings import t
-from ui.text import said
+from ui.strings import language, t
+from ui.text import plain, said
 from ui.visit import Visit
 
 
 def show_review(visit: Visit, run: Run) -> None:
-    key, steps = _key(run), _draft(run)
+    key, steps, edited = _key(run), _draft(run), _edited(run)
+    limits = visit.account.settings.limits.at(run.start.depth)
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{t('review_heading')}**")
         st.caption(t("review_help"))
         for place in range(len(steps)):
             _show_row(key, steps, place)
+            if scope := step_scope(edited[place], edited, language()):
+                st.caption(plain(scope))
         if any(step.worded() != step.title for step in steps):
             st.caption(t("review_blank"))
         if st.button(t("add_step"), key=f"{key}-add", type="tertiary", icon=":material/add:"):
@@ -27,7 +31,7 @@ def show_review(visit: Visit, run: Run) -> None:
             steps.append(PlanStep(id=fresh_id(taken), title=""))
             st.session_state[f"{key}-ids"].add(steps[-1].id)
             st.rerun()
-        faults = edit_faults(run.plan, _edited(run), visit.account.settings.limits.max_plan_steps)
+        faults = edit_faults(run.plan, _edited(run), limits.max_plan_steps)
         for fault in faults:
             st.warning(said(fault))
         with st.container(horizontal=True):

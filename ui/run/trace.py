@@ -11,7 +11,7 @@ from agent.export.revisions import revision_cards
 from agent.modes.registry import MODES
 from agent.records import wording
 from agent.records.commands import Retry, Skip
-from agent.records.run import Run, StepStatus
+from agent.records.run import Run, Step, StepStatus
 from ui.run.controls import command_button
 from ui.run.details import call_html, step_html, thinking_html
 from ui.run.graph import plan_graph
@@ -30,6 +30,7 @@ ICONS = {
 }
 COLOURS = {"failed": "red", "waiting": "orange"}
 GIST_LENGTH = 60
+ITEMS_AT_A_TIME = 20
 
 
 def show_trace(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
@@ -70,15 +71,37 @@ def show_revisions(run: Run) -> None:
 
 
 def _show_steps(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
-    for step in run.steps.values():
-        state = _state(step.status, step.waits_for_user, live)
-        key = f"step-{run.id}-{step.id}"
-        with st.expander(_label(step.title, state), key=key, icon=ICONS[state], type="step"):
+    for step in run.planned:
+        _show_step(visit, run, step, live, steerable)
+
+
+def _show_step(visit: Visit, run: Run, step: Step, live: bool, steerable: bool) -> None:
+    children = run.children(step)
+    state = _state(step.status, any(one.waits_for_user for one in (step, *children)), live)
+    label, key = _label(run.headline(step, language()), state), f"step-{run.id}-{step.id}"
+    with st.expander(label, key=key, icon=ICONS[state], type="step"):
+        if not children:
             st.html(step_html(run, step))
-            if steerable and not step.settled:
-                command_button(visit, run, Skip(step_id=step.id), t("skip_step"), "skip_next")
-            elif steerable and step.status != "done" and step.skip_cause != "dependency":
-                command_button(visit, run, Retry(step_id=step.id), t("retry_step"), "refresh")
+        for child in _on_this_page(children, key):
+            _show_step(visit, run, child, live, steerable)
+        if steerable and not step.settled:
+            command_button(visit, run, Skip(step_id=step.id), t("skip_step"), "skip_next")
+        elif steerable and step.status != "done" and step.skip_cause != "dependency":
+            command_button(visit, run, Retry(step_id=step.id), t("retry_step"), "refresh")
+
+
+def _on_this_page(children: list[Step], key: str) -> list[Step]:
+    """Every step is redrawn at each event, so a hundred at once would slow the page."""
+    starts = range(0, len(children), ITEMS_AT_A_TIME)
+    if len(starts) < 2:
+        return children
+    names = {
+        start: f"{start + 1}–{min(start + ITEMS_AT_A_TIME, len(children))}" for start in starts
+    }
+    start = st.pills(
+        t("items"), starts, default=0, format_func=names.__getitem__, key=f"{key}-page"
+    )
+    return children[start or 0 :][:ITEMS_AT_A_TIME]
 
 
 def _show_calls(run: Run, live: bool) -> None:

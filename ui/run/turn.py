@@ -13,9 +13,11 @@ from ui.faults import plain_errors
 from ui.pulse import pulse
 from ui.run.answer import show_answer
 from ui.run.controls import show_checking, show_halted, show_questions, show_working
+from ui.run.details import usage_line
 from ui.run.files import show_files
 from ui.run.footer import show_footer
 from ui.run.review import show_review
+from ui.run.tables import show_tables
 from ui.run.trace import show_trace
 from ui.strings import t
 from ui.text import plain
@@ -35,7 +37,7 @@ def show_turn(visit: Visit, run_id: str, newest: bool) -> bool:
 def _draw(visit: Visit, run: Run, live: bool, newest: bool) -> None:
     drawn = len(run.events)
     with st.chat_message("user", avatar=":material/person:"):
-        st.text(run.goal if run.mode in FOR_QUESTIONS else t("check_this", text=clip(run.goal, 40)))
+        st.text(_request_in_words(run))
         if run.start.uploads:
             st.caption(plain(t("attached", names=", ".join(run.start.uploads))[:300]))
         for words in run.added:
@@ -52,10 +54,18 @@ def _draw(visit: Visit, run: Run, live: bool, newest: bool) -> None:
             show_files(visit, run)
             if not live:  # an export or a link would lack the verdicts that are still to come
                 show_footer(visit, run)
-        elif not live:
-            show_files(visit, run)
+        else:
+            show_tables(run)
+            if not live:
+                show_files(visit, run)
         if live:
             _follow(visit, run.id, drawn)
+
+
+def _request_in_words(run: Run) -> str:
+    if run.start.refreshes:
+        return t("checking_again", text=clip(run.goal, 40))
+    return run.goal if run.mode in FOR_QUESTIONS else t("check_this", text=clip(run.goal, 40))
 
 
 @st.fragment
@@ -76,6 +86,8 @@ def _show_state(visit: Visit, run: Run, live: bool) -> None:
             show_checking(visit, run)
     elif live:
         show_working(run)
+        if run.start.depth == "deep":
+            st.caption(plain(t("so_far", usage=usage_line(run.usage))))
         if isinstance(visit.account.settings.model, Path):
             st.caption(t("builtin_is_slower"))
     elif run.in_review and run.status == "waiting":

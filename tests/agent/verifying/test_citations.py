@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from agent.evidence.source_text import Citable
 from agent.verifying.check import Check, Evidence
-from agent.verifying.contract import Citable
 from agent.verifying.tidy import tidy
 
 SOURCES = [

@@ -2,8 +2,9 @@
 
 import pytest
 
+from agent.evidence.source_text import Citable
 from agent.verifying.check import Check, Evidence
-from agent.verifying.contract import Citable, Judgement
+from agent.verifying.contract import Judgement
 from benchmarks.verdicts.scripted import QUOTES, falsely_supported
 
 PARK = """An adult ticket costs 120 yuan. Children pay 60 yuan. The main trail is 8 km long.

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from agent.verifying.contract import Citable
 from language.figures import Figure, FigureIndex, figures_in
 from language.markdown.sentences import split
 from language.passages import cut
@@ -30,6 +29,16 @@ _STOPS = ".!?。！？"
 _GAP = re.compile(r"…+|\.{3}|\n|(?<=[。！？])|(?<=[.!?]) ")
 _CLAUSE_END = re.compile(r"[;；，|\n]|, | (?:and|but) |但")
 _IGNORED = re.compile(r"[\s\"'“”‘’_`]|(?<!\d)[*，,、]|[*，,、](?!\d)|[.。!！]+$")
+
+
+class Citable(NamedTuple):
+    """A source that an answer may cite as [id]."""
+
+    id: int
+    url: str
+    title: str
+    passages: Sequence[str]
+    best: Sequence[int] = ()  # the passages that were ranked for the run's steps, best first
 
 
 class Quote(NamedTuple):
@@ -71,6 +80,11 @@ class SourceText:
 
     def piece_at(self, offset: int) -> int:
         return max(0, bisect_right(self.pieces, (offset, len(self.text))) - 1)
+
+    def before(self, words: str) -> str:
+        """Return the sentence before the one that these words begin."""
+        number = self.piece_at(max(0, self.text.find(words[:40])))
+        return self.text[slice(*self.pieces[number - 1])] if number else ""
 
     def mentions(self, words: Iterable[str]) -> bool:
         whole = f"{self.source.title} {self.text}".casefold()

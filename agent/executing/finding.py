@@ -1,0 +1,94 @@
+"""Gets a step what it must `find`: reads what its action brought, and tries once more."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from agent.context.journal import Journal
+from agent.context.model import RunModel
+from agent.evidence.groups import step_evidence
+from agent.executing.calls import SEARCH, ToolCaller
+from agent.executing.notes import Task
+from agent.executing.reader import Reader
+from agent.records.events import PassageRef
+from agent.records.plan import Action
+from agent.records.run import Call, Step
+from agent.records.values import is_listed, item_of
+
+
+class Finder:
+    """Each method goes on from wherever the run's events left it."""
+
+    def __init__(self, journal: Journal, model: RunModel, caller: ToolCaller) -> None:
+        self._run = journal.run
+        self._reader = Reader(journal, model)
+        self._caller = caller
+
+    async def find_for_step(self, step: Step, summary: str = "") -> None:
+        if not step.plan.find:
+            return None
+        run = self._run
+        task = Task(step.id, step.title, step.plan.find, item_of(run, step), is_listed(run, step))
+        task = replace(task, summary=summary)
+        calls = [call for call in step.calls if not call.second_try]
+        searches = [call for call in calls if call.action.tool == SEARCH and call.result]
+        if not (passages := _best_first(calls)) and not step.calls:
+            inputs = (step_evidence(run, s, all_passages=True) for s in run.ancestors(step)[::-1])
+            passages = list(dict.fromkeys(ref for group in inputs for ref in group.passages))
+        if step.calls and not searches:  # a document that was asked for is read to its end
+            return await self._reader.read_all(task, _unread(step, passages))
+        if not step.readings:
+            await self._reader.read_best(task, passages)
+        if searches and len(step.readings) == 1 and not step.readings[0].fault:
+            await self._try_again(step, task, searches)
+        return None
+
+    async def find_for_call(self, step: Step, call: Call) -> None:
+        """In a run without a plan, a call says what to find, and the model tries again itself."""
+        if call.find and call.found and not call.readings:
+            task = Task(step.id, call.action.words, call.find, call.item, call_id=call.id)
+            is_search = call.action.tool == SEARCH
+            read = self._reader.read_best if is_search else self._reader.read_all
+            await read(task, call.found.passages)
+
+    async def _try_again(self, step: Step, task: Task, searches: Sequence[Call]) -> None:
+        """Search in other words for what is missing or, in depth, rests on one source."""
+        thin = _on_one_source(step) if self._run.start.depth == "deep" else {}
+        if not (wanted := [name for name in task.fields if name in (*step.missing, *thin)]):
+            return
+        if not any(call.second_try for call in step.calls) and (
+            action := _other_search(task, wanted, searches)
+        ):
+            self._caller.begin(step, action, find=wanted, second_try=True)
+        if step.calls[-1].second_try:
+            await self._caller.finish(step, step.calls[-1])
+        spent = set() if step.missing else set(thin.values())
+        passages = [
+            ref for ref in _unread(step, _best_first(step.calls[::-1])) if ref[0] not in spent
+        ]
+        lists = task.lists and task.fields[0] in wanted
+        await self._reader.read_best(replace(task, fields=wanted, lists=lists), passages)
+
+
+def _best_first(calls: Sequence[Call]) -> list[PassageRef]:
+    turns = zip_longest(*(call.found.passages for call in calls if call.found))
+    return list(dict.fromkeys(filter(None, chain.from_iterable(turns))))
+
+
+def _unread(step: Step, passages: Sequence[PassageRef]) -> list[PassageRef]:
+    read = {ref for reading in step.readings for ref in reading.read}
+    return [ref for ref in passages if ref not in read]
+
+
+def _on_one_source(step: Step) -> dict[str, int]:
+    """Return the fields that only one source gives, each with that source."""
+    sources = {
+        name: {f.source for f in step.findings if f.field == name} for name in step.plan.find
+    }
+    return {name: min(ids) for name, ids in sources.items() if len(ids) == 1}
+
+
+def _other_search(task: Task, wanted: Sequence[str], tried: Sequence[Call]) -> Action | None:
+    queries = [f"{task.item} {' '.join(wanted)}"] if task.item else []
+    actions = (Action(tool=SEARCH, arguments={"query": query}) for query in [*queries, task.title])
+    return next((a for a in actions if not any(a.same_as(call.action) for call in tried)), None)

@@ -1,0 +1,75 @@
+"""Shows an answer, and then has its sentences and its tables' cells judged."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from agent.context.concurrency import all_of
+from agent.context.journal import Journal
+from agent.modes.contract import RunContext
+from agent.records import events as e
+from agent.records.claims import Claim
+from agent.records.tables import tables_of
+from agent.records.values import conflicts_of
+from agent.verifying.batches import judge_all
+from agent.verifying.cells import CellCheck
+from agent.verifying.check import Check
+from agent.verifying.contract import Judge
+from agent.verifying.run_evidence import citable_sources
+from language.phrase import Phrase
+
+UNJUDGED = Phrase(
+    en="Some sentences were not checked, and have no mark. {why}",
+    zh="有些句子没有核对，所以没有标记。{why}",
+)
+SWITCHED_OFF = Phrase(en="Checking by a model is switched off.", zh="模型核对已关闭。")
+UNFINISHED = Phrase(en="The check did not finish.", zh="核对没有完成。")
+
+Remarks = Callable[[Sequence[Claim]], tuple[list[e.Gap], list[Phrase]]]
+
+
+async def show_and_judge(
+    context: RunContext, check: Check, remarks: Remarks, deadline: float
+) -> None:
+    """Record the answer with code's verdicts, and again as each batch of judgements comes in."""
+    show = partial(show_answer, context, check, remarks)
+    show(UNFINISHED if context.judge else SWITCHED_OFF)
+
+    async def judge_sentences(judge: Judge) -> None:
+        if check.undecided:
+            show(await judge_all(check, judge, deadline, lambda: show(UNFINISHED)))
+
+    if judge := context.judge:
+        await all_of(judge_sentences(judge), _judge_cells(context.journal, judge, deadline))
+
+
+async def _judge_cells(journal: Journal, judge: Judge, deadline: float) -> None:
+    """A cell that gets no verdict, for whatever reason, simply has no mark."""
+    cells = (cell.finding for table in tables_of(journal.run) for cell in table.cells)
+    unchecked = [finding for finding in cells if finding.verdict == "unchecked"]
+    check = CellCheck(unchecked, citable_sources(journal.run))
+
+    def record() -> None:
+        if judged := check.take_judged():
+            journal.record(e.FindingsJudged(findings=judged))
+
+    await judge_all(check, judge, deadline, record)
+    record()
+
+
+def show_answer(context: RunContext, check: Check, remarks: Remarks, why: Phrase | None) -> None:
+    run = context.journal.run
+    text, claims = check.result()
+    gaps, notes = remarks(claims)
+    context.journal.record(
+        e.AnswerGiven(
+            text=text,
+            claims=claims,
+            gaps=gaps,
+            notes=notes,
+            verbatim=check.verbatim,
+            unjudged=UNJUDGED.fill(why=why) if check.undecided else None,
+            conflicts=conflicts_of(
+                run, [*run.item_findings, *(f for f in run.findings if not f.item)]
+            ),
+        )
+    )

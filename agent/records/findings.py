@@ -1,0 +1,67 @@
+"""A finding: one value that a step noted, with the source's own words for it."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agent.records.claims import Reason, Verdict
+from language.figures import figures_in
+from language.terms import terms
+
+
+class Finding(BaseModel, frozen=True):
+    step: str
+    item: str = ""  # what it is about, where a step or a table has several things
+    field: str
+    value: str
+    source: int
+    quote: str
+    verdict: Verdict = "unchecked"  # only those in a table are judged
+    reason: Reason | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        return name_key(self.item), name_key(self.field), self.value, self.source
+
+
+class Rival(BaseModel, frozen=True):
+    """One side of a conflict."""
+
+    finding: Finding
+    published: date | None
+
+
+class Conflict(BaseModel, frozen=True):
+    """Sources that give different values for one item and field."""
+
+    rivals: list[Rival]  # the preferred one first
+    why: Literal["newer", "more", "first"]
+
+
+def name_key(name: str) -> str:
+    """Return what two spellings of an item's or a field's name have in common."""
+    return " ".join(name.replace("_", " ").casefold().split())
+
+
+def by_name(names: Iterable[str]) -> dict[str, str]:
+    """Return each name once, in its first spelling, by its key."""
+    distinct: dict[str, str] = {}
+    for name in names:
+        distinct.setdefault(name_key(name), name)
+    return distinct
+
+
+def same_value(one: str, other: str) -> bool:
+    """Whether two values say the same: €14 and 14 euros, or Lyon and Lyon, France."""
+    fewer, more = sorted((figures_in(one), figures_in(other)), key=len)
+    if fewer:
+        return all(any(a.agrees_with(b) or b.agrees_with(a) for b in more) for a in fewer)
+    if not (terms(one) and terms(other)) or _denies(one) != _denies(other):
+        return name_key(one) == name_key(other)
+    return set(terms(one)) <= set(terms(other)) or set(terms(other)) <= set(terms(one))
+
+
+def _denies(value: str) -> bool:
+    return bool({"no", "not"} & set(name_key(value).split()) or set("不无未没") & set(value))

@@ -1,0 +1,129 @@
+"""What a step's findings come to: a list of items, one preferred value, or a conflict."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from itertools import takewhile
+
+from agent.records.findings import Conflict, Finding, Rival, by_name, same_value
+from agent.records.plan import TABLE, PlanStep
+from agent.records.run import Run, Step
+
+_WORD = re.compile(r"[A-Za-z0-9]+|.")
+
+
+def findings_of(run: Run, step: Step) -> list[Finding]:
+    """Return the step's findings, or its children's."""
+    return [finding for one in (step, *run.children(step)) for finding in one.findings]
+
+
+def is_listed(run: Run, step: Step) -> bool:
+    """Whether a for_each takes its items from this step."""
+    return any(other.plan.list_step == (step.parent or step.id) for other in run.planned)
+
+
+def items_of(run: Run, plan: PlanStep) -> list[str]:
+    """Return the items of a for_each that are known so far, each once."""
+    if isinstance(plan.for_each, list):
+        items = plan.for_each
+    elif plan.for_each == TABLE:
+        items = run.recalled.table_items if run.recalled else []
+    elif (source := run.steps[str(plan.for_each)]).plan.find:
+        done = [step for step in (source, *run.children(source)) if step.settled]
+        items = [f.value for s in done for f in s.findings if f.field == source.plan.find[0]]
+    else:
+        calls = (call for step in (source, *run.children(source)) for call in step.calls)
+        return list(dict.fromkeys(i for c in calls if c.found for i in c.found.items))
+    return list(by_name(items).values())
+
+
+def item_of(run: Run, step: Step) -> str:
+    """Return what the step's findings are about, if it is one of several things.
+
+    Steps side by side that find the same fields compare things too, which their titles name.
+    """
+    if step.parent or not step.plan.find or is_listed(run, step):
+        return step.item
+    alike = [
+        _WORD.findall(other.title)
+        for other in run.planned
+        if (other.plan.find, other.plan.depends_on) == (step.plan.find, step.plan.depends_on)
+        and not (other.plan.for_each or other.plan.replaces)
+    ]
+    if step.plan.replaces in run.steps:
+        return item_of(run, run.steps[step.plan.replaces])
+    if len(alike) < 2:
+        return ""
+    before, after = (_shared([words[::way] for words in alike]) for way in (1, -1))
+    words = _WORD.findall(step.title)
+    return "".join(words[before : len(words) - after]).strip(" :：") or step.title
+
+
+def _shared(titles: Sequence[Sequence[str]]) -> int:
+    """Return how many words all the titles begin with."""
+    return len([*takewhile(lambda words: len(set(words)) == 1, zip(*titles, strict=False))])
+
+
+def by_value(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Group the findings of one item and field by what they say."""
+    groups: list[list[Finding]] = []
+    for finding in findings:
+        same = (group for group in groups if same_value(group[0].value, finding.value))
+        if group := next(same, None):
+            group.append(finding)
+        else:
+            groups.append([finding])
+    return groups
+
+
+def conflict_in(run: Run, findings: Sequence[Finding]) -> Conflict | None:
+    """Return the conflict among the findings of one item and field, if there is one.
+
+    Several values from one source are a list, and another source only adds to it.
+    """
+    if len({finding.source for finding in findings}) < 2 or len(groups := by_value(findings)) < 2:
+        return None
+    sources = [{finding.source for finding in group} for group in groups]
+    if sum(map(len, sources)) > len(set().union(*sources)):
+        return None
+
+    def newest(group: Sequence[Finding]) -> Rival:
+        rivals = (Rival(finding=f, published=run.sources[f.source].published) for f in group)
+        return max(rivals, key=lambda rival: rival.published or date.min)
+
+    sides = [(newest(group), len(own)) for group, own in zip(groups, sources, strict=True)]
+    days = sorted(rival.published for rival, _ in sides if rival.published)
+    if len(days) == len(sides) and days[-1] > days[-2]:
+        sides.sort(key=lambda side: side[0].published or date.min, reverse=True)
+        return Conflict(rivals=[rival for rival, _ in sides], why="newer")
+    sides.sort(key=lambda side: -side[1])
+    return Conflict(
+        rivals=[rival for rival, _ in sides], why="more" if sides[0][1] > sides[1][1] else "first"
+    )
+
+
+def by_subject(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Group findings by item and field. Without an item, each step has a subject of its own."""
+    groups: dict[tuple[str, ...], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(subject_key(finding), []).append(finding)
+    return list(groups.values())
+
+
+def subject_key(finding: Finding) -> tuple[str, ...]:
+    return *finding.key[:2], "" if finding.item else finding.step
+
+
+def conflicts_of(run: Run, findings: Sequence[Finding]) -> list[Conflict]:
+    lists = {
+        (s.id, s.plan.find[0]) for s in run.steps.values() if s.plan.find and is_listed(run, s)
+    }
+    single = [finding for finding in findings if (finding.step, finding.field) not in lists]
+    return [c for group in by_subject(single) if (c := conflict_in(run, group))]
+
+
+def standing(run: Run, findings: Sequence[Finding]) -> list[Finding]:
+    """Return one finding for each value of an item and field, but only the winner of a conflict."""
+    if conflict := conflict_in(run, findings):
+        return [conflict.rivals[0].finding]
+    return [group[0] for group in by_value(findings)]

@@ -1,0 +1,52 @@
+"""Has the cells of a table judged. A real quote shows only that the words are there: the reader
+may still have taken another thing's value, or another field's."""
+
+from collections.abc import Sequence
+
+from agent.evidence.source_text import Citable, SourceText
+from agent.records.findings import Finding
+from agent.verifying.contract import Case, Excerpt, Judgement
+from language.figures import figures_in
+from language.phrase import language_of
+from language.terms import terms
+
+
+class CellCheck:
+    def __init__(self, findings: Sequence[Finding], sources: Sequence[Citable]) -> None:
+        self.undecided = list(findings)
+        self._judged: list[Finding] = []
+        self._texts = {source.id: SourceText(source) for source in sources}
+
+    def case(self, finding: Finding) -> Case:
+        """Return the quote's sentences, and the one before if they do not name the item."""
+        text = self._texts[finding.source]
+        quote = text.quoted(finding.quote)
+        words = quote.passage if quote else finding.quote
+        if not _names(f"{text.source.title} {words}", finding.item):
+            words = f"{text.before(words)}{words}"
+        statement = f"{finding.item}, {finding.field}: {finding.value}"
+        return Case(statement, "", [Excerpt(finding.source, 0, text.source.title, words)])
+
+    def accept(self, finding: Finding, judgement: Judgement) -> None:
+        """Take as much of the judgement as its quote bears out."""
+        self.undecided.remove(finding)
+        text = self._texts[finding.source]
+        quote = text.quoted(judgement.quote)
+        if judgement.verdict == "not_stated" or (judgement.verdict == "contradicted" and quote):
+            update = {"verdict": "unsupported", "reason": judgement.verdict}
+            self._judged.append(finding.model_copy(update=update))
+        elif judgement.verdict == "supported" and quote and not quote.is_denied:
+            owed = [figure for figure in figures_in(finding.value) if figure.is_firm]
+            is_foreign = language_of(finding.item) != language_of(text.text[:2000])
+            is_about_it = is_foreign or _names(f"{text.source.title} {text.text}", finding.item)
+            if is_about_it and all(any(map(f.agrees_with, quote.figures)) for f in owed):
+                self._judged.append(finding.model_copy(update={"verdict": "supported"}))
+
+    def take_judged(self) -> list[Finding]:
+        """Return the findings that have had a verdict since this was last called."""
+        judged, self._judged = self._judged, []
+        return judged
+
+
+def _names(text: str, item: str) -> bool:
+    return set(terms(item)) <= set(terms(text))

@@ -1,0 +1,46 @@
+"""A run's tables: they fill in as it works, and then can be sorted and downloaded."""
+
+import re
+from functools import partial
+
+import streamlit as st
+
+from agent.export.html import table_html
+from agent.export.tables import sorted_by, table_csv, table_workbook
+from agent.records.run import Run
+from agent.records.tables import Table, tables_of
+from ui.strings import language, t
+from ui.text import plain
+
+
+def show_tables(run: Run) -> None:
+    for number, table in enumerate(tables_of(run)):
+        with st.container(gap="xxsmall"):
+            above = st.container()
+            if run.result:
+                table = _show_controls(run, table, f"table-{run.id}-{number}")
+            above.html(table_html(run, table, language()))
+
+
+def _show_controls(run: Run, table: Table, key: str) -> Table:
+    """Return the table in the order that is chosen."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover(t("sort"), type="tertiary", icon=":material/sort:", key=f"{key}-sorting"):
+            names = [plain(name) for name in table.columns]
+            column = st.radio(t("sort_by"), range(len(names)), None, names.__getitem__, f"{key}-by")
+            descending = st.toggle(t("sort_descending"), key=f"{key}-descending")
+        table = table if column is None else sorted_by(table, column, descending)
+        stem = re.sub(r"\W+", "-", table.title)[:40].strip("-") or "table"
+        for label, suffix, make in (("CSV", "csv", table_csv), ("Excel", "xlsx", table_workbook)):
+            st.download_button(
+                label,
+                partial(make, run, table, language()),
+                f"{stem}.{suffix}",
+                "application/octet-stream",
+                key=f"{key}-{suffix}",
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )
+        st.caption(t("cells_open"), width="content")
+    return table

@@ -1,7 +1,6 @@
 """An open step: think, act, observe, until the model is done or a limit is reached."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 from agent.context.concurrency import all_of
 from agent.context.journal import Journal
@@ -11,6 +10,7 @@ from agent.executing.calls import ToolCaller
 from agent.executing.finding import Finder
 from agent.executing.steps import conclude
 from agent.executing.transcript import loop_request
+from agent.models.contract import Request
 from agent.records import events as e
 from agent.records.failures import REPEATED
 from agent.records.plan import Action, field_names
@@ -60,6 +60,10 @@ async def run_loop(
         await finder.find_for_step(step, summary)
         conclude(journal, step, summary, limit)
 
+    def build(budget: int) -> Request:
+        tools = [_with_find(tool) if policy.calls_find else tool for tool in toolset.offered]
+        return loop_request(run, toolset, tools, step, policy.template, policy.max_turns, budget)
+
     while True:
         if step.turns:
             await _act(caller, finder, step, policy.calls_find)
@@ -74,8 +78,6 @@ async def run_loop(
             limit = TURNS_SPENT.fill(title=step.title, limit=policy.max_turns)
             return await end(limit=limit)
         heard = len(run.messages)
-        tools = [_with_find(tool) if policy.calls_find else tool for tool in toolset.offered]
-        build = partial(loop_request, run, toolset, tools, step, policy.template, policy.max_turns)
         on_text = journal.draft if policy.writes_answer else None
         reply = await model.complete("executor", build, step.id, on_text)
         if reply.calls:

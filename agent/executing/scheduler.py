@@ -86,7 +86,8 @@ def _failed_dependency(run: Run, step: Step) -> Step | None:
     if step.status != "pending" or step.started:
         return None
     for need in (run.steps[id_] for id_ in step.plan.depends_on):
-        if need.status in ("failed", "skipped"):
-            if need.skip_cause != "user" or (need.parent or need.id) in step.plan.inputs:
-                return need
+        if need.status in ("failed", "skipped") and (
+            need.skip_cause != "user" or (need.parent or need.id) in step.plan.inputs
+        ):
+            return need
     return None

@@ -14,6 +14,7 @@ ITEM = "item"  # {item} stands for each item of a for_each
 TABLE = "table"  # as a for_each: the rows of the conversation's last table
 
 _REFERENCE = re.compile(r"(?<!\$)\{\{?([\w-]+)(?:\.(\w[\w ]*))?\}?\}")
+_OWNER = re.compile(r"(?: (?:of|for|in|at) )?\{[\w. ]+\}(?:['’]s|的)?")  # as in "price of {item}"
 _USUAL_ID = re.compile(r"s\d+")
 
 
@@ -108,7 +109,8 @@ class PlanStep(BaseModel, frozen=True):
 def field_names(given: object) -> list[str]:
     """Return the names of a `find`, which a model may write as a list or as one text."""
     names = given if isinstance(given, list) else re.split("[,;，；、]", str(given or ""))
-    tidied = (" ".join(name.split())[:80] for name in names if isinstance(name, str))
+    bare = (_OWNER.sub(" ", name) for name in names if isinstance(name, str))
+    tidied = (" ".join(name.split())[:80] for name in bare)
     return list(by_name(filter(None, tidied)).values())
 
 

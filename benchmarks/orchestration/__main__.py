@@ -13,18 +13,19 @@ from pathlib import Path
 
 from benchmarks.orchestration import tables
 from benchmarks.orchestration.chart import chart
-from benchmarks.orchestration.contenders import LOOP, MODES, PEERS, Contender
-from benchmarks.orchestration.jobs import CHAINS, LONG_PAGES, TENFOLD, WAVES, Job
+from benchmarks.orchestration.contenders import LOOP, MODES, PEERS, PLAN_EXECUTE, Contender
+from benchmarks.orchestration.jobs import CHAINS, LONG_PAGES, TENFOLD, WAVES, WIDE, WIDER, Job
 from benchmarks.orchestration.startup import startup_seconds
 from benchmarks.orchestration.trials import Results, run_trials
 
 TIMED = (WAVES, CHAINS, TENFOLD)
+WIDE_JOBS = (WIDE, WIDER)
 
 
 def jobs_for(contender: Contender) -> tuple[Job, ...]:
     if contender in MODES:
-        return (*TIMED, *LONG_PAGES)
-    return (WAVES, CHAINS) if contender is LOOP else TIMED  # tenfold would take it 200 seconds
+        return (*TIMED, *LONG_PAGES, *(WIDE_JOBS if contender is PLAN_EXECUTE else ()))
+    return (WAVES, CHAINS) if contender is LOOP else (*TIMED, *WIDE_JOBS)  # more is too slow
 
 
 def machine() -> str:
@@ -43,7 +44,7 @@ def main() -> None:
         print(f"Running {contender.name}", file=sys.stderr)
         results += run_trials(contender, jobs_for(contender))
     report = [
-        *(tables.job_table(results, job) for job in TIMED),
+        *(tables.job_table(results, job) for job in (*TIMED, *WIDE_JOBS)),
         tables.long_pages_table(results),
         tables.cache_table(results),
         tables.startup_table(startup_seconds()),

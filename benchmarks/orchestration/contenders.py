@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from benchmarks.orchestration import players
-from benchmarks.orchestration.jobs import Job, Lookup, waves
+from benchmarks.orchestration.jobs import Cell, Job, Lookup, waves
 from benchmarks.orchestration.stage import Player
 
 
@@ -40,11 +40,18 @@ def _plan_solve(job: Job) -> float:
 
 
 def _plan_execute(job: Job) -> float:
-    def until_found(lookup: Lookup) -> float:
-        linked = (until_found(need) + job.model_seconds for need in lookup.needs)
-        return max(linked, default=0) + lookup.seconds
+    """A step of the first wave can start once the planner has written it."""
+    lookups, call = job.lookups, job.model_seconds
+    if isinstance(job.goals[0], Cell):  # half of the plan, two searches, two readings, the answer
+        return sum(lookup.seconds for lookup in job.goals[0].tree()) + 3.5 * call
 
-    return max(map(until_found, job.goals)) + 3 * job.model_seconds  # planner, replanner, answer
+    def until_found(lookup: Lookup) -> float:
+        linked = (until_found(need) + call for need in lookup.needs)
+        return (
+            max(linked, default=call * (lookups.index(lookup) + 1) / len(lookups)) + lookup.seconds
+        )
+
+    return max(map(until_found, job.goals)) + call
 
 
 PLAN_EXECUTE = Contender(

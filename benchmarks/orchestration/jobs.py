@@ -10,6 +10,7 @@ MODEL_SECONDS = SEARCH_SECONDS = 0.5
 SLOW_SEARCH_SECONDS = 3.0
 RESULT_CHARACTERS = 8000
 LONG_PAGE_CHARACTERS = 20_000
+FIELDS = ("toll", "rent", "levy", "wage", "tithe")
 
 RAISED_LIMITS = {
     "PLAINPLAN_MAX_PLAN_STEPS": "120",
@@ -49,9 +50,29 @@ class Lookup:
         return [*(lookup for need in self.needs for lookup in need.tree()), self]
 
 
+class Listed(Lookup):
+    """One of the items that a single search lists."""
+
+    @property
+    def fact(self) -> str:
+        return f"One {self.query} was {self.value}."
+
+
+class Cell(Lookup):
+    """One field of a listed item. A search for the item finds all of its fields."""
+
+    @property
+    def query(self) -> str:
+        return f"dues of {self.subject}"
+
+    @property
+    def fact(self) -> str:
+        return f"The {self.relation} of {self.subject} was {self.value}."
+
+
 @dataclass(frozen=True)
 class Job:
-    """The answer is right if it names the value of every goal."""
+    """The answer is right if it states the fact of every goal."""
 
     title: str
     wording: str
@@ -70,11 +91,11 @@ class Job:
 
     def asking(self, *goals: Lookup) -> str:
         groups = (", ".join(x.place for x in goal.tree() if x.place) for goal in goals)
-        return f"{self.wording}: {'; '.join(groups)}."
+        return f"{self.wording}: {'; '.join(dict.fromkeys(groups))}."
 
 
 def waves(*goals: Lookup) -> list[list[Lookup]]:
-    lookups = [lookup for goal in goals for lookup in goal.tree()]
+    lookups = dict.fromkeys(lookup for goal in goals for lookup in goal.tree())
     return [[x for x in lookups if x.depth == n] for n in range(max(x.depth for x in goals) + 1)]
 
 
@@ -124,6 +145,19 @@ def _chains(title: str, delays: list[list[float]], **options: Any) -> Job:
     return Job(title, wording, tuple(map(inventor.chain, delays)), **options)
 
 
+def _wide(title: str, items: int) -> Job:
+    names, amounts = _names(title), iter(random.Random(title).sample(range(2000, 9999), 5 * items))
+    coast = next(names)
+    listed = [Listed("s1", "harbour", next(names), SEARCH_SECONDS, coast) for _ in range(items)]
+    cells = tuple(
+        Cell("s2", name, f"{next(amounts)} crowns", SEARCH_SECONDS, needs=(item,))
+        for item in listed
+        for name in FIELDS
+    )
+    wording = f"Make a table of the {', '.join(FIELDS)} of every harbour of this coast"
+    return Job(title, wording, cells, page_sizes=(LONG_PAGE_CHARACTERS,) * 3)
+
+
 def _long_pages(title: str, chains: int, length: int) -> Job:
     return _chains(
         title,
@@ -141,6 +175,8 @@ CHAINS = _chains(
     [[SLOW_SEARCH_SECONDS if n == slow else SEARCH_SECONDS for n in range(3)] for slow in range(3)],
 )
 TENFOLD = _pyramids("A hundred look-ups in waves of 60, 30 and 10", 10, settings=RAISED_LIMITS)
+WIDE = _wide("20 items by 5 fields, over 60 long pages", 20)
+WIDER = _wide("100 items by 5 fields, over 300 long pages", 100)
 LONG_PAGES = (
     _long_pages("3 searches in a row", chains=1, length=3),
     _long_pages("12 in a row", chains=1, length=12),

@@ -5,19 +5,44 @@ an answer, only if the sentence that states it is in the request that it was jus
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from benchmarks.orchestration.jobs import Job, Lookup, waves
+from benchmarks.orchestration.jobs import FIELDS, Cell, Job, Lookup, waves
 from tests.support.model_server import Prompt, Say
-from tests.support.script import FINISH, own_step, plan, revision, role_of, search, searching, step
+from tests.support.script import (
+    FINISH,
+    by_shared_words,
+    finding,
+    judging,
+    own_step,
+    plan,
+    revision,
+    role_of,
+    search,
+    searching,
+    step,
+)
 
 Reply = Say | str | dict[str, object]
 
 
 def plan_execute(job: Job, prompt: Prompt) -> Reply:
     match role_of(prompt):
+        case "planner" if isinstance(job.goals[0], Cell):
+            listing = finding(search("s1", job.lookups[0].query), "harbour")
+            return plan(listing, finding(search("s2", "dues of {item}"), *FIELDS, for_each="s1"))
         case "planner":
             return plan(*map(_planned, job.lookups))
+        case "read":
+            notes = defaultdict(list)
+            for lookup in _known(job.lookups, prompt):
+                notes[lookup.relation].append({"quote": lookup.fact, "value": lookup.value})
+            return dict(notes)
+        case "judge":
+            return judging(by_shared_words)(prompt)
+        case "answer" if "sees the full table" in prompt.text:
+            return "Would you like anything added to the table?"
         case "link":
             blanks = re.findall(r"^Step (s\d+) ", prompt.text, re.MULTILINE)
             found = {lookup.id: lookup.value for lookup in _known(job.lookups, prompt)}
@@ -64,7 +89,11 @@ def _langgraph(job: Job, prompt: Prompt, steps: list[list[Lookup]]) -> Reply:
     def worded(lookup: Lookup) -> str:
         return lookup.query if _all_in(lookup.needs, known) else _topic(lookup)
 
-    left = [f"Search for {'; '.join(map(worded, s))}" for s in steps if not _all_in(s, known)]
+    left = [
+        f"Search for {'; '.join(dict.fromkeys(map(worded, s)))}"
+        for s in steps
+        if not _all_in(s, known)
+    ]
     if prompt.body["response_format"]["json_schema"]["name"] == "Plan":
         return {"steps": left}
     return {"action": {"steps": left} if left else {"response": _answer(job.goals, prompt)}}
@@ -82,7 +111,7 @@ def _turn(goals: Sequence[Lookup], prompt: Prompt) -> Say | str:
         return [x for need in lookup.needs for x in ready(need)]
 
     queries = [lookup.query for goal in goals for lookup in ready(goal)]
-    return searching(*queries) if queries else _answer(goals, prompt)
+    return searching(*dict.fromkeys(queries)) if queries else _answer(goals, prompt)
 
 
 def _answer(goals: Sequence[Lookup], prompt: Prompt) -> str:

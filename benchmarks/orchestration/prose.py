@@ -2,8 +2,9 @@
 
 import random
 import re
+from collections.abc import Sequence
 
-from benchmarks.orchestration.jobs import Lookup
+from benchmarks.orchestration.jobs import Listed, Lookup
 from tests.support.web import Page
 
 SENTENCES = [
@@ -35,31 +36,37 @@ HEADINGS = ["A history", "Notes and records", "A visitor's guide"]
 SENTENCES_A_PARAGRAPH = 4
 
 
-def pages_for(lookup: Lookup, sizes: tuple[int, ...]) -> list[Page]:
-    """The fact is at a seeded place in one of them."""
-    chance = random.Random(lookup.query)
-    holder = chance.randrange(len(sizes))
+def pages_for(lookups: Sequence[Lookup], sizes: tuple[int, ...]) -> list[Page]:
+    """The results of the look-ups' one query. Each fact is at a seeded place in one of them."""
+    first = lookups[0]
+    if isinstance(first, Listed):
+        return [Page(f"Every {first.query}", "\n".join(lookup.fact for lookup in lookups))]
+    chance = random.Random(first.query)
+    holders = {lookup.fact: chance.randrange(len(sizes)) for lookup in lookups}
     return [
-        Page(f"{HEADINGS[n]}: {lookup.subject}", _text(chance, lookup, size, n == holder))
+        Page(
+            f"{HEADINGS[n]}: {first.subject}",
+            _text(chance, lookups, size, [fact for fact, at in holders.items() if at == n]),
+        )
         for n, size in enumerate(sizes)
     ]
 
 
-def _text(chance: random.Random, lookup: Lookup, size: int, with_fact: bool) -> str:
+def _text(chance: random.Random, lookups: Sequence[Lookup], size: int, facts: list[str]) -> str:
     sentences: list[str] = []
-    room = size - len(lookup.fact) * with_fact
-    while (room := room - len(sentence := _sentence(chance, lookup)) - 1) >= 0:
+    room = size - sum(map(len, facts))
+    while (room := room - len(sentence := _sentence(chance, lookups)) - 1) >= 0:
         sentences.append(sentence)
-    if with_fact:
-        sentences.insert(chance.randrange(len(sentences)), lookup.fact)
+    for fact in facts:
+        sentences.insert(chance.randrange(len(sentences)), fact)
     starts = range(0, len(sentences), SENTENCES_A_PARAGRAPH)
     return "\n".join(" ".join(sentences[n : n + SENTENCES_A_PARAGRAPH]) for n in starts)
 
 
-def _sentence(chance: random.Random, lookup: Lookup) -> str:
+def _sentence(chance: random.Random, lookups: Sequence[Lookup]) -> str:
     choices = CHOICES | {
-        "name": lookup.subject.replace(" and ", "|"),
-        "relation": lookup.relation,
+        "name": lookups[0].subject.replace(" and ", "|"),
+        "relation": "|".join(lookup.relation for lookup in lookups),
         "year": str(chance.randrange(1600, 1950)),
         "number": str(chance.randrange(12, 400)),
     }

@@ -3,7 +3,8 @@
 import json
 import multiprocessing
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Self
@@ -11,9 +12,12 @@ from typing import Self
 from benchmarks.orchestration.jobs import Job
 from benchmarks.orchestration.players import Reply
 from benchmarks.orchestration.prose import pages_for
-from tests.support.model_server import ModelServer, Prompt
+from tests.support.loopback import Response
+from tests.support.model_server import ModelServer, Prompt, chunk
 from tests.support.script import role_of
 from tests.support.web import Page, SmallWeb
+
+PIECES = 25
 
 Player = Callable[[Job, Prompt], Reply]
 
@@ -49,7 +53,10 @@ class Stage:
 
 
 def _serve(job: Job, player: Player, pipe: Connection) -> None:
-    results = {lookup.query: pages_for(lookup, job.page_sizes) for lookup in job.lookups}
+    by_query = defaultdict(list)
+    for lookup in job.lookups:
+        by_query[lookup.query].append(lookup)
+    results = {query: pages_for(lookups, job.page_sizes) for query, lookups in by_query.items()}
     delays = {lookup.query: lookup.seconds for lookup in job.lookups}
 
     def search(query: str) -> list[Page]:
@@ -59,6 +66,8 @@ def _serve(job: Job, player: Player, pipe: Connection) -> None:
     def script(prompt: Prompt) -> Reply:
         due = time.monotonic() + job.model_seconds  # the player's own work is part of the delay
         reply = player(job, prompt)
+        if role_of(prompt) == "planner":
+            return Response(_evenly(json.dumps(reply), due), kind="text/event-stream")
         time.sleep(max(0, due - time.monotonic()))
         return reply
 
@@ -67,6 +76,14 @@ def _serve(job: Job, player: Player, pipe: Connection) -> None:
         pipe.send((model.base_url, web.url))
         pipe.recv()
     pipe.send([_sent(request.body.decode()) for request in model.received if request.body])
+
+
+def _evenly(text: str, due: float) -> Iterator[bytes]:
+    """Stream the text so that its last piece comes when the whole reply would have."""
+    began, size = time.monotonic(), -(-len(text) // PIECES)
+    for piece in range(1, PIECES + 1):
+        time.sleep(max(0, began + (due - began) * piece / PIECES - time.monotonic()))
+        yield chunk(text[(piece - 1) * size : piece * size], "stop" if piece == PIECES else None)
 
 
 def _sent(text: str) -> Sent:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from benchmarks.orchestration.contenders import BATCHED, LOOP, MODES, PEERS, PLAN_EXECUTE, Contender
-from benchmarks.orchestration.jobs import CHAINS, LONG_PAGES, TENFOLD, WAVES
+from benchmarks.orchestration.jobs import CHAINS, LONG_PAGES, TENFOLD, WAVES, WIDE, WIDER
 from benchmarks.orchestration.trials import Results, Trial
 
 
@@ -39,6 +39,7 @@ def targets(results: Results) -> Iterator[Target]:
     for name, ours in (("Waves", waves[PLAN_EXECUTE]), ("Chains", chains[PLAN_EXECUTE])):
         what = f"{name}: time that the engine adds"
         yield Target(what, ours.added_share, "at most", 0.05, "{:.1%}", ours.right)
+    yield from _wide(results.of(WIDE), results.of(WIDER)[PLAN_EXECUTE])
     long = [results.of(job)[mode] for job in LONG_PAGES for mode in MODES]
     largest, right = max(trial.largest for trial in long), all(trial.right for trial in long)
     what = "Long pages: characters in the largest request of any mode"
@@ -52,8 +53,23 @@ def _against_peers_in_waves(waves: Mapping[Contender, Trial]) -> Iterator[Target
     characters = ours.characters / min(trial.characters for trial in batched)
     target = partial(Target, right=ours.right)
     yield target(f"Waves: as fast as {LOOP.name}", speed, "at least", 4.5)
-    yield target("Waves: time, against the faster batched agent", time, "at most", 1.3)
+    yield target("Waves: time, against the faster batched agent", time, "at most", 1.05)
     yield target("Waves: characters, against the leaner one", characters, "at most", 1 / 3)
+
+
+def _wide(wide: Mapping[Contender, Trial], wider: Trial) -> Iterator[Target]:
+    ours, peers = wide[PLAN_EXECUTE], [wide[peer] for peer in PEERS if peer in wide]
+    yield Target("Wide: cells right", ours.facts_right, "at least", len(ours.job.goals), "{}")
+    target = partial(Target, right=ours.right)
+    yield target("Wide: largest request", ours.largest, "at most", 24_000, "{:,}")
+    if peers:
+        characters = ours.characters / min(peer.characters for peer in peers)
+        yield target("Wide: characters, against the leanest peer", characters, "at most", 0.2)
+        time = ours.seconds / min(peer.seconds for peer in peers)
+        yield target("Wide: time, against the fastest peer", time, "at most", 1)
+    items, target = len(wider.job.goals) / len(ours.job.goals), partial(Target, right=wider.right)
+    yield target("100 items: time, against 20", wider.seconds / ours.seconds, "at most", items)
+    yield target("100 items: characters", wider.characters / ours.characters, "at most", items)
 
 
 def _growth(small: Trial, large: Trial) -> Iterator[Target]:

@@ -8,6 +8,7 @@ from functools import partial
 from tempfile import TemporaryDirectory
 
 from agent.engine import Engine
+from agent.records.tables import tables_of
 from agent.settings.typed import parse_settings
 from benchmarks.orchestration.contenders import MODES, Contender
 from benchmarks.orchestration.jobs import WARM_UP, Job
@@ -38,7 +39,7 @@ class Trial:
 
     @property
     def facts_right(self) -> int:
-        return sum(goal.value in self.answer for goal in self.job.goals)
+        return sum(goal.fact in self.answer for goal in self.job.goals)
 
     @property
     def right(self) -> bool:
@@ -79,7 +80,7 @@ def _asker(contender: Contender) -> Iterator[Asker]:
 
 
 def _ask_plainplan(mode: str, job: Job, stage: Stage) -> tuple[str, float]:
-    """From asking until the caller holds the stored run, with its claims checked."""
+    """From asking until the answer can be read. A table's cells are spelled out as facts."""
     with TemporaryDirectory() as home:
         values = {
             "PLAINPLAN_HOME": home,
@@ -93,9 +94,12 @@ def _ask_plainplan(mode: str, job: Job, stage: Stage) -> tuple[str, float]:
             "PLAINPLAN_ALLOW_HOSTS": "127.0.0.1",
         }
         with Engine(parse_settings({**values, **job.settings})) as engine:
-            began = time.perf_counter()
+            began = time.time()
             run = engine.ask(job.question, mode)
-            return run.answer, time.perf_counter() - began
+    shown = next(event.at for event in run.events if event.type == "answer_given")
+    cells = (cell.finding for table in tables_of(run) for cell in table.cells)
+    facts = (f"The {cell.field} of {cell.item} was {cell.value}." for cell in cells)
+    return " ".join([run.answer, *facts]), shown.timestamp() - began
 
 
 def _ask_peer(peer: PeerProcess, job: Job, stage: Stage) -> tuple[str, float]:

@@ -106,13 +106,12 @@ def test_a_replanner_that_lists_finished_steps_again_reruns_none(world):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_repeating_one_search_ends_as_partial(world, mode):
+def test_repeating_a_search_that_worked_ends_the_work_and_leaves_no_hole(world, mode):
     again = searching("ferry")
     repeat = revision("Once more.", search("s2", "Ferry"))
     world.script(planner=GOOD, replanner=repeat, step=again, react=again)
     run = world.ask(mode=mode)
-    assert run.status == "partial"
-    assert "same action again" in reasons(run)
+    assert (run.status, run.result.gaps) == ("answered", [])
     assert len(run.calls) <= 2
 
 

@@ -1,5 +1,6 @@
 """The three modes, and the three kinds of step."""
 
+import json
 import re
 import threading
 from datetime import datetime
@@ -10,9 +11,21 @@ import pytest
 from agent.export.html import run_page
 from agent.export.report import report
 from tests.support.loopback import Response
-from tests.support.model_server import Say
-from tests.support.script import FINISH, cite, plan, revision, search, searching, step, turns
+from tests.support.model_server import Say, chunk
+from tests.support.script import (
+    FINISH,
+    cite,
+    plan,
+    revision,
+    role_of,
+    script,
+    search,
+    searching,
+    step,
+    turns,
+)
 from tests.support.stories import MODES, RIVER, river_story
+from tests.support.world import eventually
 
 
 def statuses(run):
@@ -44,7 +57,7 @@ def test_a_chinese_question_asks_for_a_chinese_answer(world):
     world.script(planner=plan(), answer="你好！")
     world.ask("你好")
     assert "Write in Chinese" in world.prompts("answer")[0].text
-    assert world.prompts("planner")[0].text.endswith("照用户的原文写。")
+    assert world.prompts("planner")[0].text.endswith("可以用英文搜索。")
 
 
 def test_six_direct_steps_run_together_and_cost_no_model_call(world):
@@ -59,7 +72,7 @@ def test_six_direct_steps_run_together_and_cost_no_model_call(world):
     world.script(planner=plan(*(search(f"s{n}", f"ferry {n}") for n in range(6))))
     assert set(statuses(world.ask()).values()) == {"done"}
     assert calls_meanwhile == [1] * 6
-    assert world.roles() == ["planner", "replanner", "answer", "judge"]
+    assert world.roles() == ["planner", "answer", "judge"]
 
 
 def test_a_step_starts_when_its_own_dependencies_are_done(world):
@@ -263,3 +276,43 @@ def test_the_thorough_check_rewrites_a_flagged_answer_once(world):
     assert [claim.verdict for claim in thorough.result.claims] == ["supported"]
     [prompt] = world.prompts("recheck")
     assert "- The ferry to Gull Island costs 19 euros" in prompt.text
+
+
+def test_the_answers_call_may_ask_for_a_further_step_and_that_is_never_shown(world):
+    more = revision("The fare is missing.", search("s2", "ferry"))
+
+    def reply(prompt):
+        if role_of(prompt) == "answer" and "14 euros" not in prompt.text:
+            return "**MORE:** the fare"
+        return more if role_of(prompt) == "replanner" else usual(prompt)
+
+    usual, world.model.script = script(planner=plan(search("s1", "museum"))), reply
+    run = world.ask()
+    assert world.roles()[:4] == ["planner", "answer", "replanner", "answer"]
+    assert "still needs: the fare" in world.prompts("replanner")[0].text
+    assert (run.answer, len(run.revisions)) == ("Here is the answer.", 2)
+
+
+def test_a_replanner_with_a_model_of_its_own_always_reviews(world):
+    world.set(PLAINPLAN_REPLANNER_MODEL="wise")
+    world.script(planner=plan(search("s1", "museum")))
+    world.ask()
+    assert world.roles()[:3] == ["planner", "replanner", "answer"]
+
+
+@pytest.mark.parametrize("review", [False, True])
+def test_a_search_begins_while_the_plan_is_written_unless_it_is_to_be_reviewed(world, review):
+    text = json.dumps(plan(search("s1", "museum"), search("s2", "ferry")))
+    cut, meanwhile = text.index("ferry"), []
+
+    def pieces():
+        yield chunk(text[:cut])
+        if not review:
+            meanwhile.extend(eventually(lambda: world.web.queries))
+        yield chunk(text[cut:], "stop")
+
+    world.script(planner=Response(pieces(), kind="text/event-stream"))
+    world.ask(review=review)
+    assert (meanwhile, world.web.queries) == (
+        ([], []) if review else (["museum"], ["museum", "ferry"])
+    )

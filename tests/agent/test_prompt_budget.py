@@ -142,4 +142,4 @@ def test_an_old_source_is_marked_for_a_question_about_now(world, question, marke
     world.script(planner=plan(search("s1", "ferry")))
     run = world.ask(question)
     warning = age_warning(run, run.sources[1])
-    assert (warning and warning.en) == ("4 years old" if marked else None)
+    assert (warning and warning.en) == ("from 2022-01-01, 4 years old" if marked else None)

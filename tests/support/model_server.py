@@ -25,6 +25,12 @@ class Prompt:
         self.turn = sum(m["role"] == "assistant" for m in self.messages)
 
 
+def chunk(text, finish=None):
+    """One piece of a reply that a script streams at its own pace."""
+    choice = {"index": 0, "delta": {"content": text}, "finish_reason": finish}
+    return f"data: {json.dumps({'choices': [choice]})}\n\n".encode()
+
+
 class Dialect:
     """How a provider differs. The plain one refuses nothing and adds nothing."""
 

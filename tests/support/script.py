@@ -29,13 +29,20 @@ def role_of(prompt):
 
 
 def script(**by_role):
-    """Each role's reply is a value, a function of the prompt, or a list to be given in turn."""
+    """Each role's reply is a value, a function of the prompt, or a list to be given in turn.
+
+    A model whose replanner has something to say asks for more, where it may, before it answers.
+    """
     by_role = {"replanner": FINISH, "answer": "Here is the answer.", "checkup": "OK"} | by_role
+    by_role.setdefault("read", noting)
     by_role.setdefault("judge", judging(by_shared_words))
     queues = {role: list(replies) for role, replies in by_role.items() if type(replies) is list}
 
     def reply(prompt):
         role = role_of(prompt)
+        review = queues["replanner"][0] if "replanner" in queues else by_role["replanner"]
+        if role == "answer" and "MORE:" in prompt.messages[0]["content"] and review != FINISH:
+            return "MORE: another look"
         if role in queues:
             chosen = queues[role].pop(0) if len(queues[role]) > 1 else queues[role][0]
         else:
@@ -68,6 +75,21 @@ def by_shared_words(statement, source):
     return ("supported", best) if 2 * len(words & terms(best)) >= len(words) else ("no_fact", "")
 
 
+def noting(prompt):
+    """A reader that copies sentences such as "The price of Oslo is 14 euros." off its prompt.
+
+    It keeps to the thing that its task names, if the sentence names one.
+    """
+    task, fields = re.search(r"Task: (.*)\nFind: (.*)", prompt.text).groups()
+    notes = {field: [] for field in fields.split("; ")}
+    for field, found in notes.items():
+        english = rf"(?:The|One) {field}(?: of ([^.\n]+?))? is (.+?)\.(?!\d)"
+        for said in re.finditer(rf"{english}|([^\s。…]+?)的{field}是(.+?)。", prompt.text):
+            if (said[1] or said[3] or "") in task:
+                found.append({"quote": said[0], "value": said[2] or said[4]})
+    return notes
+
+
 def turns(*replies):
     """A tool loop's replies by turn, which stay right however often a turn is repeated."""
 
@@ -85,6 +107,10 @@ def step(id_, title, tool=None, after=(), **arguments):
 
 def search(id_, query, after=(), title=None):
     return step(id_, title or f"Look up {query}", "web_search", after, query=query)
+
+
+def finding(step, *names, for_each=None):
+    return step | {"find": list(names), "for_each": for_each}
 
 
 def plan(*steps):

@@ -62,7 +62,13 @@ def _render(
         shown = list(order)[:PASSAGES_SHOWN]
         return [(run.sources[id_], run.sources[id_].passages[best[id_]]) for id_ in shown]
 
-    values: dict[str, object] = {"turns": turns, "facts": facts, "step": step, "passages": passages, "run": run}
+    values: dict[str, object] = {
+        "turns": turns,
+        "facts": facts,
+        "step": step,
+        "passages": passages,
+        "run": run,
+    }
     readings = (
         step.readings if step else [r for _, calls in turns for c in calls for r in c.readings]
     )

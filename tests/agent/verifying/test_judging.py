@@ -51,14 +51,14 @@ def test_the_answer_can_be_read_before_the_judge_replies(world, stop):
         run = from_json(to_json(world.account.wait(run_id)).encode())
         assert run.answer == "The Gull Island ferry costs 14 euros [1]."
         assert report(run)["claims"][0].items() >= {"verdict": "supported", "quote": FARE}.items()
-        assert (run.usage.model_calls, run.result.unjudged) == (4, None)
+        assert (run.usage.model_calls, run.result.unjudged) == (3, None)
 
 
 @pytest.mark.parametrize(
     ("settings", "judge", "why"),
     [
         ({"PLAINPLAN_CHECK": "off"}, None, "switched off"),
-        ({"PLAINPLAN_MAX_MODEL_CALLS": 3}, None, "limit of 3 model calls"),
+        ({"PLAINPLAN_MAX_MODEL_CALLS": 2}, None, "limit of 2 model calls"),
         ({}, "All of it looks right to me!", "could not be read"),
         ({}, {"1": {"quote": FARE, "verdict": "probably"}}, "could not be read"),
         ({}, json_response({"error": {"message": "Incorrect API key"}}, 401), "API key"),
@@ -107,7 +107,7 @@ def test_a_thorough_run_judges_only_what_the_rewrite_changed(world):
     )
     assert verdicts(world.ask(thorough=True)) == ["supported", "supported"]
     assert f"Its source says: <quoted>{FARE}" in world.prompts("recheck")[0].text
-    assert REWORDED not in world.prompts("judge")[1].text
+    assert sum(REWORDED in prompt.text for prompt in world.prompts("judge")) == 1
 
 
 @pytest.mark.parametrize(("quote", "verdict"), [(FARE, "supported"), (None, "unchecked")])

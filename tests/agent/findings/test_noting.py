@@ -1,0 +1,175 @@
+"""What a step notes, what is dropped, and what happens when something is not found."""
+
+import pytest
+
+from agent.export.html import answer_html
+from agent.export.report import from_json, report, to_json
+from agent.records import commands as c
+from tests.support.harbours import harbour, serve
+from tests.support.model_server import Say
+from tests.support.script import finding, noting, plan, search, searching, step, turns
+from tests.support.web import Page
+
+FEE = finding(search("s1", "Brill", title="Find the fee of Brill"), "fee")
+QUOTE = "The fee of Brill is 9 euros."
+
+
+@pytest.fixture(autouse=True)
+def brill(world):
+    pages = [harbour("Brill", fee="9 euros", owner="Oswin"), harbour("Oswin", age="61")]
+    serve(world, pages)
+
+
+def noted(run):
+    return [(f.field, f.value) for f in run.findings]
+
+
+def test_a_finding_fills_a_later_step_with_no_call_and_reaches_the_answer(world):
+    first = finding(search("s1", "Brill"), "owner", "fee")
+    world.script(planner=plan(first, finding(search("s2", "{s1} {s1.fee}", title="{s1}"), "age")))
+    run = world.ask()
+    assert world.web.queries == ["Brill", "Oswin 9 euros"]
+    assert world.roles()[:4] == ["planner", "read", "read", "answer"]
+    assert "- age: 61 [2]" in world.last_prompt.text
+    assert report(from_json(to_json(run).encode()))["findings"][1] == {
+        "step": "s1",
+        "item": None,
+        "field": "fee",
+        "value": "9 euros",
+        "source": 1,
+        "quote": QUOTE,
+    }
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        {"quote": "The fee of Brill is 5 euros.", "value": "5 euros"},
+        {"quote": QUOTE, "value": "5 euros"},
+        {"quote": QUOTE, "value": "9 dollars"},
+        {"quote": QUOTE, "value": "free for members"},
+        {"quote": QUOTE, "value": "not stated"},
+        {"quote": "", "value": "9 euros"},
+    ],
+)
+def test_a_note_that_its_source_does_not_bear_out_is_dropped_and_reported(world, note):
+    world.script(planner=plan(FEE), read={"fee": [note]})
+    run = world.ask()
+    assert (run.findings, run.status, run.steps["s1"].status) == ([], "partial", "failed")
+    assert "Not in what was read: fee." in run.answer
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"Fee": {"quote": "the fee of brill is 9 euros", "value": "9 euros [1]"}},
+        {"findings": [{"field": "fee", "quote": QUOTE, "value": "9 euros"}]},
+        f"Here: ```json\n{{'fee': [{{'quote': '{QUOTE}', 'value': '9 euros'}}]\n```",
+        ["I read it all.", noting],
+    ],
+)
+def test_a_loose_reply_is_repaired_or_asked_for_again(world, reply):
+    world.script(planner=plan(FEE), read=reply)
+    assert [(f.value, f.quote) for f in world.ask().findings] == [("9 euros", QUOTE)]
+
+
+def test_without_readable_notes_the_passages_stand_in_and_the_answer_says_so(world):
+    world.script(planner=plan(FEE), read="It is nine, I think.")
+    run = world.ask()
+    assert (run.status, len(world.prompts("read"))) == ("answered", 2)
+    assert QUOTE in world.last_prompt.text
+    assert "written from the best passages" in run.answer
+
+
+def test_what_is_missing_is_searched_for_once_more_in_other_words(world):
+    serve(world, [harbour("Brill", fee="9 euros"), Page("Find out", "The depth is 4 m.")])
+    world.script(planner=plan(finding(FEE, "fee", "depth", "owner")))
+    run = world.ask()
+    assert world.web.queries == ["Brill", "Find the fee of Brill"]
+    assert noted(run) == [("fee", "9 euros"), ("depth", "4 m")]
+    assert QUOTE not in world.prompts("read")[1].text
+    assert [gap.why.en for gap in run.result.gaps] == ["Not in what was read: owner."]
+
+
+def test_findings_survive_a_stop_and_a_restart_and_are_not_read_twice(world):
+    gate = world.hold_search("Oswin")
+    world.script(planner=plan(finding(FEE, "owner"), finding(search("s2", "{s1}"), "age")))
+    run_id = world.start()
+    gate.await_arrival()
+    world.send(run_id, c.Stop())
+    gate.open()
+    account = world.engine().account()
+    account.send(run_id, c.Resume())
+    assert noted(account.wait(run_id)) == [("owner", "Oswin"), ("age", "61")]
+    assert len(world.prompts("read")) == 2
+
+
+def test_a_long_document_is_read_in_parts_that_fit_a_small_context(world):
+    world.set(PLAINPLAN_CONTEXT_TOKENS=4096)
+    lines = (
+        f"{'Nothing happened that year at all. ' * 40}One date is {n}." for n in range(1900, 1930)
+    )
+    address = world.web.address(Page("Annals", "\n".join(lines)))
+    world.script(planner=plan(finding(step("s1", "Read", "read_page", url=address), "date")))
+    assert sorted(f.value for f in world.ask().findings) == [str(n) for n in range(1900, 1930)]
+    assert all(len(p.text) / 3 + p.body["max_tokens"] <= 4096 for p in world.model.prompts)
+
+
+def test_a_model_with_a_large_context_sees_more_unless_the_budget_is_set(world):
+    texts = ("\n".join(f"Brill log {page}, line {n}: calm." for n in range(900)) for page in "abc")
+    serve(world, [Page(f"Brill {n}", text) for n, text in enumerate(texts)])
+    world.script(planner=plan(search("s1", "Brill")))
+
+    def seen(**settings):
+        world.set(**settings)
+        world.engine().ask("What is in the logs?")
+        return len(world.last_prompt.text)
+
+    usual = seen()
+    assert seen(PLAINPLAN_CONTEXT_TOKENS=200_000) > 3 * usual
+    assert seen(PLAINPLAN_EVIDENCE_TOKENS=6000) == usual
+
+
+def test_the_other_modes_keep_findings_too(world):
+    asking = Say("", [("web_search", {"query": "Brill", "find": ["fee"], "item": "Brill"})])
+    world.script(
+        planner=plan(finding(step("s1", "Find the fee of Brill"), "fee")),
+        step=turns(searching("Brill"), "Nine."),
+        react=turns(asking, "Nine."),
+    )
+    for mode in ("plan-solve", "react"):
+        run = world.ask(mode=mode)
+        assert (noted(run), run.status) == ([("fee", "9 euros")], "answered")
+        assert "fee: 9 euros [1]" in world.last_prompt.text
+
+
+def test_sources_that_differ_are_shown_with_their_dates_and_the_newer_is_used(world):
+    old, new = (
+        harbour("Brill", day, fee=fee)
+        for day, fee in [("2021-03-04", "5 euros"), ("2026-09-01", "9 euros")]
+    )
+    serve(world, [old, new])
+    world.script(planner=plan(FEE, search("s2", "Brill {s1}")))
+    run = world.ask()
+    assert world.web.queries[-1] == "Brill 9 euros"
+    assert "9 euros [2] (2026-09-01) / 5 euros [1] (2021-03-04)" in run.answer
+    assert "Preferred: 9 euros, as its source is the newest." in run.answer
+    assert "preferred as newer" in world.last_prompt.text
+    assert "<time>2021-03-04</time>" in answer_html(run, "en")
+
+
+@pytest.mark.parametrize(
+    ("values", "differ"),
+    [
+        (["9 euros", "€9"], False),
+        (["Lyon", "Lyon, France"], False),
+        (["1 km", "1,000 m"], False),
+        (["9 euros", "9 dollars"], True),
+        (["open", "not open"], True),
+    ],
+)
+def test_only_a_real_difference_is_a_conflict(world, values, differ):
+    serve(world, [harbour("Brill", fee=value) for value in values])
+    world.script(planner=plan(FEE))
+    run = world.ask()
+    assert ({f.source for f in run.findings}, bool(run.result.conflicts)) == ({1, 2}, differ)

@@ -1,0 +1,40 @@
+"""A comparison on the page: its table, its list of steps, and checking it again."""
+
+from playwright.sync_api import expect
+
+from tests.support.harbours import GOAL, PLAN, harbour, pages, serve
+
+
+def test_a_table_fills_in_opens_sorts_downloads_and_is_checked_again(world, person):
+    serve(world, pages())
+    slow = world.hold_search("Corve")
+    world.script(planner=PLAN)
+    user = person()
+    user.say(GOAL)
+    rows = user.page.locator(".findings:not(.changes) tbody tr")
+    expect(rows).to_contain_text(["9 euros", "…", "14 euros"])
+    expect(user.open("2 of 3 done")).to_contain_text("Look up Corve")
+    slow.open()
+    expect(user.answers).to_have_count(1)
+    rows.get_by_text("120 euros").first.click()
+    expect(rows.get_by_text("The fee of Corve is 120 euros.")).to_be_visible()
+    user.click("Sort")
+    user.page.get_by_role("radiogroup").get_by_text("fee").click()
+    expect(rows).to_contain_text(["Brill", "Dunmere", "Corve"])
+    user.page.keyboard.press("Escape")
+    assert user.download("CSV").decode("utf-8-sig").splitlines()[3].startswith("Corve,120 euros")
+
+    world.web.pages[1] = harbour("Brill", fee="10 euros", depth="4 m")
+    user.click("Check again")
+    expect(user.answers).to_have_count(2)
+    expect(user.page.locator(".changes tbody tr")).to_contain_text(["10 euros"])
+
+
+def test_deep_research_is_chosen_beside_the_mode_and_shows_its_cost_so_far(world, person):
+    world.hold_search("harbours")
+    world.script(planner=PLAN)
+    user = person("zh")
+    user.page.get_by_text("深度研究").click()
+    user.say(GOAL)
+    user.sees("到目前为止")
+    assert "thorough report" in world.prompts("planner")[0].text

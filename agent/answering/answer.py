@@ -28,7 +28,8 @@ TOO_SLOW = Phrase(
     zh="模型没能按时写出回答。请重试，或换一个更快的模型。",
 )
 
-_MORE = re.compile(r"[\s*`]*MORE[*`]*[:：][*`]*(.*)", re.DOTALL)
+# Alone, or at the end of an answer that admits to a hole.
+_MORE = re.compile(r"(?:\A|[\n.。])[\s*`\"]*MORE[*`]*[:：][*`\"]*\s*(.*)\s*\Z|\AMORE\W*\Z")
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ def has_words(reply: Reply) -> bool:
 
 def more_needed(text: str) -> str | None:
     """Return what a reply asks for in place of an answer, if it does."""
-    match = _MORE.match(text)
-    return match and clip(" ".join(match[1].split()), 100)
+    match = _MORE.search(text)
+    return match and clip(" ".join((match[1] or "").split()), 100)
 
 
 def may_become_more(text: str) -> bool:

@@ -4,12 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
+from typing import Literal
 
 from agent.evidence.notes import note_lines, quoted_passages
 from agent.records.events import PassageRef
 from agent.records.run import Call, Run, Step
 from agent.records.values import findings_of
 from language.tokens import clip
+
+PASSAGES_BESIDE = 2  # a step's findings, in case the reader took the wrong thing from them
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class EvidenceGroup:
 
     heading: str
     passages: Sequence[PassageRef] = ()
-    with_addresses: bool = False  # otherwise only a snippet has one, so that it can be read
+    addresses: Literal["all", "snippets", "none"] = "snippets"  # a snippet's page may be read yet
     topic: str = ""  # what was looked for, where the heading does not say
     best_last: bool = True  # next to the question: small models answer from what is nearest
     notes: Sequence[str] = ()  # lines of findings
@@ -43,7 +46,7 @@ def call_evidence(run: Run, call: Call, heading: str = "") -> EvidenceGroup:
 def step_evidence(
     run: Run, step: Step, with_action: bool = False, all_passages: bool = False
 ) -> EvidenceGroup:
-    """A step that found all it sought shows its findings, and only the passages behind them."""
+    """A step that found all it sought shows its findings, the passages behind them, and few more."""
     title = step.title if step.blanks or step.parent else step.plan.title
     lines = [f"Step {step.id} ({step.status.upper() if step.reason else step.status}): {title}"]
     if (action := step.action) and (
@@ -79,8 +82,9 @@ def _outcome(step: Step) -> str:
 def _passages(run: Run, step: Step, everything: bool) -> list[Sequence[PassageRef]]:
     quoted = quoted_passages(run, step.findings)
     if step.plan.find and not (step.missing or everything):
-        return [quoted]
-    return [quoted, *(call.found.passages for call in step.calls if call.found)]
+        best = [] if step.parent or not step.calls else step.calls[0].passages[:PASSAGES_BESIDE]
+        return [[*quoted, *best]]
+    return [quoted, *(call.passages for call in step.calls)]
 
 
 def _not_found(names: Sequence[str]) -> str:

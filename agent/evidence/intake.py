@@ -57,8 +57,9 @@ def best_passages(
 
 
 def _each_document_early(order: Sequence[int], passages: Sequence[Passage]) -> list[int]:
-    """Put the best passage of each document first: only a second source can show a conflict."""
-    firsts = {passages[number].document.url: number for number in reversed(order)}
+    """Put the best passage of each page first: only a second source can show a conflict."""
+    pages = (number for number in reversed(order) if passages[number].document.kind != "snippet")
+    firsts = {passages[number].document.url: number for number in pages}
     return sorted(order, key=lambda number: number not in firsts.values())
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from agent.evidence.groups import EvidenceGroup
@@ -40,15 +41,9 @@ def pack(run: Run, groups: Sequence[EvidenceGroup], budget: int) -> str:
     return "\n\n".join(filter(None, pack_each(run, groups, budget)))
 
 
-def fitting(run: Run, refs: Sequence[PassageRef], room: int) -> list[PassageRef]:
-    """Return as many of the passages, from the first on, as can be quoted in so many tokens."""
-    return _fitting(run, EvidenceGroup(""), refs, room)
-
-
-def _fitting(
-    run: Run, group: EvidenceGroup, refs: Sequence[PassageRef], room: int
-) -> list[PassageRef]:
-    opened: set[int] = set()
+def fitting(run: Run, group: EvidenceGroup, room: int) -> list[PassageRef]:
+    """Return as many of its passages, from the first on, as can be quoted in so many tokens."""
+    refs, opened = group.passages, set()
     for count, ref in enumerate(refs):
         room -= tokens(_text(run, ref))
         room -= 2 if ref[0] in opened else _quote_cost(run, group, ref[0])
@@ -84,7 +79,7 @@ def _write(run: Run, group: EvidenceGroup, share: int, shown: set[PassageRef]) -
     wanted = sum(tokens(_text(run, ref)) + QUOTE_OVERHEAD for ref in fresh)
     heading = clip(group.heading, max(share // 2, share - wanted))
     room = share - tokens(heading)
-    chosen = {ref: _text(run, ref) for ref in _fitting(run, group, fresh, room)}
+    chosen = {ref: _text(run, ref) for ref in fitting(run, replace(group, passages=fresh), room)}
     if fresh and not chosen:
         return heading, _excerpt(run, fresh[0], group.topic or group.heading, room - 1)
     shown.update(chosen)
@@ -117,7 +112,7 @@ def _quote(
 ) -> str:
     source = run.sources[source_id]
     remarks = [str(source.published or ""), "search snippet" if source.kind == "snippet" else ""]
-    if group.with_addresses or source.kind == "snippet":
+    if group.addresses == "all" or (group.addresses, source.kind) == ("snippets", "snippet"):
         remarks.append(clip(source.url, 100))
     about = f" ({', '.join(filter(None, remarks))})" if any(remarks) else ""
     body, previous = "", None

@@ -74,7 +74,7 @@ class ToolCaller:
         second_try: bool = False,
     ) -> None:
         """Record that the step makes this call. `blanks` are the values of its references."""
-        tool, short = self._tools.get(action.tool), action.shortened(lambda text: clip(text, 60))
+        tool, short = self._tools.get(action.tool), action.with_texts(lambda text: clip(text, 60))
         called = e.ToolCalled(
             step_id=step.id,
             call_id=f"c{len(self._journal.run.calls) + 1}",

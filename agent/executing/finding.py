@@ -14,6 +14,7 @@ from agent.records.events import PassageRef
 from agent.records.plan import Action
 from agent.records.run import Call, Step
 from agent.records.values import is_listed, item_of
+from language.terms import terms
 
 
 class Finder:
@@ -71,7 +72,7 @@ class Finder:
 
 
 def _best_first(calls: Sequence[Call]) -> list[PassageRef]:
-    turns = zip_longest(*(call.found.passages for call in calls if call.found))
+    turns = zip_longest(*(call.passages for call in calls))
     return list(dict.fromkeys(filter(None, chain.from_iterable(turns))))
 
 
@@ -89,6 +90,10 @@ def _on_one_source(step: Step) -> dict[str, int]:
 
 
 def _other_search(task: Task, wanted: Sequence[str], tried: Sequence[Call]) -> Action | None:
-    queries = [f"{task.item} {' '.join(wanted)}"] if task.item else []
-    actions = (Action(tool=SEARCH, arguments={"query": query}) for query in [*queries, task.title])
-    return next((a for a in actions if not any(a.same_as(call.action) for call in tried)), None)
+    """Ask for the missing names outright or, if that was tried, for the subject's own page."""
+    asked = [str(call.action.arguments.get("query")) for call in tried]
+    names = set(terms(" ".join(task.fields)))
+    subject = task.item or " ".join(w for w in asked[0].split() if set(terms(w)) - names)
+    queries = [f"{subject} {' '.join(wanted)}", subject, task.title] if subject else [task.title]
+    fresh = (q for q in queries if all(set(terms(q)) != set(terms(other)) for other in asked))
+    return next((Action(tool=SEARCH, arguments={"query": query}) for query in fresh), None)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from agent.context.model import RunModel
 from agent.evidence.groups import step_evidence
@@ -72,9 +73,8 @@ def _noted_values(run: Run, id_: str, need: Step) -> dict[str, str]:
 def _request(run: Run, action: Action, blanks: Sequence[Step], budget: int) -> Request:
     # An open step may have written a whole text for this one; a search found a name.
     wanted = sum(budget if b.summary else min(TOKENS_A_BLANK, budget // 3) for b in blanks)
-    groups = [
-        replace(step_evidence(run, b), with_addresses="url" in action.arguments) for b in blanks
-    ]
+    addresses: Literal["all", "none"] = "all" if "url" in action.arguments else "none"
+    groups = [replace(step_evidence(run, b), addresses=addresses) for b in blanks]
     system, user = prompt(
         "link",
         run,

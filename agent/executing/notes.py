@@ -63,7 +63,9 @@ def notes_in(reply: Any, fields: Sequence[str]) -> list[tuple[str, str, str]] | 
         for name, note in named
         if (key := name_key(str(name))) in asked and isinstance(note, dict) and "quote" in note
     ]
-    return notes if notes or all(_NO_VALUE.fullmatch(_text(note)) for _, note in named) else None
+    if not (notes or all(_NO_VALUE.fullmatch(_text(note)) for _, note in named)):
+        return None
+    return [note for note in notes if not _NO_VALUE.fullmatch(note[1])]
 
 
 def findings_in(
@@ -74,7 +76,7 @@ def findings_in(
     findings: dict[object, Finding] = {}
     for field, value, words in notes:
         value = clip(" ".join(without_marks(value, run.sources).split()), VALUE_TOKENS)
-        for text in () if _NO_VALUE.fullmatch(value) else texts:
+        for text in texts if value else ():
             if (quote := text.quoted(words)) and _states(quote, text, value, task.item):
                 finding = Finding(
                     step=task.step_id if run.has_plan else task.call_id or task.step_id,

@@ -37,15 +37,15 @@ class Reader:
         """Read as many of the first passages as the task is worth, and record the reading."""
         share = max(TOKENS_A_FIELD, self._model.evidence_tokens() // 15) * (len(task.fields) + 1)
         if not task.lists and self._journal.run.start.depth == "quick":
-            passages = fitting(self._journal.run, passages, share) or passages[:1]
+            passages = self._fitting(passages, share)
         self._journal.record(await self._read(task, passages))
 
     async def read_all(self, task: Task, passages: Sequence[e.PassageRef]) -> None:
         """Read every passage, in parts side by side, and record each part as it is read."""
-        room = self._model.room_in("executor", partial(self._request, task, [], False))
+        room = self._model.room_in("executor", partial(self._request, task, [], ""))
         parts, rest = [], sorted(passages)
         while rest:
-            parts.append(fitting(self._journal.run, rest, room) or rest[:1])
+            parts.append(self._fitting(rest, room))
             rest = rest[len(parts[-1]) :]
 
         async def read_part(part: Sequence[e.PassageRef]) -> None:
@@ -58,18 +58,16 @@ class Reader:
     async def _read(self, task: Task, passages: Sequence[e.PassageRef]) -> e.FindingsNoted:
         run, shown = self._journal.run, list(passages)
 
-        def build(again: bool, budget: int) -> Request:
-            shown[:] = fitting(run, passages, budget - 2) or passages[:1]
+        def build(again: str, budget: int) -> Request:
+            shown[:] = self._fitting(passages, budget - 2)
             return self._request(task, shown, again, budget)
 
         findings: list[Finding] = []
         fault: Phrase | None = None
-        cut = False
-        for attempt in range(ATTEMPTS if passages else 0):
+        cut, again = False, ""
+        for _ in range(ATTEMPTS if passages else 0):
             try:
-                reply = await self._model.complete(
-                    "executor", partial(build, attempt > 0), task.step_id
-                )
+                reply = await self._model.complete("executor", partial(build, again), task.step_id)
             except ModelError as error:
                 if error.kind == "setting":
                     raise
@@ -79,10 +77,11 @@ class Reader:
             if reply.cut:
                 notes = (notes or [])[:-1] or None  # the last one may be half written
             fault = UNREADABLE if notes is None else None
-            if notes is not None:
-                findings = await asyncio.to_thread(findings_in, run, task, shown, notes)
-                cut = reply.cut
+            findings = await asyncio.to_thread(findings_in, run, task, shown, notes or [])
+            cut = reply.cut and bool(findings)
+            if findings or notes == []:
                 break
+            again = "unreadable" if fault else "misquoted"
         return e.FindingsNoted(
             step_id=task.step_id,
             call_id=task.call_id,
@@ -94,14 +93,17 @@ class Reader:
             cut=cut,
         )
 
+    def _fitting(self, passages: Sequence[e.PassageRef], room: int) -> list[e.PassageRef]:
+        return fitting(self._journal.run, _group(passages), room) or list(passages[:1])
+
     def _request(
-        self, task: Task, passages: Sequence[e.PassageRef], again: bool, budget: int
+        self, task: Task, passages: Sequence[e.PassageRef], again: str, budget: int
     ) -> Request:
         run = self._journal.run
         system, user = prompt(
             "read",
             run,
-            evidence=pack(run, [EvidenceGroup("", passages)], budget),
+            evidence=pack(run, [_group(passages)], budget),
             task=task.title,
             fields=task.fields,
             lists=task.lists,
@@ -115,3 +117,7 @@ class Reader:
         schema = object_schema(dict.fromkeys(task.fields, notes))
         room = room if task.item else max(room, LIST_TOKENS if task.lists else LIST_TOKENS // 4)
         return Request(system, [UserText(user)], schema=schema, max_tokens=room)
+
+
+def _group(passages: Sequence[e.PassageRef]) -> EvidenceGroup:
+    return EvidenceGroup("", passages, addresses="none")

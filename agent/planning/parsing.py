@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 from agent.models.lenient_json import read_json
-from agent.records.plan import TABLE, Action, PlanStep, field_names, fresh_id
+from agent.records.plan import TABLE, Action, PlanStep, field_names, fresh_id, is_usual_id
 
 
 def read_steps(value: Any, known_ids: Collection[str] = ()) -> list[PlanStep] | None:
@@ -38,6 +39,10 @@ def _step(id_: str, item: dict[str, Any], step_ids: Collection[str]) -> PlanStep
         return None
     needs = item.get("depends_on") or item.get("dependencies") or []
     needs = needs if isinstance(needs, list) else re.split(r"[,\s]+", str(needs))
+    if action and action.tool == "web_search":  # "hotels in s1", with the braces forgotten
+        for need in (_id(n) for n in needs if _is_id(n) and is_usual_id(_id(n))):
+            braced = partial(re.compile(rf"(?<![\w{{]){need}\b").sub, f"{{{need}}}")
+            action, title = action.with_texts(braced), braced(title)
     referred = action.references(step_ids) if action else []
     for_each = _for_each(item.get("for_each"), step_ids)
     if isinstance(for_each, str) and for_each != TABLE:

@@ -40,14 +40,14 @@ class Action(BaseModel, frozen=True):
     def references(self, step_ids: Collection[str]) -> list[str]:
         """The steps that the arguments refer to. Other braces, as in code, are plain text."""
         names = (name for name, _ in _REFERENCE.findall(self.arguments_text))
-        return list(dict.fromkeys(n for n in names if n in step_ids or _USUAL_ID.fullmatch(n)))
+        return list(dict.fromkeys(n for n in names if n in step_ids or is_usual_id(n)))
 
     def filled(self, values: Mapping[str, str]) -> "Action":
         arguments = _map_strings(self.arguments, lambda text: _filled(text, values))
         return Action(tool=self.tool, arguments=arguments)
 
-    def shortened(self, shorten: Callable[[str], str]) -> "Action":
-        return Action(tool=self.tool, arguments=_map_strings(self.arguments, shorten))
+    def with_texts(self, change: Callable[[str], str]) -> "Action":
+        return Action(tool=self.tool, arguments=_map_strings(self.arguments, change))
 
 
 class PlanStep(BaseModel, frozen=True):
@@ -89,7 +89,7 @@ class PlanStep(BaseModel, frozen=True):
         update = {
             "title": renamed(self.title),
             "depends_on": list(dict.fromkeys(new_ids.get(id_, id_) for id_ in self.depends_on)),
-            "action": self.action and self.action.shortened(renamed),
+            "action": self.action and self.action.with_texts(renamed),
             "for_each": new_ids.get(self.list_step or "", self.for_each),
         }
         return self.model_copy(update=update)
@@ -114,8 +114,12 @@ def field_names(given: object) -> list[str]:
     return list(by_name(filter(None, tidied)).values())
 
 
+def is_usual_id(id_: str) -> bool:
+    return bool(_USUAL_ID.fullmatch(id_))
+
+
 def fresh_id(taken: Collection[str]) -> str:
-    numbers = (int(id_[1:]) for id_ in taken if _USUAL_ID.fullmatch(id_))
+    numbers = (int(id_[1:]) for id_ in taken if is_usual_id(id_))
     return f"s{max(numbers, default=len(taken)) + 1}"
 
 

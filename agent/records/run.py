@@ -68,6 +68,10 @@ class Call:
         return self.result if isinstance(self.result, e.ToolFinished) else None
 
     @property
+    def passages(self) -> list[e.PassageRef]:
+        return self.found.passages if self.found else []
+
+    @property
     def fault(self) -> e.ToolFailed | None:
         return self.result if isinstance(self.result, e.ToolFailed) else None
 

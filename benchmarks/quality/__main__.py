@@ -5,22 +5,12 @@ Each result is appended to a file as it comes, so running the command again resu
 
 import json
 import sys
-from pathlib import Path
 from statistics import mean
-from urllib.parse import urlsplit
-from urllib.request import getproxies
 
-from agent.engine import Engine
-from agent.models.endpoint import Endpoint
-from agent.runtime.services import NO_MODEL
-from agent.settings.layers import owner_values
-from agent.settings.typed import parse_settings
 from benchmarks.data import Row, dataset, parser, rows
 from benchmarks.quality.questions import is_right, paragraph_web, questions
+from benchmarks.quality.setup import RESULTS, engine_on
 from benchmarks.quality.systems import SYSTEMS, attempt
-from tests.support.offline import keep_to_loopback
-
-RESULTS = Path(__file__).parents[1] / "results"
 
 
 def main() -> None:
@@ -38,43 +28,26 @@ def main() -> None:
     home = RESULTS / options.name
     file = home / "results.jsonl"
     done = {(row["system"], row["id"]): row for row in (rows(file) if file.exists() else [])}
-    with paragraph_web(folder) as web:
-        on_loopback = {
-            "PLAINPLAN_HOME": str(home),
-            "DATABASE_URL": "",
-            "PLAINPLAN_MCP_SERVERS": "",
-            "PLAINPLAN_SEARCH": "searxng",
-            "PLAINPLAN_ALLOW_HOSTS": "127.0.0.1",
-            **dict.fromkeys(
-                ["SEARXNG_URL", "PLAINPLAN_GEOCODER_URL", "PLAINPLAN_WEATHER_URL"], web.url
-            ),
-        }
-        settings = parse_settings(owner_values() | on_loopback)
-        if not settings.model:
-            sys.exit(NO_MODEL.en)
-        keep_to_loopback(*_hosts_of(settings.model))
-        with Engine(settings) as engine, file.open("a", encoding="utf-8", buffering=1) as results:
-            for row, system in ((r, s) for r in asked for s in options.systems):
-                if (system, row["id"]) not in done:
-                    tried = attempt(system, row["question"], engine, web)
-                    facts = {
-                        "system": system,
-                        "id": row["id"],
-                        "right": is_right(row, tried.answer),
-                    }
-                    done[system, row["id"]] = facts | tried._asdict()
-                    print(json.dumps(done[system, row["id"]], ensure_ascii=False), file=results)
-                    print(*facts.values(), f"{tried.seconds:.0f} s", file=sys.stderr)
+    with (
+        paragraph_web(folder) as web,
+        engine_on(web, home) as engine,
+        file.open("a", encoding="utf-8", buffering=1) as results,
+    ):
+        for row, system in ((r, s) for r in asked for s in options.systems):
+            if (system, row["id"]) not in done:
+                tried = attempt(system, row["question"], engine, web)
+                facts = {
+                    "system": system,
+                    "id": row["id"],
+                    "right": is_right(row, tried.answer),
+                }
+                done[system, row["id"]] = facts | tried._asdict()
+                print(json.dumps(done[system, row["id"]], ensure_ascii=False), file=results)
+                print(*facts.values(), f"{tried.seconds:.0f} s", file=sys.stderr)
     print("| System | Right | Tokens in | Tokens out | Seconds | Words in the answer |")
     print("| --- " * 6 + "|")
     for system in options.systems:
         _print_row(system, [done[system, row["id"]] for row in asked])
-
-
-def _hosts_of(model: Endpoint | Path) -> list[str]:
-    """The model's and the proxies'. A page that the model makes up is not looked for."""
-    addresses = [] if isinstance(model, Path) else [model.base_url, *getproxies().values()]
-    return [host for address in addresses if (host := urlsplit(address).hostname)]
 
 
 def _print_row(system: str, results: list[Row]) -> None:

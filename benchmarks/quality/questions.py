@@ -34,8 +34,12 @@ def paragraph_web(folder: Path) -> SmallWeb:
 
 def is_right(row: Row, answer: str) -> bool:
     """The expected answer or one of its aliases occurs in the answer, as whole words."""
-    given = _plain(re.sub(r"\[\d+\]", " ", answer))
-    return any(_plain(expected) in given for expected in [row["answer"], *row["answer_aliases"]])
+    given = re.sub(r"\[\d+\]", " ", answer)
+    return any(holds(given, expected) for expected in [row["answer"], *row["answer_aliases"]])
+
+
+def holds(text: str, expected: str) -> bool:
+    return _plain(expected) in _plain(text)
 
 
 def _words(text: str) -> list[str]:

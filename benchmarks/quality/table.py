@@ -1,0 +1,59 @@
+"""Ask for a 4 by 3 table over Wikipedia's prose, with the model that Plainplan is set to use."""
+
+import sys
+
+from agent.records.findings import name_key
+from agent.records.tables import tables_of
+from benchmarks.data import dataset, parser
+from benchmarks.quality.questions import holds, paragraph_web
+from benchmarks.quality.setup import RESULTS, engine_on
+
+# The expected values are those of MuSiQue's paragraphs, and are model-labelled.
+TOWNS = (
+    "Make a table of the county, the state and the 2010 population of these towns: {}.",
+    {
+        "Amesbury": ["Essex", "Massachusetts", "16,283"],
+        "Blaine": ["Whatcom", "Washington", "4,684"],
+        "Deering": ["McHenry", "North Dakota", "98"],
+        "Eagle Mountain": ["Utah County", "Utah", "21,415"],
+    },
+)
+FILMS = (
+    "Make a table of the year, the director and the leading star of these films: {}.",
+    {
+        "A Touch of Spice": ["2003", "Boulmetis", "Corraface"],
+        "Bloody Mama": ["1970", "Corman", "Winters"],
+        "Everywoman's Husband": ["1918", "Hamilton", "Swanson"],
+        "Farewell Performance": ["1963", "Tronson", "Kernan"],
+    },
+)
+
+
+def main() -> None:
+    grammar = parser(__doc__)
+    grammar.add_argument("--tuning", action="store_true", help="use the table kept for tuning")
+    options = grammar.parse_args()
+    if not (folder := dataset(options.data, "multihop")):
+        return
+    wording, expected = TOWNS if options.tuning else FILMS
+    with paragraph_web(folder) as web, engine_on(web, RESULTS / "table") as engine:
+        run = engine.ask(wording.format("; ".join(expected)))
+    rows = [row for table in tables_of(run) for row in table.rows]
+    marks = []  # for each cell, whether it is right and whether it is green
+    for name, values in expected.items():
+        cells = next((row.cells for row in rows if name_key(name) in name_key(row.item)), [])
+        for value, cell in zip(values, cells, strict=False):
+            if cell:
+                print(name, cell.finding.field, cell.finding.value, sep=" | ", file=sys.stderr)
+                marks.append(
+                    (holds(cell.finding.value, value), cell.finding.verdict == "supported")
+                )
+    right, green = sum(r for r, _ in marks), marks.count((True, True))
+    print(
+        f"{right} of 12 cells right, {green} of them green; {marks.count((False, True))} wrong and green"
+    )
+    print(f"{run.status}; {run.usage.input_tokens:,} tokens in; {run.seconds:.0f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -46,7 +46,7 @@ def call_evidence(run: Run, call: Call, heading: str = "") -> EvidenceGroup:
 def step_evidence(
     run: Run, step: Step, with_action: bool = False, all_passages: bool = False
 ) -> EvidenceGroup:
-    """A step that found all it sought shows its findings, the passages behind them, and few more."""
+    """A step that found all it sought shows its findings, their passages, and few more."""
     title = step.title if step.blanks or step.parent else step.plan.title
     lines = [f"Step {step.id} ({step.status.upper() if step.reason else step.status}): {title}"]
     if (action := step.action) and (

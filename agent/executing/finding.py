@@ -32,6 +32,8 @@ class Finder:
         task = Task(step.id, step.title, step.plan.find, item_of(run, step), is_listed(run, step))
         task = replace(task, summary=summary)
         calls = [call for call in step.calls if not call.second_try]
+        if task.lists and not step.turns and any(c.found and c.found.items for c in calls):
+            return None  # the tool has listed them itself
         searches = [call for call in calls if call.action.tool == SEARCH and call.result]
         if not (passages := _best_first(calls)) and not step.calls:
             inputs = (step_evidence(run, s, all_passages=True) for s in run.ancestors(step)[::-1])

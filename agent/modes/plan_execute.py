@@ -44,7 +44,7 @@ def _reviews_apart(context: RunContext) -> bool:
 
 async def _finish(context: RunContext, deadline: float) -> None:
     run = context.journal.run
-    may_go_on = not (run.allowance.spent or run.allowance.limits_reached or run.start.refreshes)
+    may_go_on = not (run.allowance.spent or run.start.refreshes)
     is_review = may_go_on and bool(unreviewed(run)) and context.model.calls_left() > CALLS_FOR_MORE
     await finish(context, deadline, may_need_more=is_review)
 

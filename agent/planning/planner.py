@@ -57,8 +57,12 @@ async def make_plan(
         journal.record(e.PlanMade(by="user", reason=reason.say(language), steps=given, heard=heard))
         return
 
+    begun = 0  # steps of the reply so far; it is parsed only when there is one more
+
     def on_text(text: str) -> None:
-        if with_actions and not (run.start.review or run.messages):
+        nonlocal begun
+        begun, before = text.count('"title"'), begun
+        if begun > before and with_actions and not (run.start.review or run.messages):
             for action in ready_actions(text)[:max_steps]:
                 start_early(action)
 

@@ -65,15 +65,18 @@ def tables_of(run: Run) -> list[Table]:
     known: dict[tuple[str, str], list[Finding]] = {}
     for finding in run.item_findings if groups else ():
         known.setdefault(finding.key[:2], []).append(finding)
-    return [table for parts in groups if len((table := _table(run, parts, known)).rows) > 1]
+    tables = (_table(run, parts, known) for parts in groups)
+    return [table for table in tables if len(table.rows) > 1 and table.cells]
 
 
 def _parts(run: Run) -> Iterator[_Part]:
     for step in run.planned:
         if step.plan.for_each:
-            if step.plan.find and step.children:
-                yield _Part(step, [child.item for child in run.children(step)], step.plan.find)
-        elif item := item_of(run, step):
+            children = run.children(step)
+            # A sum or a written file gives nothing to quote, and so no cells.
+            if step.plan.find and any(c.readings or c.status != "done" for c in children):
+                yield _Part(step, [child.item for child in children], step.plan.find)
+        elif (step.readings or step.status != "done") and (item := item_of(run, step)):
             yield _Part(step, [item], step.plan.find)
         elif step.plan.find:  # a list, with further fields for its items
             if of_items := [finding for finding in step.findings if finding.item]:

@@ -42,17 +42,18 @@ def plan_faults(steps: Sequence[PlanStep], tools: Mapping[str, Tool], limit: int
 
 def shape_faults(steps: Sequence[PlanStep], limit: int | None = None) -> list[Phrase]:
     counts = Counter(step.id for step in steps)
+    needs = {s.id: dict.fromkeys(filter(None, [*s.depends_on, s.list_step])) for s in steps}
     faults = [REPEATED_ID.fill(id=id_) for id_, count in counts.items() if count > 1]
     if limit is not None and len(steps) > limit:
         faults.append(TOO_MANY.fill(count=len(steps), limit=limit))
     faults += [
         UNKNOWN_STEP.fill(id=step.id, other=other)
         for step in steps
-        for other in dict.fromkeys([*step.depends_on, *filter(None, [step.list_step])])
+        for other in needs[step.id]
         if other not in counts
     ]
     try:
-        TopologicalSorter({step.id: step.depends_on for step in steps}).prepare()
+        TopologicalSorter(needs).prepare()
     except CycleError as cycle:
         faults.append(CYCLE.fill(ids=" → ".join(cycle.args[1])))
     return faults

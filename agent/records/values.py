@@ -19,7 +19,8 @@ def findings_of(run: Run, step: Step) -> list[Finding]:
 
 def is_listed(run: Run, step: Step) -> bool:
     """Whether a for_each takes its items from this step."""
-    return any(other.plan.list_step == (step.parent or step.id) for other in run.planned)
+    plan = run.revisions[-1].steps if run.revisions else []
+    return any(other.list_step == (step.parent or step.id) for other in plan)
 
 
 def items_of(run: Run, plan: PlanStep) -> list[str]:
@@ -28,12 +29,13 @@ def items_of(run: Run, plan: PlanStep) -> list[str]:
         items = plan.for_each
     elif plan.for_each == TABLE:
         items = run.recalled.table_items if run.recalled else []
-    elif (source := run.steps[str(plan.for_each)]).plan.find:
+    else:
+        source = run.steps[str(plan.for_each)]
         done = [step for step in (source, *run.children(source)) if step.settled]
         items = [f.value for s in done for f in s.findings if f.field == source.plan.find[0]]
-    else:
-        calls = (call for step in (source, *run.children(source)) for call in step.calls)
-        return list(dict.fromkeys(i for c in calls if c.found for i in c.found.items))
+        if not items:  # a tool's own list, whose paths may differ by case alone
+            results = (call.found for step in done for call in step.calls if call.found)
+            return list(dict.fromkeys(item for result in results for item in result.items))
     return list(by_name(items).values())
 
 

@@ -48,10 +48,9 @@ def main() -> None:
                 marks.append(
                     (holds(cell.finding.value, value), cell.finding.verdict == "supported")
                 )
+    wrong = marks.count((False, True))
     right, green = sum(r for r, _ in marks), marks.count((True, True))
-    print(
-        f"{right} of 12 cells right, {green} of them green; {marks.count((False, True))} wrong and green"
-    )
+    print(f"{right} of 12 cells right, {green} of them green; {wrong} wrong and green")
     print(f"{run.status}; {run.usage.input_tokens:,} tokens in; {run.seconds:.0f} s")
 
 

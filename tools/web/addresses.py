@@ -1,6 +1,7 @@
 """Telling when two addresses are one page."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote_to_bytes, urldefrag, urlencode, urljoin, urlsplit
 
 # Only as a leading label, or after a language as in en.m.wikipedia.org; never the site's own name.
@@ -12,6 +13,7 @@ _TRACKING = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)  # each new source of a run is compared with all the others
 def canonical(url: str) -> str:
     """The key that all addresses of one page share. It is for comparing, not for fetching."""
     try:

@@ -30,7 +30,10 @@ class Finder:
             return None
         run = self._run
         task = Task(step.id, step.title, step.plan.find, item_of(run, step), is_listed(run, step))
-        task = replace(task, summary=summary)
+        is_needed = any(step.id in other.inputs for other in run.plan)
+        task = replace(
+            task, summary=summary, is_single=bool(task.item or is_needed) and not task.lists
+        )
         calls = [call for call in step.calls if not call.second_try]
         if task.lists and not step.turns and any(c.found and c.found.items for c in calls):
             return None  # the tool has listed them itself
@@ -49,7 +52,14 @@ class Finder:
     async def find_for_call(self, step: Step, call: Call) -> None:
         """In a run without a plan, a call says what to find, and the model tries again itself."""
         if call.find and call.found and not call.readings:
-            task = Task(step.id, call.action.words, call.find, call.item, call_id=call.id)
+            task = Task(
+                step.id,
+                call.action.words,
+                call.find,
+                call.item,
+                is_single=bool(call.item),
+                call_id=call.id,
+            )
             is_search = call.action.tool == SEARCH
             read = self._reader.read_best if is_search else self._reader.read_all
             await read(task, call.found.passages)

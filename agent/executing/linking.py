@@ -8,6 +8,7 @@ from typing import Literal
 from agent.context.model import RunModel
 from agent.evidence.groups import step_evidence
 from agent.evidence.packing import pack
+from agent.executing.calls import SEARCH
 from agent.models.contract import Request, UserText
 from agent.models.lenient_json import read_json
 from agent.models.schema import NULL, TEXT, object_schema
@@ -40,7 +41,7 @@ async def blank_values(
     for id_ in (id_ for id_ in action.references(needs) if id_ in needs):
         if step.parent and id_ == run.steps[step.parent].plan.list_step:
             values[id_] = step.item
-        elif noted := _noted_values(run, id_, needs[id_]):
+        elif noted := _noted_values(run, id_, needs[id_], action.tool == SEARCH):
             values |= noted
         else:
             blanks[id_] = needs[id_]
@@ -59,14 +60,20 @@ async def blank_values(
     return values
 
 
-def _noted_values(run: Run, id_: str, need: Step) -> dict[str, str]:
-    """Return the value of each field that the step found. Its first is what the bare id means."""
+def _noted_values(run: Run, id_: str, need: Step, just_one: bool) -> dict[str, str]:
+    """Return the value of each field that the step found. The bare id means the first field.
+
+    A search gets just one of several values, since a query for all of them finds none.
+    """
     by_field: dict[str, list[str]] = {}
     for group in by_subject(findings_of(run, need)):
         by_field.setdefault(group[0].field, []).extend(f.value for f in standing(run, group))
     if not (need.plan.find and need.plan.find[0] in by_field):
         return {}
-    values = {f"{id_}.{field}": ", ".join(found) for field, found in by_field.items()}
+    values = {
+        f"{id_}.{field}": found[0] if just_one else ", ".join(found)
+        for field, found in by_field.items()
+    }
     return {id_: values[f"{id_}.{need.plan.find[0]}"]} | values
 
 

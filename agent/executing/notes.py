@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from agent.evidence.source_text import Citable, Quote, SourceText
 from agent.records.events import PassageRef
@@ -16,6 +17,7 @@ from language.terms import terms
 from language.tokens import clip
 
 VALUE_TOKENS = 100
+SENTENCES_A_NOTE = 2
 
 _NO_VALUE = re.compile(
     r"\W*(none|null|unknown|n/?a|not (found|stated|given|specified|mentioned|provided).*"
@@ -34,12 +36,24 @@ class Task:
     fields: Sequence[str]
     item: str = ""
     lists: bool = False  # the first field's values are the items of a for_each
+    is_single: bool = False  # each field has one value, unless sources differ
     summary: str = ""  # of an open step, which may have chosen among what it read
     call_id: str | None = None
 
 
-def notes_in(reply: Any, fields: Sequence[str]) -> list[tuple[str, str, str]] | None:
-    """Return each note's field, value and quote, or None if the reply is not about the fields."""
+class Note(NamedTuple):
+    field: str
+    value: str
+    quote: str
+
+
+class Sentence(NamedTuple):
+    title: str  # of its source
+    text: str
+
+
+def notes_in(reply: Any, fields: Sequence[str]) -> list[Note] | None:
+    """Return the reply's notes, or None if it is not about the fields."""
     if (
         isinstance(reply, dict)
         and len(reply) == 1
@@ -59,36 +73,68 @@ def notes_in(reply: Any, fields: Sequence[str]) -> list[tuple[str, str, str]] | 
         return None
     asked = {name_key(field): field for field in fields}
     notes = [
-        (asked[key], _text(note.get("value")), str(note["quote"] or ""))
+        Note(asked[key], _text(note.get("value")), str(note["quote"] or ""))
         for name, note in named
         if (key := name_key(str(name))) in asked and isinstance(note, dict) and "quote" in note
     ]
     if not (notes or all(_NO_VALUE.fullmatch(_text(note)) for _, note in named)):
         return None
-    return [note for note in notes if not _NO_VALUE.fullmatch(note[1])]
+    return [note for note in notes if not _NO_VALUE.fullmatch(note.value)]
 
 
-def findings_in(
-    run: Run, task: Task, read: Sequence[PassageRef], notes: Sequence[tuple[str, str, str]]
-) -> list[Finding]:
-    """Return a finding for each note and each source that has its quote in what was read."""
-    texts = list(_texts(run, read))
-    findings: dict[object, Finding] = {}
-    for field, value, words in notes:
-        value = clip(" ".join(without_marks(value, run.sources).split()), VALUE_TOKENS)
-        for text in texts if value else ():
-            if (quote := text.quoted(words)) and _states(quote, text, value, task.item):
-                finding = Finding(
-                    step=task.step_id if run.has_plan else task.call_id or task.step_id,
-                    item=task.item,
-                    field=field,
+class Sources:
+    """The passages of one reading, which its notes are held against. Its methods are CPU-bound."""
+
+    def __init__(self, run: Run, read: Sequence[PassageRef], task: Task) -> None:
+        self._texts = list(_texts(run, read))
+        self._ids = set(run.sources)
+        self._item = task.item
+        self._step = task.step_id if run.has_plan else task.call_id or task.step_id
+
+    def sift(self, notes: Sequence[Note]) -> tuple[list[Finding], list[Note]]:
+        """Return a finding for each note and source that bears it out, and the other notes."""
+        findings, dropped = [], []
+        for note in notes:
+            value = clip(" ".join(without_marks(note.value, self._ids).split()), VALUE_TOKENS)
+            borne_out = [
+                Finding(
+                    step=self._step,
+                    item=self._item,
+                    field=note.field,
                     value=value,
                     source=quote.source,
                     quote=quote.passage if quote.is_denied else quote.text,
                 )
-                findings.setdefault(finding.key, finding)
-    found = list(findings.values())
-    return found if task.item else _with_items(found, task.fields[0])
+                for text in self._texts
+                if value and (quote := text.quoted(note.quote))
+                if _states(quote, text, value, self._item)
+            ]
+            findings += borne_out
+            dropped += [] if borne_out else [note]
+        return findings, dropped
+
+    def nearest(self, notes: Sequence[Note]) -> list[Sentence]:
+        """Return, for each note, the sentences that could hold its value and are most like it."""
+        found: list[Sentence] = []
+        for note in notes:
+            value, quote = set(terms(note.value)), set(terms(note.quote))
+            holders = [
+                (words, s)
+                for words, s in self._sentences
+                if 2 * len(value & words) >= len(value) > 0
+            ]
+            holders.sort(key=lambda holder: -len((value | quote) & holder[0]))
+            found += (sentence for _, sentence in holders[:SENTENCES_A_NOTE])
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _sentences(self) -> list[tuple[set[str], Sentence]]:
+        return [
+            (set(terms(words)), Sentence(text.source.title, words))
+            for text in self._texts
+            for start, end in text.pieces
+            if (words := " ".join(text.text[start:end].split())) != text.source.title
+        ]
 
 
 def _text(value: object) -> str:
@@ -117,8 +163,11 @@ def _states(quote: Quote, text: SourceText, value: str, item: str) -> bool:
     return 2 * len(words & set(terms(f"{text.source.title} {quote.passage}"))) >= len(words)
 
 
-def _with_items(findings: list[Finding], first_field: str) -> list[Finding]:
+def with_items(findings: list[Finding], task: Task) -> list[Finding]:
     """Where the first field is a list, another field's value is about the one its quote names."""
+    if task.item:
+        return findings
+    first_field = task.fields[0]
     names = {finding.value for finding in findings if finding.field == first_field}
 
     def about(finding: Finding) -> Finding:

@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
 
 from agent.context.concurrency import all_of
 from agent.context.journal import Journal
-from agent.context.model import RunModel
+from agent.context.model import LimitExceeded, RequestBuilder, RunModel
 from agent.evidence.groups import EvidenceGroup
-from agent.evidence.packing import fitting, pack
-from agent.executing.notes import Task, findings_in, notes_in
+from agent.evidence.packing import QUOTE_OVERHEAD, as_data, fitting, pack
+from agent.executing.notes import Note, Sentence, Sources, Task, notes_in, with_items
 from agent.models.contract import ModelError, Request, UserText
 from agent.models.lenient_json import read_json
 from agent.models.schema import TEXT, Schema, object_schema
@@ -17,15 +20,20 @@ from agent.prompts import prompt
 from agent.records import events as e
 from agent.records.findings import Finding
 from language.phrase import Phrase
-from language.tokens import clip
+from language.tokens import clip, tokens
 
-ATTEMPTS = 2
 SOURCES_A_VALUE = 3  # notes for a field that is no list
-TOKENS_A_NOTE = 120
+TOKENS_A_NOTE = 150
 LIST_TOKENS = 4000
 TOKENS_A_FIELD = 400  # of passages; a model with a large context gets more
 
 UNREADABLE = Phrase(en="The model's notes could not be read.", zh="无法读懂模型做的笔记。")
+
+
+class _Taken(NamedTuple):
+    notes: list[Note]
+    fault: Phrase | None = None
+    cut: bool = False
 
 
 class Reader:
@@ -42,7 +50,7 @@ class Reader:
 
     async def read_all(self, task: Task, passages: Sequence[e.PassageRef]) -> None:
         """Read every passage, in parts side by side, and record each part as it is read."""
-        room = self._model.room_in("executor", partial(self._request, task, [], ""))
+        room = self._model.room_in("executor", lambda _: self._request(task, ""))
         parts, rest = [], sorted(passages)
         while rest:
             parts.append(self._fitting(rest, room))
@@ -58,64 +66,87 @@ class Reader:
     async def _read(self, task: Task, passages: Sequence[e.PassageRef]) -> e.FindingsNoted:
         run, shown = self._journal.run, list(passages)
 
-        def build(again: str, budget: int) -> Request:
+        def build(again: bool, budget: int) -> Request:
             shown[:] = self._fitting(passages, budget - 2)
-            return self._request(task, shown, again, budget)
+            return self._request(task, pack(run, [_group(shown)], budget), again)
 
-        findings: list[Finding] = []
-        fault: Phrase | None = None
-        cut, again = False, ""
-        for _ in range(ATTEMPTS if passages else 0):
-            try:
-                reply = await self._model.complete("executor", partial(build, again), task.step_id)
-            except ModelError as error:
-                if error.kind == "setting":
-                    raise
-                fault = error.phrase
-                break
-            notes = notes_in(read_json(reply.text), task.fields)
-            if reply.cut:
-                notes = (notes or [])[:-1] or None  # the last one may be half written
-            fault = UNREADABLE if notes is None else None
-            findings = await asyncio.to_thread(findings_in, run, task, shown, notes or [])
-            cut = reply.cut and bool(findings)
-            if findings or notes == []:
-                break
-            again = "unreadable" if fault else "misquoted"
+        taken = _Taken([])
+        if passages:
+            taken = await self._take_notes(task, partial(build, False))
+        if taken.fault is UNREADABLE:
+            taken = await self._take_notes(task, partial(build, True))
+        sources = Sources(run, shown, task)
+        findings, dropped = await asyncio.to_thread(sources.sift, taken.notes)
+        if sentences := await asyncio.to_thread(sources.nearest, dropped):
+            findings += await self._requote(task, sources, dropped, sentences)
         return e.FindingsNoted(
             step_id=task.step_id,
             call_id=task.call_id,
             item=task.item,
             fields=list(task.fields),
             read=shown,
-            findings=findings,
-            fault=fault,
-            cut=cut,
+            findings=with_items(list({f.key: f for f in findings}.values()), task),
+            fault=taken.fault,
+            cut=taken.cut,
         )
+
+    async def _requote(
+        self, task: Task, sources: Sources, dropped: Sequence[Note], sentences: Sequence[Sentence]
+    ) -> list[Finding]:
+        """A small model finds the value and then rewords its quote. So it reads once more, just
+        the sentences that it may have meant, and has to choose among them."""
+        fields = list(dict.fromkeys(note.field for note in dropped))
+        again = replace(task, fields=fields, lists=task.lists and task.fields[0] in fields)
+
+        def build(budget: int) -> Request:
+            used = accumulate(tokens(s.title + s.text) + QUOTE_OVERHEAD for s in sentences)
+            few = sentences[: sum(2 * total <= budget for total in used)]  # the schema has them too
+            evidence = "\n".join(as_data(f"{clip(s.title, 30)}\n{s.text}") for s in few)
+            return self._request(again, evidence, quotes=[s.text for s in few])
+
+        try:
+            taken = await self._take_notes(again, build)
+        except LimitExceeded:  # which is recorded, and must not cost the notes that stood
+            return []
+        return (await asyncio.to_thread(sources.sift, taken.notes))[0]
+
+    async def _take_notes(self, task: Task, build: RequestBuilder) -> _Taken:
+        try:
+            reply = await self._model.complete("executor", build, task.step_id)
+        except ModelError as error:
+            if error.kind == "setting":
+                raise
+            return _Taken([], error.phrase)
+        notes = notes_in(read_json(reply.text), task.fields)
+        if reply.cut:
+            notes = (notes or [])[:-1] or None  # the last one may be half written
+        return _Taken([], UNREADABLE) if notes is None else _Taken(notes, cut=reply.cut)
 
     def _fitting(self, passages: Sequence[e.PassageRef], room: int) -> list[e.PassageRef]:
         return fitting(self._journal.run, _group(passages), room) or list(passages[:1])
 
     def _request(
-        self, task: Task, passages: Sequence[e.PassageRef], again: str, budget: int
+        self, task: Task, evidence: str, again: bool = False, quotes: Sequence[str] = ()
     ) -> Request:
-        run = self._journal.run
         system, user = prompt(
             "read",
-            run,
-            evidence=pack(run, [_group(passages)], budget),
+            self._journal.run,
+            evidence=evidence,
             task=task.title,
             fields=task.fields,
             lists=task.lists,
             summary=clip(task.summary, 400),
             again=again,
         )
-        notes: Schema = {"type": "array", "items": object_schema({"quote": TEXT, "value": TEXT})}
+        # The value comes first: asked for the quote first, a small model copies what stands out.
+        quote = TEXT | {"enum": list(dict.fromkeys(quotes))} if quotes else TEXT
+        notes: Schema = {"type": "array", "items": object_schema({"value": TEXT, "quote": quote})}
         room = TOKENS_A_NOTE * SOURCES_A_VALUE * len(task.fields)
-        if task.item:  # a cell has one value, unless sources differ
+        if task.is_single:
             notes["maxItems"] = SOURCES_A_VALUE
+        else:
+            room = max(room, LIST_TOKENS if task.lists else LIST_TOKENS // 2)
         schema = object_schema(dict.fromkeys(task.fields, notes))
-        room = room if task.item else max(room, LIST_TOKENS if task.lists else LIST_TOKENS // 4)
         return Request(system, [UserText(user)], schema=schema, max_tokens=room)
 
 

@@ -66,6 +66,7 @@ def test_a_note_that_its_source_does_not_bear_out_is_dropped_and_reported(world,
         {"findings": [{"field": "fee", "quote": QUOTE, "value": "9 euros"}]},
         f"Here: ```json\n{{'fee': [{{'quote': '{QUOTE}', 'value': '9 euros'}}]\n```",
         ["I read it all.", noting],
+        [{"fee": [{"quote": "Brill charges a fee of 9 euros.", "value": "9 euros"}]}, noting],
     ],
 )
 def test_a_loose_reply_is_repaired_or_asked_for_again(world, reply):

@@ -162,7 +162,7 @@ def _read_text(name: str, max_bytes: int) -> str:
 
 def _read_plan(path: Path) -> list[PlanStep]:
     try:
-        steps = read_steps(json.loads(decode_text(path.read_bytes())))
+        steps = read_steps(json.loads(decode_text(path.read_bytes())), by_model=False)
     except (OSError, ValueError, RecursionError) as error:
         raise PlainError(BAD_PLAN.fill(path=path)) from error
     if steps is None:

@@ -50,14 +50,22 @@ def _gaps_within(run: Run, step: Step, found: Found) -> list[Gap]:
     gaps = [Gap(what=call.label, why=call.fault.reason) for call in failed if call.fault]
     if step.reason and step.reason not in (gap.why for gap in gaps):
         gaps.append(Gap(why=step.reason))
+    if any(call.found and call.found.text and not call.passages for call in step.calls):
+        return gaps  # a sum or a reply has nothing to quote, and is in the prompt as it is
     sought = {r.call_id: r for r in reversed(step.readings)}  # the first asks for every field
+    heirs = [step, *(other for other in run.planned if other.plan.replaces == step.id)]
+    own = {name_key(finding.field) for heir in heirs for finding in heir.findings}
     for call_id, reading in sought.items():
-        own = run.calls[call_id].readings if call_id else step.readings
-        missing = [f for f in reading.fields if (name_key(reading.item), name_key(f)) not in found]
-        if missing and any(r.read for r in own) and (reading.item or not any(r.fault for r in own)):
+        item, readings = (
+            name_key(reading.item),
+            run.calls[call_id].readings if call_id else step.readings,
+        )
+        known = {field for about, field in found if about == item} if item else own
+        fault = next((r.fault for r in readings if r.fault), None)
+        missing = [field for field in reading.fields if name_key(field) not in known]
+        if missing and (item or not fault):  # without notes the passages serve, but fill no cell
             what = run.calls[call_id].label if call_id else Phrase.verbatim(step.title)
-            why = next((r.fault for r in own if r.fault), not_found(missing))
-            gaps.append(Gap(what=what, why=why))
+            gaps.append(Gap(what=what, why=fault or not_found(missing)))
     return gaps
 
 

@@ -11,12 +11,16 @@ from language.terms import HAN
 
 TOLERANCE = 0.25
 
-# A measure of the answer, and not of a text that the question is about.
-_UNIT = re.compile(r"[- ]words?\b|\s?个?字(?![母节符段])", re.IGNORECASE)
-_OF_ANOTHER_TEXT = re.compile(r"(?:\b(?:this|that|my|the|these|has|is)|这[篇份段]|我的) ?$", re.I)
-_AT_MOST = re.compile(
-    r"\b(?:under|at most|up to|within|(?:more|less) than|max\w*) $|不超过|最多", re.I
+# A measure of the answer: not "50 words that rhyme", "this 900-word essay" or "Is 900 words long?"
+_UNIT = re.compile(r"[- ]words?\b(?! (?:that|which|to|for|with)\b)|\s?个?字(?![母节符段])", re.I)
+_OF_ANOTHER_TEXT = re.compile(
+    r"(?:\b(?:this|that|my|has|of the|is(?: an?)?)|这[篇份段]|我的) ?$", re.I
 )
+_AT_MOST = re.compile(
+    r"\b(?:under|at most|up to|within|(?:not? more|less|fewer) than|max\w*(?: of)?) $|不超过|最多",
+    re.I,
+)
+_OR_LESS = re.compile(r" (?:or (?:less|fewer)|at most|max)|以?[内下]", re.I)
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:['’.,-][^\W{HAN}]+)*")
 
 WORDS = Phrase(en="{count:,} words", zh="{count} 字")
@@ -46,13 +50,11 @@ def asked_length(run: Run) -> Length | None:
     for text in (run.goal, *run.messages):
         for amount in sorted(find_amounts(text), key=lambda amount: amount.start):
             before, unit = (
-                text[max(0, amount.start - 12) : amount.start],
+                text[max(0, amount.start - 16) : amount.start],
                 _UNIT.match(text, amount.end),
             )
             if unit and 20 <= amount.value <= 50_000 and not _OF_ANOTHER_TEXT.search(before):
-                is_ceiling = bool(_AT_MOST.search(before)) or text.startswith(
-                    ("以内", "内"), unit.end()
-                )
+                is_ceiling = bool(_AT_MOST.search(before) or _OR_LESS.match(text, unit.end()))
                 lengths.append(Length(int(amount.value), is_ceiling))
     return lengths[-1] if lengths else None
 

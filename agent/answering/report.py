@@ -9,7 +9,7 @@ from functools import partial
 from agent.answering.answer import Writer
 from agent.answering.length import Length, count_words, in_words
 from agent.context.concurrency import all_of
-from agent.evidence.groups import EvidenceGroup, evidence_by_step
+from agent.evidence.groups import EvidenceGroup, conversation_evidence, evidence_by_step
 from agent.models.lenient_json import read_json
 from agent.models.schema import TEXT, object_schema
 from agent.records.events import Gap
@@ -39,7 +39,7 @@ class Section:
 
 
 async def write_report(
-    writer: Writer, length: Length, on_text: Callable[[str], None]
+    writer: Writer, length: Length, gaps: str, on_text: Callable[[str], None]
 ) -> tuple[Reply, list[Gap]] | Phrase:
     """Return the report and the holes in it, or why none of it could be written."""
     run = writer.run
@@ -57,7 +57,9 @@ async def write_report(
 
     opening = Length(min(length.words // 8, 150), length.is_ceiling)
     each = Length((length.words - opening.words) // len(sections), length.is_ceiling)
-    await all_of(*(_write_section(writer, s, sections, each, partial(show, s)) for s in sections))
+    await all_of(
+        *(_write_section(writer, s, sections, each, gaps, partial(show, s)) for s in sections)
+    )
     if not (written := [section for section in sections if section.text]):
         return sections[0].fault or CUT
     groups = [EvidenceGroup(f"{s.title}\n{s.text}") for s in written]
@@ -70,8 +72,8 @@ async def write_report(
     )
     _keep(summary, reply, partial(show, summary))
     failed = [section for section in (summary, *sections) if section.fault]
-    gaps = [Gap(what=SECTION.fill(title=s.title), why=s.fault) for s in failed if s.fault]
-    return Reply(text=text()), gaps
+    holes = [Gap(what=SECTION.fill(title=s.title), why=s.fault) for s in failed if s.fault]
+    return Reply(text=text()), holes
 
 
 async def _outline(writer: Writer, most: int) -> list[Section]:
@@ -81,7 +83,9 @@ async def _outline(writer: Writer, most: int) -> list[Section]:
     listed = {"type": "array", "items": object_schema({"title": TEXT, "steps": steps})}
     schema = object_schema({"sections": listed | {"maxItems": most}})
     brief = [replace(group, passages=group.passages[:1]) for group in by_step.values()]
-    reply = await writer.write("outline", brief, None, 100 * most, schema, most=most)
+    reply = await writer.write(
+        "outline", [*conversation_evidence(writer.run), *brief], None, 100 * most, schema, most=most
+    )
     given = read_json(reply.text) if isinstance(reply, Reply) else None
     given = given.get("sections") if isinstance(given, dict) else given
     chosen = {
@@ -109,13 +113,15 @@ async def _write_section(
     section: Section,
     sections: Sequence[Section],
     length: Length,
+    gaps: str,
     show: Callable[[str], None],
 ) -> None:
     """A section of the wrong length is written once more, and the nearer one is kept."""
     write = partial(
         writer.write,
         "section",
-        section.groups,
+        [*conversation_evidence(writer.run), *section.groups],
+        gaps=gaps,
         max_tokens=length.reply_tokens,
         title=section.title,
         others=[other.title for other in sections if other is not section],

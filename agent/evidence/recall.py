@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from itertools import takewhile
 
 from agent.evidence.notes import quoted_passages
@@ -32,7 +33,10 @@ def recall(previous: Run | None, goal: str, ranker: Ranker) -> list[e.Event]:
     exchanges = [*inherited.exchanges, _exchange(previous)]
     if len(exchanges) > EXCHANGES:  # the first question usually sets the scene for all the rest
         exchanges = [exchanges[0], *exchanges[1 - EXCHANGES :]]
-    noted = [*previous.inherited_findings, *previous.findings][-FINDINGS:]
+    noted = [
+        *previous.inherited_findings,
+        *map(partial(_self_contained, previous), previous.findings),
+    ][-FINDINGS:]
     sources, passages = _evidence(previous, f"{goal} {previous.goal}", ranker, noted)
     table = next(reversed(tables_of(previous)), None)
     attached = (attachment for result in previous.results() for attachment in result.attachments)
@@ -54,6 +58,13 @@ def as_recalled(run: Run) -> list[e.Event]:
     sources = [event for event in before if isinstance(event, e.SourceRead)]
     now = {"at": datetime.now(UTC)}
     return [event.model_copy(update=now) for event in (*sources, run.recalled) if event]
+
+
+def _self_contained(run: Run, finding: Finding) -> Finding:
+    """Step ids repeat from turn to turn, so the step's title says what a finding is about."""
+    step, call = run.steps.get(finding.step), run.calls.get(finding.step)
+    about = step.title if step else call.action.words if call else run.goal
+    return finding.model_copy(update={"item": finding.item or clip(about, 40)})
 
 
 def _exchange(run: Run) -> e.Exchange:

@@ -30,10 +30,9 @@ class Finder:
             return None
         run = self._run
         task = Task(step.id, step.title, step.plan.find, item_of(run, step), is_listed(run, step))
-        is_needed = any(step.id in other.inputs for other in run.plan)
-        task = replace(
-            task, summary=summary, is_single=bool(task.item or is_needed) and not task.lists
-        )
+        users = [other.action for other in run.plan if step.id in other.inputs]
+        is_single = bool(users) and all(action and action.tool == SEARCH for action in users)
+        task = replace(task, summary=summary, is_single=is_single and not task.lists)
         calls = [call for call in step.calls if not call.second_try]
         if task.lists and not step.turns and any(c.found and c.found.items for c in calls):
             return None  # the tool has listed them itself
@@ -57,7 +56,6 @@ class Finder:
                 call.action.words,
                 call.find,
                 call.item,
-                is_single=bool(call.item),
                 call_id=call.id,
             )
             is_search = call.action.tool == SEARCH

@@ -39,12 +39,18 @@ async def blank_values(
     }
     blanks = {}
     for id_ in (id_ for id_ in action.references(needs) if id_ in needs):
-        if step.parent and id_ == run.steps[step.parent].plan.list_step:
-            values[id_] = step.item
-        elif noted := _noted_values(run, id_, needs[id_], action.tool == SEARCH):
-            values |= noted
-        else:
-            blanks[id_] = needs[id_]
+        need, is_its_list = needs[id_], step.parent and id_ == run.steps[step.parent].plan.list_step
+        noted = _noted_values(run, need, step.item if is_its_list else "", action.tool == SEARCH)
+        asked = [name for name in need.plan.find if f"{{{id_}.{name}}}" in action.arguments_text]
+        if noted and not noted.keys() >= set(asked):
+            return NOT_FOUND.fill(title=need.title)
+        if first := noted.get(need.plan.find[0] if need.plan.find else "") or (
+            is_its_list and step.item
+        ):
+            values[id_] = str(first)
+        elif not asked or not noted:
+            blanks[id_] = need
+        values |= {f"{id_}.{name}": value for name, value in noted.items()}
     if not blanks:
         return values
     build = partial(_request, run, action.filled(values), list(blanks.values()))
@@ -60,21 +66,18 @@ async def blank_values(
     return values
 
 
-def _noted_values(run: Run, id_: str, need: Step, just_one: bool) -> dict[str, str]:
-    """Return the value of each field that the step found. The bare id means the first field.
+def _noted_values(run: Run, need: Step, item: str, just_one: bool) -> dict[str, str]:
+    """Return the value of each field that the step found, or found of one item that it listed.
 
     A search gets just one of several values, since a query for all of them finds none.
     """
+    findings = findings_of(run, need)
     by_field: dict[str, list[str]] = {}
-    for group in by_subject(findings_of(run, need)):
+    for group in by_subject([f for f in findings if not item or f.item == item or need.parent]):
         by_field.setdefault(group[0].field, []).extend(f.value for f in standing(run, group))
-    if not (need.plan.find and need.plan.find[0] in by_field):
-        return {}
-    values = {
-        f"{id_}.{field}": found[0] if just_one else ", ".join(found)
-        for field, found in by_field.items()
-    }
-    return {id_: values[f"{id_}.{need.plan.find[0]}"]} | values
+    if item and need.plan.find:
+        by_field[need.plan.find[0]] = [item]
+    return {name: found[0] if just_one else ", ".join(found) for name, found in by_field.items()}
 
 
 def _request(run: Run, action: Action, blanks: Sequence[Step], budget: int) -> Request:

@@ -24,7 +24,7 @@ _NO_VALUE = re.compile(
     r"|未知|未找到|未提及|暂无)?\W*",
     re.IGNORECASE,
 )
-_YES_OR_NO = re.compile(r"(?:yes|no|true|false)\b|[是否有无]$", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:yes|no|true|false|[是否有无])(?:[,，(（.。]|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Task:
     fields: Sequence[str]
     item: str = ""
     lists: bool = False  # the first field's values are the items of a for_each
-    is_single: bool = False  # each field has one value, unless sources differ
+    is_single: bool = False  # a search will take its first value, so a list would be wasted
     summary: str = ""  # of an open step, which may have chosen among what it read
     call_id: str | None = None
 
@@ -61,7 +61,7 @@ def notes_in(reply: Any, fields: Sequence[str]) -> list[Note] | None:
     ):
         (inner,) = reply.values()  # wrapped, as in {"findings": …}
         reply = inner if isinstance(inner, dict | list) else reply
-    if isinstance(reply, dict) and "quote" in reply:
+    if isinstance(reply, dict) and isinstance(reply.get("quote"), str):
         reply = [reply]
     if isinstance(reply, list):
         named = [

@@ -17,7 +17,8 @@ from language.markdown.layout import replace_in_prose
 from language.markdown.links import tidy_links
 from language.phrase import Language, Phrase
 
-_TAG_START = re.compile(r"<(?!https?://)(?=[A-Za-z/!?])")
+# An escaped backslash, which stays, or the start of a tag, escaped already or not.
+_TAG_START = re.compile(r"(\\\\)|\\?<(?!https?://)(?=[A-Za-z/!?])")
 
 
 def answer_markdown(run: Run, language: Language) -> str:
@@ -47,7 +48,7 @@ def answer_markdown(run: Run, language: Language) -> str:
 
 def run_markdown(run: Run, language: Language) -> str:
     """The whole run, safe to open in a viewer that would obey raw HTML."""
-    answer = replace_in_prose(_TAG_START, lambda _: "&lt;", answer_markdown(run, language))
+    answer = replace_in_prose(_TAG_START, lambda m: m[1] or "&lt;", answer_markdown(run, language))
     steps = [
         f"- {literal_markdown(title)} ({wording.STATUSES[status].say(language)})"
         for title, status in run.outline(language)
@@ -78,7 +79,7 @@ def _changes(run: Run, language: Language) -> str:
         before = ", ".join(literal_markdown(finding.value) for finding in change.before) or "–"
         after = ", ".join(f"{literal_markdown(f.value)} [{f.source}]" for f in change.after)
         subject = literal_markdown(wording.subject_of(change.subject))
-        lines.append(f"- {subject}: {before} → {after or wording.NOT_FOUND.say(language)}")
+        lines.append(f"- {subject}: {before} → {after or change.nothing_after.say(language)}")
     listed = "\n".join(lines) or nothing_changed(run).say(language)
     return f"**{wording.CHANGES.say(language)}**\n\n{listed}\n\n---"
 

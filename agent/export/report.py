@@ -121,6 +121,7 @@ def _change(change: Change) -> dict[str, Any]:
         "field": change.subject.field,
         "before": [finding.value for finding in change.before],
         "after": [finding.value for finding in change.after],
+        "checked": change.checked,
     }
 
 

@@ -121,7 +121,10 @@ async def _report(
     if context.model.calls_left() < FEWEST_CALLS:
         notes.append(NO_REPORT)
         return None
-    if isinstance(report := await write_report(writer, length, context.journal.draft), Phrase):
+    if isinstance(
+        report := await write_report(writer, length, gaps_for_prompt(gaps), context.journal.draft),
+        Phrase,
+    ):
         return report
     gaps += report[1]
     return report[0]

@@ -44,9 +44,11 @@ async def show_and_judge(
 
 async def _judge_cells(journal: Journal, judge: Judge, deadline: float) -> None:
     """A cell that gets no verdict, for whatever reason, simply has no mark."""
-    cells = (cell.finding for table in tables_of(journal.run) for cell in table.cells)
+    tables = tables_of(journal.run)
+    items = [row.item for table in tables for row in table.rows]
+    cells = (cell.finding for table in tables for cell in table.cells)
     unchecked = [finding for finding in cells if finding.verdict == "unchecked"]
-    check = CellCheck(unchecked, citable_sources(journal.run))
+    check = CellCheck(unchecked, items, citable_sources(journal.run))
 
     def record() -> None:
         if judged := check.take_judged():

@@ -1,7 +1,7 @@
 """Reads a plan as models really write it: fields left out, renamed or of a looser type."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,8 +9,13 @@ from agent.models.lenient_json import read_json
 from agent.records.plan import TABLE, Action, PlanStep, field_names, fresh_id, is_usual_id
 
 
-def read_steps(value: Any, known_ids: Collection[str] = ()) -> list[PlanStep] | None:
-    """The steps in a decoded JSON value, or None if it is no plan."""
+def read_steps(
+    value: Any, known_ids: Collection[str] = (), by_model: bool = True
+) -> list[PlanStep] | None:
+    """The steps in a decoded JSON value, or None if it is no plan.
+
+    The queries of a plan that is not `by_model` are left as they were written.
+    """
     while isinstance(value, dict):
         value = value.get("steps", value.get("plan"))
     if not isinstance(value, list):
@@ -23,13 +28,15 @@ def read_steps(value: Any, known_ids: Collection[str] = ()) -> list[PlanStep] | 
     for item in items:
         id_ = _id(item["id"]) if _is_id(item.get("id")) else fresh_id(taken)
         taken.add(id_)
-        if (step := _step(id_, item, taken)) is None:
+        if (step := _step(id_, item, taken, by_model)) is None:
             return None
         steps.append(step)
     return steps
 
 
-def _step(id_: str, item: dict[str, Any], step_ids: Collection[str]) -> PlanStep | None:
+def _step(
+    id_: str, item: dict[str, Any], step_ids: Collection[str], by_model: bool
+) -> PlanStep | None:
     action = _action(item)
     titles = (item.get(key) for key in ("title", "description", "task", "name", "step"))
     title = next((text for text in titles if isinstance(text, str) and text.strip()), "")
@@ -39,10 +46,8 @@ def _step(id_: str, item: dict[str, Any], step_ids: Collection[str]) -> PlanStep
         return None
     needs = item.get("depends_on") or item.get("dependencies") or []
     needs = needs if isinstance(needs, list) else re.split(r"[,\s]+", str(needs))
-    if action and action.tool == "web_search":  # "hotels in s1", with the braces forgotten
-        for need in (_id(n) for n in needs if _is_id(n) and is_usual_id(_id(n))):
-            braced = partial(re.compile(rf"(?<![\w{{]){need}\b").sub, f"{{{need}}}")
-            action, title = action.with_texts(braced), braced(title)
+    if by_model and action and action.tool == "web_search" and not item.get("for_each"):
+        action, title = _with_references(action, title, [_id(n) for n in needs if _is_id(n)])
     referred = action.references(step_ids) if action else []
     for_each = _for_each(item.get("for_each"), step_ids)
     if isinstance(for_each, str) and for_each != TABLE:
@@ -56,6 +61,18 @@ def _step(id_: str, item: dict[str, Any], step_ids: Collection[str]) -> PlanStep
         find=field_names(item.get("find")),
         for_each=for_each,
     )
+
+
+def _with_references(action: Action, title: str, needs: Sequence[str]) -> tuple[Action, str]:
+    """Mend a search that has "s1" without its braces, or {s1} in its title but not its query."""
+    for need in filter(is_usual_id, needs):
+        braced = partial(re.compile(rf"(?<![\w{{]){need}\b").sub, f"{{{need}}}")
+        action, title = action.with_texts(braced), braced(title)
+        query = action.arguments.get("query")
+        if f"{{{need}}}" in title and isinstance(query, str) and f"{{{need}" not in query:
+            arguments = action.arguments | {"query": f"{query.strip()} {{{need}}}"}
+            action = Action(tool=action.tool, arguments=arguments)
+    return action, title
 
 
 def _for_each(value: object, step_ids: Collection[str]) -> str | list[str] | None:

@@ -1,5 +1,6 @@
 """A finding: one value that a step noted, with the source's own words for it."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agent.records.claims import Reason, Verdict
-from language.figures import figures_in
+from language.figures import Figure, figures_in
 from language.terms import terms
 
 
@@ -53,14 +54,26 @@ def by_name(names: Iterable[str]) -> dict[str, str]:
     return distinct
 
 
-def same_value(one: str, other: str) -> bool:
-    """Whether two values say the same: €14 and 14 euros, or Lyon and Lyon, France."""
-    fewer, more = sorted((figures_in(one), figures_in(other)), key=len)
-    if fewer:
-        return all(any(a.agrees_with(b) or b.agrees_with(a) for b in more) for a in fewer)
-    if not (terms(one) and terms(other)) or _denies(one) != _denies(other):
-        return name_key(one) == name_key(other)
-    return set(terms(one)) <= set(terms(other)) or set(terms(other)) <= set(terms(one))
+def same_value(one: str, other: str, strictly: bool = False) -> bool:
+    """Whether two values say the same, as €14 and 14 euros do.
+
+    Unless `strictly`, one may have further words, as "Lyon, France" has.
+    """
+    if name_key(one) == name_key(other):
+        return True
+    mine, theirs = figures_in(one), figures_in(other)
+    if len(mine) != len(theirs) or _denies(one) != _denies(other):
+        return False
+    if not all(a.agrees_with(b) or b.agrees_with(a) for a, b in zip(mine, theirs, strict=True)):
+        return False
+    fewer, more = sorted((_words(one, mine), _words(other, theirs)), key=len)
+    return bool(fewer or mine) and (fewer == more if strictly else fewer <= more)
+
+
+def _words(value: str, figures: Iterable[Figure]) -> set[str]:
+    """Return the terms outside the figures. Symbols count: C++ is not C."""
+    spelled = {term for figure in figures for term in terms(figure.spelling)}
+    return (set(terms(value)) - spelled) | set(re.findall(r"\w[+#]+", value))
 
 
 def _denies(value: str) -> bool:

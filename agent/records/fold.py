@@ -197,20 +197,25 @@ def _reset(run: Run, step_id: str) -> None:
     run.considered.discard(step_id)
     if old.children:  # the items stand, and those that were done stay done
         step.children, step.expansion, step.started = old.children, old.expansion, old.started
-    if old.parent and (parent := run.steps[old.parent]).settled:
-        parent.status = "pending"
-        run.considered.discard(parent.id)
 
 
 def _retry(run: Run, step_id: str) -> None:
     """Steps that were skipped for want of this one get their chance again too."""
-    _reset(run, step_id)
-    for child in run.children(run.steps[step_id]):
-        if child.status != "done":
-            _reset(run, child.id)
-    for step in list(run.steps.values()):
-        if step.skip_cause == "dependency" and step_id in (a.id for a in run.ancestors(step)):
-            _reset(run, step.id)
+    step = run.steps[step_id]
+    again = [step_id, *(child.id for child in run.children(step) if child.status != "done")]
+    for id_ in again:
+        _reset(run, id_)
+    reopened = {*again, step.parent or step_id}
+    for other in list(run.steps.values()):
+        if other.skip_cause == "dependency" and reopened & {a.id for a in run.ancestors(other)}:
+            _reset(run, other.id)
+        elif other.plan.list_step in reopened and other.expansion and other.skip_cause != "user":
+            other.expansion = other.expansion.model_copy(update={"complete": False})
+            other.status, other.reason = "pending", None  # its list may grow
+    for child in list(run.steps.values()):
+        if child.parent and not child.settled and (parent := run.steps[child.parent]).settled:
+            parent.status, parent.reason, parent.skip_cause = "pending", None, None
+            run.considered.discard(parent.id)
 
 
 def _pause_steps(run: Run) -> None:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from agent.records.findings import Conflict, Finding, Rival, by_name, same_value
 from agent.records.plan import TABLE, PlanStep
 from agent.records.run import Run, Step
+from language.figures import figures_in
 
 _WORD = re.compile(r"[A-Za-z0-9]+|.")
 
@@ -46,14 +47,16 @@ def item_of(run: Run, step: Step) -> str:
     """
     if step.parent or not step.plan.find or is_listed(run, step):
         return step.item
+    if step.readings:
+        return step.readings[0].item
+    if step.plan.replaces in run.steps:
+        return item_of(run, run.steps[step.plan.replaces])
     alike = [
         _WORD.findall(other.title)
         for other in run.planned
         if (other.plan.find, other.plan.depends_on) == (step.plan.find, step.plan.depends_on)
         and not (other.plan.for_each or other.plan.replaces)
     ]
-    if step.plan.replaces in run.steps:
-        return item_of(run, run.steps[step.plan.replaces])
     if len(alike) < 2:
         return ""
     before, after = (_shared([words[::way] for words in alike]) for way in (1, -1))
@@ -70,12 +73,17 @@ def by_value(findings: Sequence[Finding]) -> list[list[Finding]]:
     """Group the findings of one item and field by what they say."""
     groups: list[list[Finding]] = []
     for finding in findings:
-        same = (group for group in groups if same_value(group[0].value, finding.value))
+        same = (group for group in groups if _say_the_same(group[0], finding))
         if group := next(same, None):
             group.append(finding)
         else:
             groups.append([finding])
     return groups
+
+
+def _say_the_same(one: Finding, other: Finding) -> bool:
+    """One source that names both "Lyon" and "Lyon Airport" means two things."""
+    return same_value(one.value, other.value, strictly=one.source == other.source)
 
 
 def conflict_in(run: Run, findings: Sequence[Finding]) -> Conflict | None:
@@ -98,6 +106,8 @@ def conflict_in(run: Run, findings: Sequence[Finding]) -> Conflict | None:
     if len(days) == len(sides) and days[-1] > days[-2]:
         sides.sort(key=lambda side: side[0].published or date.min, reverse=True)
         return Conflict(rivals=[rival for rival, _ in sides], why="newer")
+    if not (findings[0].item or any(figures_in(finding.value) for finding in findings)):
+        return None  # two names with no dates to tell between them are likelier a list
     sides.sort(key=lambda side: -side[1])
     return Conflict(
         rivals=[rival for rival, _ in sides], why="more" if sides[0][1] > sides[1][1] else "first"

@@ -55,6 +55,7 @@ NOTHING_TO_COMPARE = Phrase(
     en="This plan notes no findings, so compare the two answers yourself.",
     zh="这份计划没有记录具体的数值，请自行对照前后两次回答。",
 )
+NOT_CHECKED = Phrase(en="could not be checked", zh="未能重新查")
 UNDATED = Phrase(en="undated", zh="无日期")
 SOURCES_DIFFER = Phrase(en="Sources differ", zh="来源说法不一")
 PREFERRED = {

@@ -12,18 +12,16 @@ from language.terms import terms
 
 
 class CellCheck:
-    def __init__(self, findings: Sequence[Finding], sources: Sequence[Citable]) -> None:
+    def __init__(
+        self, findings: Sequence[Finding], items: Sequence[str], sources: Sequence[Citable]
+    ) -> None:
+        self._items = items  # the tables' rows
         self.undecided = list(findings)
         self._judged: list[Finding] = []
         self._texts = {source.id: SourceText(source) for source in sources}
 
     def case(self, finding: Finding) -> Case:
-        """Return the quote's sentences, and the one before if they do not name the item."""
-        text = self._texts[finding.source]
-        quote = text.quoted(finding.quote)
-        words = quote.passage if quote else finding.quote
-        if not _names(f"{text.source.title} {words}", finding.item):
-            words = f"{text.before(words)}{words}"
+        text, words = self._texts[finding.source], self._context(finding)
         statement = f"{finding.item}, {finding.field}: {finding.value}"
         return Case(statement, "", [Excerpt(finding.source, 0, text.source.title, words)])
 
@@ -37,9 +35,9 @@ class CellCheck:
             self._judged.append(finding.model_copy(update=update))
         elif judgement.verdict == "supported" and quote and not quote.is_denied:
             owed = [figure for figure in figures_in(finding.value) if figure.is_firm]
-            is_foreign = language_of(finding.item) != language_of(text.text[:2000])
-            is_about_it = is_foreign or _names(f"{text.source.title} {text.text}", finding.item)
-            if is_about_it and all(any(map(f.agrees_with, quote.figures)) for f in owed):
+            if self._may_be_about_its_item(finding) and all(
+                any(map(f.agrees_with, quote.figures)) for f in owed
+            ):
                 self._judged.append(finding.model_copy(update={"verdict": "supported"}))
 
     def take_judged(self) -> list[Finding]:
@@ -47,6 +45,23 @@ class CellCheck:
         judged, self._judged = self._judged, []
         return judged
 
+    def _context(self, finding: Finding) -> str:
+        """Return the quote's sentences, and the one before if they do not name the item."""
+        text = self._texts[finding.source]
+        quote = text.quoted(finding.quote)
+        words = quote.passage if quote else finding.quote
+        return words if _names(words, finding.item) else f"{text.before(words)}{words}"
+
+    def _may_be_about_its_item(self, finding: Finding) -> bool:
+        text, context = self._texts[finding.source], self._context(finding)
+        if _names(context, finding.item):
+            return True
+        if any(_names(context, other) for other in self._items):
+            return False
+        is_foreign = language_of(finding.item) != language_of(text.text[:2000])
+        return is_foreign or _names(f"{text.source.title} {text.text}", finding.item)
+
 
 def _names(text: str, item: str) -> bool:
-    return set(terms(item)) <= set(terms(text))
+    words = set(terms(item))
+    return words <= set(terms(text)) if words else item.casefold() in text.casefold()

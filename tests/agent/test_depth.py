@@ -86,7 +86,7 @@ def test_only_the_limits_that_nobody_set_are_raised():
 
 
 def test_a_finding_that_rests_on_one_source_is_looked_for_in_another(world, deep):
-    world.web.pages.append(Page("Look here", "The fee of Brill is €9."))
+    world.web.pages.append(Page("Fee list", "The fee of Brill is €9."))
     fees = [finding for finding in deep().findings if finding.field == "fee"]
     assert [finding.value for finding in fees] == ["9 euros", "€9"]
 
@@ -116,6 +116,10 @@ def test_depth_reads_further_down_and_follows_a_link(world, deep):
         ("请用300字以内介绍邵阳", (300, True)),
         ("Sum up this 3000-word essay", None),
         ("What are the 100 words that I should learn first?", None),
+        ("Write the 1,500-word briefing", (1500, False)),
+        ("Say it in more than 1,000 words", (1000, False)),
+        ("Say it in 200 words or less", (200, True)),
+        ("Is a 3,000-word essay too long?", None),
         ("1024字节是多少", None),
     ],
 )

@@ -9,7 +9,7 @@ from agent.planning.parsing import read_steps
 from agent.records import commands as c
 from agent.records.tables import tables_of
 from language.phrase import PlainError
-from tests.support.harbours import EACH, GOAL, LIST, PLAN, coast, harbour, pages, serve
+from tests.support.harbours import EACH, FEES, GOAL, LIST, PLAN, coast, harbour, pages, serve
 from tests.support.script import FINISH, finding, plan, revision, search, searching, step, turns
 
 
@@ -75,6 +75,20 @@ def test_a_child_starts_when_its_own_item_is_ready(world, later):
     slow.open()
     world.account.wait(run_id)
     assert sorted(q for q in world.web.queries if "later" in q)[1] == "Lord Corve later"
+
+
+def test_a_retried_child_brings_back_the_steps_that_needed_it(world):
+    everything = pages()
+    serve(world, everything[:1])
+    owners = finding(search("s3", "{item} harbours"), for_each="s2")
+    world.script(planner=plan(LIST, finding(EACH, "owner", for_each="s1"), owners))
+    run = world.ask(GOAL)
+    assert statuses(run)["s3"] == "skipped"
+    serve(world, everything)
+    for child in ("s2.1", "s2.2", "s2.3"):
+        run = world.send(run.id, c.Retry(step_id=child))
+    assert [child.item for child in run.children(run.steps["s3"])] == [f"Lord {n}" for n in FEES]
+    assert run.status == "answered"
 
 
 def test_a_stopped_list_goes_on_where_it_was_and_a_revision_keeps_its_children(world):

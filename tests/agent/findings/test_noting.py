@@ -1,5 +1,7 @@
 """What a step notes, what is dropped, and what happens when something is not found."""
 
+import re
+
 import pytest
 
 from agent.export.html import answer_html
@@ -83,13 +85,50 @@ def test_without_readable_notes_the_passages_stand_in_and_the_answer_says_so(wor
 
 
 def test_what_is_missing_is_searched_for_once_more_in_other_words(world):
-    serve(world, [harbour("Brill", fee="9 euros"), Page("Find out", "The depth is 4 m.")])
+    serve(world, [harbour("Brill", fee="9 euros"), Page("Depth chart", "The depth is 4 m.")])
     world.script(planner=plan(finding(FEE, "fee", "depth", "owner")))
     run = world.ask()
-    assert world.web.queries == ["Brill", "Find the fee of Brill"]
+    assert world.web.queries == ["Brill", "Brill depth owner"]
     assert noted(run) == [("fee", "9 euros"), ("depth", "4 m")]
     assert QUOTE not in world.prompts("read")[1].text
     assert [gap.why.en for gap in run.result.gaps] == ["Not in what was read: owner."]
+
+
+@pytest.mark.parametrize("query", ["age of s1", "age of "])
+def test_a_search_that_waits_for_a_name_gets_it_although_the_planner_slipped(world, query):
+    world.script(planner=plan(finding(FEE, "owner"), search("s2", query, ["s1"], "Age of {s1}")))
+    world.ask()
+    assert world.web.queries[-1] == "age of Oswin"
+
+
+def test_undated_names_from_two_sources_are_a_list(world):
+    serve(world, [harbour("Brill", sight=name) for name in ("the mill", "the museum")])
+    world.script(planner=plan(finding(FEE, "sight")))
+    assert world.ask().result.conflicts == []
+    assert re.search(r"sight: the \w+ \[\d], the \w+ \[\d]", world.last_prompt.text)
+
+
+def test_a_field_that_one_step_found_is_still_missing_in_another(world):
+    later = finding(search("s2", "{s1.owner}", title="Study {s1.owner}"), "age", "fee")
+    never = search("s3", "Brill {s2.fee}")
+    world.script(planner=plan(finding(FEE, "fee", "owner"), later, never))
+    run = world.ask()
+    assert run.result.gaps[0].why.en == "Not in what was read: fee."
+    assert (run.steps["s3"].status, run.steps["s3"].calls) == ("failed", [])
+
+
+def test_a_step_that_looks_nothing_up_leaves_a_gap(world):
+    world.script(planner=plan(finding(step("s1", "Find the fee"), "fee")), step="Nine, I think.")
+    assert "Not in what was read: fee." in world.ask(mode="plan-solve").answer
+
+
+def test_the_same_field_in_two_turns_is_no_conflict(world):
+    world.web.pages.append(harbour("Corve", fee="120 euros"))
+    conversation = None
+    for steps in ([FEE], [finding(search("s1", "Corve"), "fee")], []):
+        world.script(planner=plan(*steps))
+        conversation = world.ask(conversation_id=conversation).conversation_id
+    assert "- Look up Corve — fee: 120 euros [2]\n" in world.last_prompt.text.replace("<", "\n")
 
 
 def test_findings_survive_a_stop_and_a_restart_and_are_not_read_twice(world):
@@ -167,10 +206,12 @@ def test_sources_that_differ_are_shown_with_their_dates_and_the_newer_is_used(wo
         (["1 km", "1,000 m"], False),
         (["9 euros", "9 dollars"], True),
         (["open", "not open"], True),
+        (["Pier 15", "Dock 15"], True),
+        (["9 euros", "9 to 20 euros"], True),
     ],
 )
 def test_only_a_real_difference_is_a_conflict(world, values, differ):
-    serve(world, [harbour("Brill", fee=value) for value in values])
+    serve(world, [harbour("Brill", f"202{n}-01-01", fee=value) for n, value in enumerate(values)])
     world.script(planner=plan(FEE))
     run = world.ask()
     assert ({f.source for f in run.findings}, bool(run.result.conflicts)) == ({1, 2}, differ)

@@ -17,7 +17,7 @@ from agent.records.tables import tables_of
 from language.phrase import PlainError
 from tests.support.harbours import EACH, FEES, GOAL, PLAN, coast, harbour, pages, serve
 from tests.support.model_server import Say
-from tests.support.script import finding, judging, plan, search, turns
+from tests.support.script import FINISH, finding, judging, plan, revision, search, turns
 from tests.support.web import Page
 
 ROWS = [["Brill", "9 euros", "4 m"], ["Corve", "120 euros", "11 m"], ["Dunmere", "14 euros", "6 m"]]
@@ -74,6 +74,40 @@ def test_another_things_value_is_never_green(world):
     agreeing = judging(lambda statement, source: ("true", "The fee is 9 euros."))
     world.script(planner=plan(finding(EACH, "fee", for_each=["Brill", "Corve"])), judge=agreeing)
     assert grid(world.ask(GOAL), "verdict")[1][1] != "supported"
+
+
+def test_the_value_of_a_neighbour_on_the_same_page_is_never_green(world):
+    owner = {"quote": "Its owner is Lord Ash.", "value": "Lord Ash"}
+    serve(world, [Page("Brill and Corve", f"Brill is a harbour. {owner['quote']}")])
+    world.web.search = lambda query: world.web.pages
+    world.script(
+        planner=plan(finding(EACH, "owner", for_each=["Brill", "Corve"])),
+        read={"owner": [owner]},
+        judge=judging(lambda statement, source: ("true", owner["quote"])),
+    )
+    assert [row[1] for row in grid(world.ask(GOAL), "verdict")] == ["supported", "unchecked"]
+
+
+def test_a_later_step_leaves_the_rows_that_were_filled(world):
+    fees = [
+        finding(search(f"s{n}", name, title=f"Fee of {name}"), "fee") for n, name in enumerate(FEES)
+    ]
+    later = fees[2] | {"title": "Look up Dunmere"}
+    world.script(planner=plan(*fees[:2]), replanner=[revision("One more.", later), FINISH])
+    assert grid(world.ask(GOAL))[:2] == [row[:2] for row in ROWS[:2]]
+
+
+def test_a_list_with_a_second_field_is_a_table_and_fills_each_childs_arguments(world):
+    serve(world, [Page("Harbours", "The fee of Brill is 9 euros. The fee of Corve is 120 euros.")])
+    notes = {
+        field: [{"quote": f"The fee of {row[0]} is {row[1]}.", "value": row[n]} for row in ROWS[:2]]
+        for n, field in enumerate(["harbour", "fee"])
+    }
+    each = finding(search("s2", "harbours {item} {s1.fee}"), for_each="s1")
+    world.script(planner=plan(finding(PLAN["steps"][0], "harbour", "fee"), each), read=notes)
+    run = world.ask(GOAL)
+    assert (run.status, grid(run)) == ("answered", [row[:2] for row in ROWS[:2]])
+    assert "harbours Corve 120 euros" in world.web.queries
 
 
 def test_a_table_is_in_every_export_and_its_text_stays_text(world):
@@ -134,9 +168,15 @@ def test_checking_again_plans_nothing_shows_what_changed_and_keeps_the_old_answe
     world.web.pages[2] = world.web.pages[3] = Page("Gone", "Nothing here.")
     run = world.account.wait(world.account.refresh(first.id))
     assert report(run)["changes"] == [
-        {"item": "Corve", "field": "fee", "before": ["120 euros"], "after": ["150 euros"]},
-        {"item": "Dunmere", "field": "fee", "before": ["14 euros"], "after": []},
-        {"item": "Dunmere", "field": "depth", "before": ["6 m"], "after": []},
+        {
+            "item": "Corve",
+            "field": "fee",
+            "before": ["120 euros"],
+            "after": ["150 euros"],
+            "checked": True,
+        },
+        {"item": "Dunmere", "field": "fee", "before": ["14 euros"], "after": [], "checked": False},
+        {"item": "Dunmere", "field": "depth", "before": ["6 m"], "after": [], "checked": False},
     ]
     assert not {"planner", "replanner"} & set(world.roles()[before:])
     assert "120 euros" not in world.last_prompt.text

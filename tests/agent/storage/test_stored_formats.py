@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from agent.export.html import run_page
-from agent.export.report import from_json
+from agent.export.report import from_json, report
 from agent.records import commands as c
 from agent.settings.layers import read_saved
 from agent.settings.typed import parse_settings
@@ -61,3 +61,10 @@ def test_unfinished_runs_carry_on(world, runs):
 def test_an_exported_run_imports():
     data = (FORMAT_1 / "exported-run.json").read_bytes()
     assert from_json(data).answer == json.loads(data)["answer"]
+
+
+def test_an_exported_run_with_findings_imports():
+    data = (ROOT / "tests/fixtures/exported-findings.json").read_bytes()
+    shown, written = report(from_json(data)), json.loads(data)
+    for part in ("answer", "findings", "tables", "conflicts", "changes"):
+        assert written[part] and contains(shown[part], written[part])

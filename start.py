@@ -66,7 +66,9 @@ def main(arguments: list[str]) -> int | str:
         if not (install("local,test") and ("--quick" in arguments or install_browser())):
             return "The tests could not be set up. See the messages above."
         return (
-            run(PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]) if arguments[0] == "test" else 0
+            run(PYTHON, "-m", "pytest", "-n2", "--dist=worksteal", *arguments[1:])
+            if arguments[0] == "test"
+            else 0
         )
     # Where the built-in model has no wheel, the app still works with a key.
     if not (install("local") or install("")):

@@ -19,8 +19,8 @@ def steps_schema(tools: Sequence[Tool], limit: int, revising: bool = False) -> S
         "title": TEXT,
         "depends_on": texts,
         "for_each": {"anyOf": [TEXT, texts, NULL]},
+        "find": texts,  # not last: after a closing bracket, a small model ends the whole plan
         "action": {"anyOf": [*actions, NULL]},
-        "find": texts,
     }
     item = object_schema(step | {"replaces": TEXT} if revising else step, "replaces")
     return {"type": "array", "items": item, "maxItems": limit}

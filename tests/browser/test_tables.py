@@ -31,10 +31,11 @@ def test_a_table_fills_in_opens_sorts_downloads_and_is_checked_again(world, pers
 
 
 def test_deep_research_is_chosen_beside_the_mode_and_shows_its_cost_so_far(world, person):
-    world.hold_search("harbours")
+    slow = world.hold_search("harbours")
     world.script(planner=PLAN)
     user = person("zh")
     user.page.get_by_text("深度研究").click()
     user.say(GOAL)
+    slow.await_arrival()
     user.sees("到目前为止")
     assert "thorough report" in world.prompts("planner")[0].text

@@ -34,7 +34,7 @@ def test_json_is_one_run_object_and_a_given_plan_replaces_the_planner(world, tmp
     run = json.loads(
         world.command("ask", "Fare?", "--json", "--plan", tmp_path / "plan.json").stdout
     )
-    assert world.roles() == ["replanner", "answer", "judge"]
+    assert world.roles() == ["answer", "judge"]
     assert "(Asia/Shanghai)" in world.model.prompts[0].text
     assert (run["format"], run["goal"], run["mode"]) == (1, "Fare?", "plan-execute")
     assert (run["status"], run["files"], run["usage"]["model_calls"]) == ("answered", [], 3)

@@ -30,8 +30,9 @@ class Bm25:
     def __init__(self, passages: Sequence[str], titles: Sequence[str] | None = None) -> None:
         titles = titles or [""] * len(passages)
         title_terms = {title: _spaced(title) for title in set(titles)}
-        self._texts = [
-            title_terms[title] + _spaced(text) for title, text in zip(titles, passages, strict=True)
+        self._texts = [  # the bar keeps a phrase from running on from the title into the text
+            f"{title_terms[title]}|{_spaced(text)}"
+            for title, text in zip(titles, passages, strict=True)
         ]
 
     def search(self, question: str) -> list[tuple[int, float]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agent.records.events import PassageRef, SourceRead
 from agent.records.run import Run
 from language.passages import cut
-from language.ranking import Ranker
+from language.ranking import Index, Ranker
 from language.tokens import tokens
 from tools.contract import Document
 from tools.web.addresses import canonical
@@ -28,12 +28,12 @@ def best_passages(
     documents: Sequence[Document],
     ranker: Ranker,
     whole: bool = False,
-    aspects: Sequence[str] = (),
+    aspects: Sequence[tuple[str, str]] = (),
     scale: float = 1,
 ) -> list[Passage]:
     """Return the passages to keep, best first. CPU-bound: call it off the event loop.
 
-    Each of the `aspects` is a narrower question, whose own best passages get their turn.
+    Each of the `aspects` is a subject and a field, whose own best passages get their turn.
     """
     passages = [
         Passage(document, place, text)
@@ -43,7 +43,7 @@ def best_passages(
     index = ranker([p.text for p in passages], [p.document.title for p in passages])
     best = [number for number, _ in index.search(question)]
     if aspects:
-        ranked = ([n for n, _ in index.search(aspect)] for aspect in aspects)
+        ranked = (_ranked_for(index, *aspect) for aspect in aspects)
         best = _in_turn([_each_document_early(order, passages) for order in (best, *ranked)])
     searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
     rest = sorted(set(range(len(passages))) - set(best), key=lambda i: (passages[i].place, i))
@@ -54,6 +54,12 @@ def best_passages(
             break
         kept.append(passage)
     return kept
+
+
+def _ranked_for(index: Index, subject: str, field: str) -> list[int]:
+    """A text may say "Oslo's population" or "the population of Oslo"."""
+    matches = [*index.search(f"{subject} {field}"), *index.search(f"{field} {subject}")]
+    return list(dict.fromkeys(number for number, _ in sorted(matches, key=lambda m: -m[1])))
 
 
 def _each_document_early(order: Sequence[int], passages: Sequence[Passage]) -> list[int]:

@@ -119,7 +119,7 @@ class ToolCaller:
         passages = []
         if documents := observation.documents:
             fields, item = call.find or step.plan.find, call.item or step.item
-            aspects = [f"{item or question} {field}" for field in fields]
+            aspects = [(item or question, field) for field in fields]
             scale = max(1, self._evidence_tokens() / DEFAULT_PROFILE.evidence_tokens)
             scale *= 2 if self._journal.run.start.depth == "deep" else 1
             whole = self._whole or bool(fields)

@@ -39,7 +39,7 @@ class Trial:
 
     @property
     def facts_right(self) -> int:
-        return sum(goal.fact in self.answer for goal in self.job.goals)
+        return sum(goal.fact.rstrip(".") in self.answer for goal in self.job.goals)
 
     @property
     def right(self) -> bool:

@@ -73,3 +73,8 @@ def test_real_questions_find_their_paragraph():
 def test_real_chinese_questions_find_their_passage():
     outcomes = chinese_qa(rows(dataset("chinese-qa") / "dev.jsonl"), plainplan)
     assert hits(outcomes) >= 0.99 * len(outcomes)
+
+
+def test_a_phrase_does_not_run_on_from_the_title_into_the_text():
+    index = Bm25(["Rent was never recorded.", "It is said that Brill rent doubled."], ["Brill"] * 2)
+    assert index.search("Brill rent")[0][0] == 1

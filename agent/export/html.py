@@ -37,9 +37,15 @@ def answer_html(run: Run, language: Language, checking: bool = False) -> Markup:
 
     urls = {} if result.verbatim else source_urls(run)
     text = to_html(result.text, urls, badges, address_at=address_at)
-    return _piece(
-        "answer", language, text=text, result=result, checking=checking, sources=run.sources
-    )
+    remarks = "" if tables_of(run) else remarks_html(run, language, checking)
+    return _piece("answer", language, text=text, remarks=remarks)
+
+
+def remarks_html(run: Run, language: Language, checking: bool = False) -> Markup:
+    """Conflicts, gaps and notes. They end the answer or, where it has tables, follow those."""
+    if not run.result:
+        return Markup()
+    return _piece("remarks", language, result=run.result, checking=checking, sources=run.sources)
 
 
 def table_html(run: Run, table: Table, language: Language) -> Markup:
@@ -72,6 +78,7 @@ def run_page(run: Run, language: Language) -> str:
         answer=answer_html(run, language),
         changes=changes_html(run, language),
         tables=[table_html(run, table, language) for table in tables_of(run)],
+        remarks=remarks_html(run, language),
         attachments=[to_html(text, source_urls(run), any_address=True) for text in attached],
         cards=source_cards(run, language),
         revisions=revision_cards(run, language),

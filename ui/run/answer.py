@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from agent.export.html import answer_html, changes_html, source_urls, sources_html
+from agent.export.html import answer_html, changes_html, remarks_html, source_urls, sources_html
 from agent.export.markup import to_html
 from agent.export.sources import source_cards
 from agent.records import wording
@@ -20,7 +20,8 @@ def show_answer(run: Run, cited_only: bool = False, checking: bool = False) -> N
     if changes := changes_html(run, language()):
         st.html(changes)
     st.html(answer_html(run, language(), checking))
-    show_tables(run)
+    if show_tables(run):
+        st.html(remarks_html(run, language(), checking))
     for number, attachment in enumerate(run.attachments):
         with plain_errors():
             if view := VIEWS.get(attachment.kind):

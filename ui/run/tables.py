@@ -13,13 +13,15 @@ from ui.strings import language, t
 from ui.text import plain
 
 
-def show_tables(run: Run) -> None:
-    for number, table in enumerate(tables_of(run)):
+def show_tables(run: Run) -> bool:
+    """Return whether there are any."""
+    for number, table in enumerate(tables := tables_of(run)):
         with st.container(gap="xxsmall"):
             above = st.container()
             if run.result:
                 table = _show_controls(run, table, f"table-{run.id}-{number}")
             above.html(table_html(run, table, language()))
+    return bool(tables)
 
 
 def _show_controls(run: Run, table: Table, key: str) -> Table:

@@ -28,7 +28,8 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
             continue
         twins = [s for s in fixed.values() if _does_the_same(step, s.plan)]
         sound = next((twin for twin in twins if twin.status != "failed"), None)
-        if sound or len(twins) > 1:  # a failed action gets one more try, not two
+        # A failed action gets one more try, not two; and none if it worked but held nothing.
+        if sound or len(twins) > 1 or any(twin.calls and twin.calls[0].found for twin in twins):
             new_ids[step.id] = (sound or twins[0]).id
             continue
         if double := next((s for s in to_run if _does_the_same(step, s)), None):

@@ -9,7 +9,7 @@ from agent.export.report import from_json, report, to_json
 from agent.records import commands as c
 from tests.support.harbours import harbour, serve
 from tests.support.model_server import Say
-from tests.support.script import finding, noting, plan, search, searching, step, turns
+from tests.support.script import finding, noting, plan, revision, search, searching, step, turns
 from tests.support.web import Page
 
 FEE = finding(search("s1", "Brill", title="Find the fee of Brill"), "fee")
@@ -106,6 +106,13 @@ def test_undated_names_from_two_sources_are_a_list(world):
     world.script(planner=plan(finding(FEE, "sight")))
     assert world.ask().result.conflicts == []
     assert re.search(r"sight: the \w+ \[\d], the \w+ \[\d]", world.last_prompt.text)
+
+
+def test_the_replanner_cannot_repeat_a_search_that_was_read_in_vain(world):
+    sought = finding(FEE, "depth")
+    world.script(planner=plan(sought), replanner=revision("Again.", sought | {"id": "s2"}))
+    run = world.ask()
+    assert (list(run.steps), run.status, len(world.prompts("replanner"))) == (["s1"], "partial", 1)
 
 
 def test_a_field_that_one_step_found_is_still_missing_in_another(world):

@@ -37,7 +37,7 @@ def test_json_is_one_run_object_and_a_given_plan_replaces_the_planner(world, tmp
     assert world.roles() == ["answer", "judge"]
     assert "(Asia/Shanghai)" in world.model.prompts[0].text
     assert (run["format"], run["goal"], run["mode"]) == (1, "Fare?", "plan-execute")
-    assert (run["status"], run["files"], run["usage"]["model_calls"]) == ("answered", [], 3)
+    assert (run["status"], run["files"], run["usage"]["model_calls"]) == ("answered", [], 2)
     assert run["steps"][0].items() >= (search("s1", "ferry") | {"status": "done"}).items()
     assert "costs 14 euros" in run["steps"][0]["evidence"]
     assert run["revisions"][0]["steps"] == [search("s1", "ferry")]

@@ -4,13 +4,16 @@ Most passages are ranked only once, and building a library's index took longer t
 So terms are kept as plain strings, which are also small, and counted when a question comes.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, zip_longest
 from math import log
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from language.terms import terms
 
 _SATURATION, _LENGTH_WEIGHT = 1.5, 0.75  # BM25's k1 and b
+
+Ranked = TypeVar("Ranked")
 
 
 class Index(Protocol):
@@ -45,6 +48,12 @@ class Bm25:
             if score
         ]
         return sorted(matches, key=lambda match: -match[1])
+
+
+def in_turn(rankings: Iterable[Sequence[Ranked]]) -> list[Ranked]:
+    """Merge rankings: the first of each, then the second of each, and nothing twice."""
+    turns = chain.from_iterable(zip_longest(*rankings))
+    return list(dict.fromkeys(entry for entry in turns if entry is not None))
 
 
 def _spaced(text: str) -> str:

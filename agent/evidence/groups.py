@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from typing import Literal
 
 from agent.evidence.notes import note_lines, quoted_passages
 from agent.records.events import PassageRef
 from agent.records.run import Call, Run, Step
 from agent.records.values import findings_of
+from language.ranking import in_turn
 from language.tokens import clip
 
 PASSAGES_BESIDE = 2  # a step's findings, in case the reader took the wrong thing from them
@@ -62,10 +62,7 @@ def step_evidence(
     lines += filter(None, (_outcome(worker) for worker in workers))
     findings = findings_of(run, step)
     orders = [order for worker in workers for order in _passages(run, worker, all_passages)]
-    in_turn = filter(None, chain.from_iterable(zip_longest(*orders)))
-    return EvidenceGroup(
-        "\n".join(lines), list(dict.fromkeys(in_turn)), notes=note_lines(run, findings)
-    )
+    return EvidenceGroup("\n".join(lines), in_turn(orders), notes=note_lines(run, findings))
 
 
 def _outcome(step: Step) -> str:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from agent.records.events import PassageRef, SourceRead
 from agent.records.run import Run
 from language.passages import cut
-from language.ranking import Index, Ranker
+from language.ranking import Index, Ranker, in_turn
 from language.tokens import tokens
 from tools.contract import Document
 from tools.web.addresses import canonical
@@ -44,7 +43,7 @@ def best_passages(
     best = [number for number, _ in index.search(question)]
     if aspects:
         ranked = (_ranked_for(index, *aspect) for aspect in aspects)
-        best = _in_turn([_each_document_early(order, passages) for order in (best, *ranked)])
+        best = in_turn(_each_document_early(order, passages) for order in (best, *ranked))
     searched = len(documents) > 1 and all(d.kind in ("page", "snippet") for d in documents)
     rest = sorted(set(range(len(passages))) - set(best), key=lambda i: (passages[i].place, i))
     room = scale * (SEARCH_TOKENS if searched else math.inf if whole else READ_TOKENS)
@@ -67,11 +66,6 @@ def _each_document_early(order: Sequence[int], passages: Sequence[Passage]) -> l
     pages = (number for number in reversed(order) if passages[number].document.kind != "snippet")
     firsts = {passages[number].document.url: number for number in pages}
     return sorted(order, key=lambda number: number not in firsts.values())
-
-
-def _in_turn(orders: Sequence[Sequence[int]]) -> list[int]:
-    turns = chain.from_iterable(zip_longest(*orders))
-    return list(dict.fromkeys(number for number in turns if number is not None))
 
 
 def add_passages(

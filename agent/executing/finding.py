@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
 
 from agent.context.journal import Journal
 from agent.context.model import RunModel
@@ -14,6 +13,7 @@ from agent.records.events import PassageRef
 from agent.records.plan import Action
 from agent.records.run import Call, Step
 from agent.records.values import is_listed, item_of
+from language.ranking import in_turn
 from language.terms import terms
 
 
@@ -82,8 +82,7 @@ class Finder:
 
 
 def _best_first(calls: Sequence[Call]) -> list[PassageRef]:
-    turns = zip_longest(*(call.passages for call in calls))
-    return list(dict.fromkeys(filter(None, chain.from_iterable(turns))))
+    return in_turn(call.passages for call in calls)
 
 
 def _unread(step: Step, passages: Sequence[PassageRef]) -> list[PassageRef]:

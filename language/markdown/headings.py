@@ -45,10 +45,12 @@ def headings_above(text: str, offsets: Iterable[int]) -> list[tuple[str, ...]]:
     return [chains[bisect_right(ends, offset)] for offset in offsets]
 
 
-def with_headings(passages: Iterable[str], headings: Sequence[Sequence[str]]) -> Iterator[str]:
+def with_headings(
+    passages: Iterable[str], headings: Sequence[Sequence[str] | None]
+) -> Iterator[str]:
     """Yield each passage, led by its headings where the passages before it do not give them.
 
-    `headings` has those above each passage, and is empty if they are not known.
+    `headings` has those above each passage, where they are known.
     """
     chain: tuple[str, ...] = ()
     for passage, own in zip_longest(passages, headings):

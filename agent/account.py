@@ -12,6 +12,7 @@ from agent.modes.registry import MODES
 from agent.planning.repeating import plan_to_repeat
 from agent.records.ask import Ask
 from agent.records.commands import (
+    AllowWeb,
     Approve,
     Command,
     EditPlan,
@@ -21,8 +22,7 @@ from agent.records.commands import (
     plan_draft,
     takes_messages,
 )
-from agent.records.decisions import planned_addresses
-from agent.records.events import Event, Mode, RunStarted, UserSpoke
+from agent.records.events import Event, Mode, RunStarted, UserSpoke, WebAllowed
 from agent.records.fold import fold
 from agent.records.run import Run
 from agent.runtime.admission import Admission, checked_folder
@@ -105,6 +105,8 @@ class Account:
             return []
         if ask.no_web:
             self.history.set_no_web(run.conversation_id, True)
+        if ask.allow_web:
+            self.send(run.id, AllowWeb())
         names, refused = self._take_files(run.conversation_id, ask.uploads, ask.paths)
         if refused and not (names or ask.goal.strip()):
             raise PlainError(Phrase.joined(refused))
@@ -125,7 +127,7 @@ class Account:
             filter(takes_messages, ((load or self.run)(run.id) for run in unfinished)), None
         )
 
-    def refresh(self, run_id: str) -> str:
+    def refresh(self, run_id: str, allow_web: bool = False) -> str:
         """Run a finished run's plan again, as a new turn of its conversation. Returns its id."""
         old = self.run(run_id)
         self._admission.check_refresh(old)
@@ -135,14 +137,15 @@ class Account:
             "plan": plan_to_repeat(old),
             "review": False,
             "follows": None,
-            "urls": [*old.start.urls, *planned_addresses(old)],
+            "sent_before": [call.action for call in old.calls.values() if call.found],
             "own_key": self.settings.own_key,
             "refreshes": old.id,
             "earlier_findings": old.findings,
         }
         said = (UserSpoke(text=text) for text in old.messages)
         started = old.start.model_copy(update=again)
-        return self._drive([started, *as_recalled(old), *said], old.conversation_id)
+        allowed = [WebAllowed()] * (allow_web or old.web_allowed)
+        return self._drive([started, *as_recalled(old), *allowed, *said], old.conversation_id)
 
     def send(self, run_id: str, command: Command) -> None:
         """The command is stored first, so it reaches the run whichever process drives it."""
@@ -159,7 +162,10 @@ class Account:
         return [command for _, command in self._log.inbox(self.history.run(run_id).id)]
 
     def run(self, run_id: str, known: Run | None = None) -> Run:
-        return self._log.load(self.history.run(run_id).id, known)
+        summary = self.history.run(run_id)
+        run = self._log.load(summary.id, known)
+        run.no_web = summary.no_web
+        return run
 
     def is_driven(self, run_id: str) -> bool:
         """A run that says "running" but is not driven was cut off, and can be resumed."""
@@ -218,7 +224,7 @@ class Account:
 
     def keep(self, run: Run) -> str:
         """Store a run from elsewhere as a new conversation, and give that conversation's id."""
-        conversation = self.history.begin(run.goal)
+        conversation = self.history.begin(run.goal, no_web=run.no_web)
         self._log.create(replace(run, id=new_id(), conversation_id=conversation.id))
         return conversation.id
 
@@ -260,7 +266,7 @@ class Account:
             fresh=ask.fresh,
             follows=ask.follows,
         )
-        return self._drive([started], conversation_id)
+        return self._drive([started, *[WebAllowed()] * ask.allow_web], conversation_id)
 
     def _take_files(
         self, conversation_id: str, uploads: Sequence[tuple[str, bytes]], paths: Sequence[Path]

@@ -70,6 +70,12 @@ def parser() -> argparse.ArgumentParser:
 
     runs = commands.add_parser("runs", help="list runs")
     commands.add_parser("doctor", help="check the model and the search, and say what to mend")
+    for command in (ask, resume, refresh):
+        command.add_argument(
+            "--allow-web",
+            action="store_true",
+            help="search and open pages without asking, even after reading your files",
+        )
     for command in (ask, check, resume, refresh, runs):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
     return main

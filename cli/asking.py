@@ -10,11 +10,21 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from tzlocal import get_localzone_name
 
 from agent.account import Account, Ask
+from agent.executing.consent import UNATTENDED
 from agent.export.markdown import answer_markdown
 from agent.export.markup import is_web_address
 from agent.export.report import to_json
 from agent.planning.parsing import read_steps
-from agent.records.commands import AnswerNow, Approve, Command, Respond, Resume, Steer, Stop
+from agent.records.commands import (
+    AllowWeb,
+    AnswerNow,
+    Approve,
+    Command,
+    Respond,
+    Resume,
+    Steer,
+    Stop,
+)
 from agent.records.plan import PlanStep
 from agent.records.run import Run
 from cli.progress import Progress
@@ -51,6 +61,10 @@ OUTAGE = Phrase(
     en="The database is not answering. Waiting for it, for up to two minutes…",
     zh="数据库没有响应。正在等待它恢复，最多两分钟…",
 )
+CONSENT_KEYS = Phrase(
+    en="[y: yes / n: no / a: allow for this conversation]",
+    zh="[y：同意 / n：不同意 / a：本对话中都同意]",
+)
 HOW_TO_REPLY = Phrase(
     en='Waiting for you. Reply with: plainplan resume {id} --reply "…"',
     zh='正在等你回复。回复方法：plainplan resume {id} --reply "…"',
@@ -72,6 +86,7 @@ def ask(account: Account, arguments: argparse.Namespace) -> int:
         paths=arguments.file,
         depth=arguments.depth,
         no_web=arguments.no_web,
+        allow_web=arguments.allow_web,
     )
     return _follow(account, account.run(account.start(request)), arguments.json)
 
@@ -97,6 +112,8 @@ def resume(account: Account, arguments: argparse.Namespace) -> int:
     run = account.run(run_id)
     if elsewhere := run.status == "running" and account.is_driven(run_id):
         err(ELSEWHERE.say(run.start.language))
+    if arguments.allow_web:
+        account.send(run_id, AllowWeb())
     command: Command = Approve() if run.in_review else Resume()
     if arguments.reply is not None:
         command = _reply(run, arguments.reply)
@@ -105,7 +122,8 @@ def resume(account: Account, arguments: argparse.Namespace) -> int:
 
 
 def refresh(account: Account, arguments: argparse.Namespace) -> int:
-    return _follow(account, account.run(account.refresh(arguments.run_id)), arguments.json)
+    run_id = account.refresh(arguments.run_id, arguments.allow_web)
+    return _follow(account, account.run(run_id), arguments.json)
 
 
 def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int:
@@ -118,10 +136,14 @@ def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int
         run = wait()
         while run.status == "waiting" and run.asking and (question := run.asking[0].question):
             err(_put(question, language))
-            if not (sys.stdin and sys.stdin.isatty() and (reply := sys.stdin.readline().strip())):
+            is_attended = bool(sys.stdin and sys.stdin.isatty())
+            if is_attended and (reply := sys.stdin.readline().strip()):
+                wait()  # the database may have gone while they typed, and the reply would be lost
+                account.send(run.id, _reply(run, reply))
+            elif question.kind == "consent" and not is_attended:
+                account.send(run.id, Respond(call_id=run.asking[0].id, text=UNATTENDED))
+            else:
                 break
-            wait()  # the database may have gone while they typed, and the reply would be lost
-            account.send(run.id, _reply(run, reply))
             run = wait()
     except KeyboardInterrupt:
         if not ours:
@@ -142,6 +164,8 @@ def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int
 
 
 def _put(question: Question, language: Language) -> str:
+    if question.kind == "consent":
+        return f"{question.detail}\n{question.text.say(language)} {CONSENT_KEYS.say(language)}"
     choices = [f"  {number}. {choice}" for number, choice in enumerate(question.choices, 1)]
     text = question.text.say(language) + (" [y/n]" if question.kind == "permission" else "")
     return "\n".join(filter(None, [question.detail, text, *choices]))
@@ -152,7 +176,9 @@ def _reply(run: Run, text: str) -> Command:
     if not run.asking or not (question := run.asking[0].question):
         return Steer(text=text)
     numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
-    if question.kind == "permission":
+    if question.kind == "consent" and text.strip().lower() in ("a", "all"):
+        return AllowWeb()
+    if question.kind != "fact":
         text = YES if text.strip().lower() in AGREEING else NO
     elif text not in question.choices:
         text = numbered.get(text, text)

@@ -28,6 +28,8 @@ Unit = Literal["pages", "slides", "rows", "characters"]
 Aim = Literal["whole", "best", "query", "result"]
 # How much of a long text a reading tool returns. "prose" is all, but a part of code or a sheet.
 Reach = Literal["part", "prose", "all"]
+# Who can see a call's arguments: a service that the host chose, or whoever the model names.
+Recipient = Literal["nobody", "service", "anyone"]
 Data = TypeVar("Data", bound=BaseModel)
 
 
@@ -106,7 +108,7 @@ class Question(BaseModel, frozen=True):
     """Returned in place of an observation. The tool is called again once the user has replied."""
 
     text: Phrase
-    kind: Literal["fact", "permission"] = "permission"
+    kind: Literal["fact", "permission", "consent"] = "permission"  # only the engine asks consent
     choices: tuple[str, ...] = ()
     detail: str = ""  # shown as preformatted text: a diff, an address, arguments
 
@@ -145,13 +147,11 @@ class ToolContext:
     sources: Mapping[int, Document] = field(default_factory=dict)
     attachments: Sequence[Attachment] = ()  # of the conversation, oldest first
     replies: Mapping[Question, str] = field(default_factory=dict)
-    has_read_files: bool = False
     depth: Depth = "quick"
     fresh: bool = False  # the user is checking again, so nothing may come from a cache
     reach: Reach = "part"
     findings: Sequence[Noted] = ()  # of the conversation, oldest first
-    is_private: bool = False  # the conversation holds a file, a folder or "About me"
-    own_words: str | None = None  # `user_text` without what a model worded, and with their plan
+    is_private: bool = False  # no address that the model made up may be opened unasked
 
     def allows(self, question: Question) -> bool:
         """Whether the user has agreed. If not yet, return the question; a refusal raises."""
@@ -177,13 +177,25 @@ class Tool:
     faults: Callable[[Mapping[str, Any]], list[str]]  # what is wrong with these arguments
     run: Callable[[Mapping[str, Any], ToolContext], Awaitable[Outcome]]
     lists_items: bool = False  # its observation has `items`
+    sends_to: Recipient = "nobody"
+    searches: bool = False  # its `query` is keywords, and a call gives the best matches
+    opens: str = ""  # the argument that is a web address to fetch; no other one is sent
+    confirms: bool = False  # it shows the user every call's arguments and asks, by itself
 
     def describe(self, arguments: Mapping[str, Any]) -> Phrase:
         given = defaultdict(str, arguments)
         return Phrase(en=self.label.en.format_map(given), zh=self.label.zh.format_map(given))
 
 
-def tool(*, en: str, zh: str, lists_items: bool = False) -> Callable[[ToolFunction], Tool]:
+def tool(
+    *,
+    en: str,
+    zh: str,
+    lists_items: bool = False,
+    sends_to: Recipient = "nobody",
+    searches: bool = False,
+    opens: str = "",
+) -> Callable[[ToolFunction], Tool]:
     """Make a tool of a typed async function. A parameter named `context` gets the ToolContext."""
 
     def build(function: ToolFunction) -> Tool:
@@ -207,7 +219,18 @@ def tool(*, en: str, zh: str, lists_items: bool = False) -> Callable[[ToolFuncti
 
         description = " ".join((inspect.getdoc(function) or "").split())
         label = Phrase(en=en, zh=zh)
-        return Tool(function.__name__, description, schema, label, faults, run, lists_items)
+        return Tool(
+            function.__name__,
+            description,
+            schema,
+            label,
+            faults,
+            run,
+            lists_items,
+            sends_to,
+            searches,
+            opens,
+        )
 
     return build
 
@@ -238,10 +261,15 @@ def inline_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
             if name in within or name not in definitions:
                 return {}
             return expand(definitions[name], (*within, name))
-        return {
-            key: expand(value, within)
-            for key, value in node.items()
-            if key not in ("$defs", "definitions") and not (key == "title" and type(value) is str)
-        }
+        expanded = {}
+        for key, value in node.items():
+            if key in ("properties", "patternProperties") and isinstance(value, Mapping):
+                # These keys are the names of arguments, whatever keyword they look like.
+                expanded[key] = {name: expand(shape, within) for name, shape in value.items()}
+            elif key in ("default", "const", "enum", "examples"):
+                expanded[key] = value
+            elif key not in ("$defs", "definitions", "title"):
+                expanded[key] = expand(value, within)
+        return expanded
 
     return dict(expand(schema, ()))

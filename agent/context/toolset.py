@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from agent.evidence.packing import as_data
-from agent.records.plan import QUERIES, SEARCH
+from agent.records.plan import QUERIES
 from agent.records.run import Run
-from agent.records.trips import CHANGE_TRIP, PLAN_TRIP, TRIP_TOOLS, idle_trip_tools
+from agent.records.trips import CHANGE_TRIP, PLAN_TRIP, idle_trip_tools
 from language.phrase import Phrase
 from language.tokens import clip
 from tools.contract import Outcome, Tool, ToolContext, ToolError
@@ -17,7 +17,6 @@ from tools.files.workspace import Workspace
 from tools.tables.catalog import Catalog
 
 LISTING_TOKENS = 150
-REACHING_OUT = (SEARCH, "read_page", "get_weather", *TRIP_TOOLS)
 
 OFF_THE_WEB = Phrase(
     en="This conversation is kept off the web. To use the web, switch that off or start anew.",
@@ -68,8 +67,11 @@ class Toolset:
         async def refuse(arguments: Mapping[str, Any], context: ToolContext) -> Outcome:
             raise ToolError(OFF_THE_WEB)
 
-        self.is_offline, self._barred = True, set(REACHING_OUT) & self.tools.keys()
-        self.add([replace(self.tools[name], run=refuse) for name in self._barred])
+        self.is_offline = True
+        self._barred = {tool.name for tool in self.tools.values() if tool.sends_to != "nobody"}
+        self.add(
+            [replace(self.tools[name], run=refuse, sends_to="nobody") for name in self._barred]
+        )
 
     async def refresh_files(self, run: Run) -> None:
         """List the workspace again if a message or a write may have added files."""

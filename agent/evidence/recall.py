@@ -60,6 +60,7 @@ def recall(
         attachments=attachments,
         has_read_files=any(run.has_read_files for run in latest),
         is_private=any(run.is_private for run in latest),
+        web_allowed=any(run.web_allowed for run in latest),
         noted=noted,
         relevant_items=[items[place] for place in best_items[:RELEVANT_ITEMS]],
         table_items=[row.item for row in tables[-1].rows] if tables else inherited.table_items,
@@ -73,7 +74,9 @@ def as_recalled(run: Run) -> list[e.Event]:
     before = takewhile(lambda event: event is not run.recalled, run.events)
     sources = [event for event in before if isinstance(event, e.SourceRead)]
     now = {"at": datetime.now(UTC)}
-    return [event.model_copy(update=now) for event in (*sources, run.recalled) if event]
+    handed = [event.model_copy(update=now) for event in (*sources, run.recalled) if event]
+    # Its plan may have been revised after a file was read.
+    return [*handed, *[e.FilesSeen(with_text=True)] * run.has_read_files]
 
 
 def _self_contained(run: Run, finding: Finding) -> Finding:

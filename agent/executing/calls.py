@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from agent.context.journal import Journal
 from agent.context.toolset import Toolset
 from agent.evidence.intake import add_passages, best_passages
+from agent.executing.consent import needs_consent, objection
 from agent.models.profile import DEFAULT_PROFILE
 from agent.records import events as e
-from agent.records.decisions import own_words
 from agent.records.plan import SEARCH, Action
 from agent.records.run import Call, Step
 from agent.records.validation import action_fault
@@ -61,10 +61,11 @@ class ToolCaller:
 
     def start_early(self, action: Action) -> None:
         """Begin a search that a step will probably make. It is recorded only if one does."""
-        key = action.model_dump_json()
+        run, key = self._journal.run, action.model_dump_json()
         if (
             action.tool == SEARCH
             and key not in self._early
+            and (run.web_allowed or not run.has_read_files)
             and not action_fault(action, self._tools)
         ):
             work = self._tools[SEARCH].run(action.arguments, self._context({}))
@@ -75,6 +76,11 @@ class ToolCaller:
         for task in self._early.values():
             task.cancel()
         await asyncio.gather(*self._early.values(), return_exceptions=True)
+
+    def would_ask(self, step: Step, action: Action) -> bool:
+        """Whether a further call of this step would need the user's consent."""
+        after_files = any(call.after_files for call in step.calls)
+        return needs_consent(self._journal.run, step, action, self._tools[action.tool], after_files)
 
     def begin(
         self,
@@ -106,6 +112,13 @@ class ToolCaller:
             if fault := action_fault(action, self._tools):
                 record(e.ToolFailed(call_id=call.id, reason=fault, misused=True))
                 return
+            match objection(run, step, call, self._tools[action.tool]):
+                case Question() as question:
+                    record(e.QuestionAsked(call_id=call.id, question=question))
+                    return
+                case Phrase() as refusal:
+                    record(e.ToolFailed(call_id=call.id, reason=refusal))
+                    return
             await self._journal.stored()
             try:
                 early = self._early.pop(action.model_dump_json(), None)
@@ -170,11 +183,9 @@ class ToolCaller:
             sources={id_: source.document for id_, source in run.sources.items()},
             attachments=[*(run.recalled.attachments if run.recalled else []), *made],
             replies=replies,
-            has_read_files=run.has_read_files or bool(self._toolset.tables),
             depth=run.start.depth,
             fresh=bool(run.start.refreshes) or run.start.fresh,
-            is_private=run.is_private,
-            own_words="\n".join(own_words(run)),
+            is_private=run.is_private and not run.web_allowed,
             reach=reach,
             findings=[
                 Noted(f.item, f.field, f.value, f.source, f.quote)

@@ -89,9 +89,8 @@ class Finder:
         thin = _on_one_source(step) if self._run.start.depth == "deep" else {}
         if not (wanted := [name for name in task.fields if name in (*step.missing, *thin)]):
             return
-        if not any(call.second_try for call in step.calls) and (
-            action := _other_search(task, wanted, searches)
-        ):
+        action = not any(c.second_try for c in step.calls) and _other_search(task, wanted, searches)
+        if action and not self._caller.would_ask(step, action):  # it is not worth a question
             self._caller.begin(step, action, find=wanted, second_try=True)
         if step.calls[-1].second_try:
             await self._caller.finish(step, step.calls[-1])

@@ -65,6 +65,7 @@ def report(run: Run) -> dict[str, Any]:
         "conflicts": [_conflict(c) for c in (run.result.conflicts if run.result else [])],
         "coverage": [count.model_dump() for count in (run.result.coverage if run.result else [])],
         "depth": run.start.depth,
+        "no_web": run.no_web,
         "refreshes": run.start.refreshes,
         "changes": [_change(c) for c in changes_of(run)] if run.start.refreshes else [],
         "unjudged": unjudged and unjudged.say(language),
@@ -86,6 +87,7 @@ def from_json(data: bytes) -> Run:
         if value["format"] > FORMAT:
             raise PlainError(NEWER_RUN)
         run = fold(str(value["id"]), [e.EVENT.validate_python(event) for event in value["events"]])
+        run.no_web = bool(value.get("no_web"))
         report(run)  # events that point at nothing fail here rather than on the page
     except (ValueError, ValidationError, LookupError, TypeError, RecursionError) as error:
         raise PlainError(NOT_A_RUN) from error

@@ -5,12 +5,16 @@ from dataclasses import replace
 from agent.records import events as e
 from agent.records.claims import Claim
 from agent.records.fold import fold
-from agent.records.run import Run
+from agent.records.run import Call, Run, Source
 from language.phrase import Phrase
 
 SOME_GAPS = Phrase(
     en="Part of what was asked. The details are not shared.", zh="问题里的部分内容。详情没有分享。"
 )
+SOME_NOTES = Phrase(
+    en="Remarks on what was read, and how, are not shared.", zh="关于读了哪些资料的说明没有分享。"
+)
+A_FILE = Phrase(en="A private file", zh="私人文件")
 
 
 def shares_its_plan(run: Run) -> bool:
@@ -20,29 +24,49 @@ def shares_its_plan(run: Run) -> bool:
 
 def for_sharing(run: Run) -> Run:
     """Keep the answer, with those words of its sources that it is shown to rest on."""
-    if not run.result:
+    if not (result := run.result):
         return run
-    claims = [_without_stray_passage(claim) for claim in run.result.claims]
-    sources = {
-        id_: replace(source, passages=[""] * len(source.passages))
-        if source.kind in ("file", "service")
-        else source
-        for id_, source in run.sources.items()
-    }
-    gaps = (
-        run.result.gaps if shares_its_plan(run) else [e.Gap(why=SOME_GAPS)] * bool(run.result.gaps)
-    )
-    result = run.result.model_copy(update={"claims": claims, "gaps": gaps})
+    claims = [_without_stray_passage(claim) for claim in result.claims]
     cited = {id_ for claim in claims for id_ in claim.sources}
+    shown: dict[str, object] = {"claims": claims, "coverage": []}
+    if not shares_its_plan(run):
+        shown["gaps"] = [e.Gap(why=SOME_GAPS)] * bool(result.gaps)
+    if run.has_seen_files or run.has_read_files or run.start.uploads:
+        shown["notes"] = [SOME_NOTES] * bool(result.notes)
     recalled = run.recalled and run.recalled.model_copy(
         update={"noted": [finding for finding in run.recalled.noted if finding.source in cited]}
     )
-    return replace(run, sources=sources, result=result, recalled=recalled)
+    return replace(
+        run,
+        sources={id_: _without_content(run, source) for id_, source in run.sources.items()},
+        calls={id_: _without_rows(run, call, cited) for id_, call in run.calls.items()},
+        result=result.model_copy(update=shown),
+        recalled=recalled,
+    )
 
 
 def without_paths(run: Run) -> Run:
     """Where a file lies on the server is of no use elsewhere, and nobody's business."""
-    return fold(run.id, list(map(_without_paths, run.events)), run.conversation_id)
+    events = list(map(_without_paths, run.events))
+    return replace(fold(run.id, events, run.conversation_id), no_web=run.no_web)
+
+
+def _without_content(run: Run, source: Source) -> Source:
+    if source.kind == "file":
+        source = replace(source, url=f"file:{source.id}", title=A_FILE.say(run.start.language))
+    if source.kind in ("file", "service"):
+        source = replace(source, passages=[""] * len(source.passages))
+    return source
+
+
+def _without_rows(run: Run, call: Call, cited: set[int]) -> Call:
+    """Of what a call made from a file, keep only a picture, such as a chart, that is cited."""
+    files = {id_ for id_, _ in call.passages if run.sources[id_].kind == "file"}
+    if not (files and call.found):
+        return call
+    kept = [a for a in call.found.attachments if a.data and files <= cited]
+    update = {"attachment": next(iter(kept), None), "more_attachments": kept[1:]}
+    return replace(call, result=call.found.model_copy(update=update))
 
 
 def _without_stray_passage(claim: Claim) -> Claim:

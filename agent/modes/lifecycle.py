@@ -35,7 +35,7 @@ async def _attempt(context: RunContext) -> None:
     await first_of(_gather_evidence(context), journal.until(lambda: run.allowance.spent))
     if run.allowance.spent:
         _skip_unsettled_steps(journal)
-    elif run.in_review or run.asking:
+    elif run.in_review or run.asking or run.awaiting_consent:
         # A reply or a message may have slipped in just as the mode ran out of things to do.
         if not _owes_revision(run) and (run.in_review or is_idle(run)):
             journal.record(e.RunWaiting())

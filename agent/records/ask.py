@@ -24,5 +24,6 @@ class Ask:
     folder: str | None = None  # the owner's folder, for a new conversation to work in
     depth: Depth = "quick"
     no_web: bool = False  # keeps its conversation off the web from now on
+    allow_web: bool = False  # in its conversation, the model's words may leave without asking
     fresh: bool = False  # no search is shared with another run
     follows: str | None = None  # the id of a run that must end first

@@ -33,6 +33,12 @@ class Respond(BaseModel, frozen=True):
     text: str
 
 
+class AllowWeb(BaseModel, frozen=True):
+    """Consent for all that the model writes for the outside, in the whole conversation."""
+
+    type: Literal["allow_web"] = "allow_web"
+
+
 class EditPlan(BaseModel, frozen=True):
     type: Literal["edit_plan"] = "edit_plan"
     steps: list[PlanStep]
@@ -80,6 +86,7 @@ class AnswerNow(BaseModel, frozen=True):
 Command = Annotated[
     Steer
     | Respond
+    | AllowWeb
     | EditPlan
     | DraftPlan
     | Approve
@@ -108,10 +115,16 @@ def _effects(command: Command, run: Run) -> list[e.Event] | None:
         case Steer():
             return [e.UserSpoke(text=command.text), *_withdrawn(run)]
         case Respond():
+            if command.call_id in (held := [call.id for call in run.awaiting_consent]):
+                shown = held[: held.index(command.call_id) + 1]  # a later one was not shown
+                return [e.UserReplied(call_id=id_, text=command.text) for id_ in shown]
             if any(call.id == command.call_id for call in run.asking):
                 return [e.UserReplied(call_id=command.call_id, text=command.text)]
             if _adds_to_a_reply(command, run):
                 return [e.UserSpoke(text=command.text)]
+        case AllowWeb():
+            if not (run.web_allowed or run.ended):
+                return [e.WebAllowed()]
         case EditPlan():
             if run.in_review and command.steps != run.plan:
                 reason = EDITED.say(run.start.language)
@@ -158,7 +171,7 @@ def _withdrawn(run: Run) -> list[e.Event]:
         for step in loops
         for call in step.turns[-1].calls
         if not call.result
-        and (call.question.kind == "permission" if call.question else run.status == "stopped")
+        and (call.question.kind != "fact" if call.question else run.status == "stopped")
     ]
 
 

@@ -97,15 +97,8 @@ def own_words(run: Run) -> list[str]:
         *start.urls,
         *run.messages,
         *replies,
-        *planned_addresses(run),
         *titles,
     ]
-
-
-def planned_addresses(run: Run) -> list[str]:
-    """Return those in a plan that the user gave."""
-    given = [] if run.start.refreshes else run.start.plan or []
-    return [str(url) for step in given if step.action and (url := step.action.arguments.get("url"))]
 
 
 def terms_of(step: PlanStep) -> set[str]:

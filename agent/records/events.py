@@ -42,6 +42,7 @@ class RunStarted(BaseEvent, frozen=True):
     earlier_findings: list[Finding] = []  # that run's
     fresh: bool = False  # it is timed, so no other run's search may serve it
     follows: str | None = None  # the id of a run that must end first
+    sent_before: list[Action] = []  # the calls that the run which it repeats has made
 
 
 class Exchange(BaseModel, frozen=True):
@@ -67,6 +68,7 @@ class ConversationRecalled(BaseEvent, frozen=True):
     relevant: list[int] = []  # the places of the exchanges that bear on this goal, best first
     relevant_items: list[str] = []  # and those items of `noted` that do
     is_private: bool = False
+    web_allowed: bool = False
 
     @property
     def passages(self) -> list[PassageRef]:
@@ -81,6 +83,13 @@ class FilesSeen(BaseEvent, frozen=True):
     """The run has files that it did not start with: a folder's, or ones attached since."""
 
     type: Literal["files_seen"] = "files_seen"
+    with_text: bool = False  # some of their content goes into prompts, and not only their names
+
+
+class WebAllowed(BaseEvent, frozen=True):
+    """For the rest of the conversation, the model's words may leave without asking."""
+
+    type: Literal["web_allowed"] = "web_allowed"
 
 
 class RunImported(BaseEvent, frozen=True):
@@ -363,6 +372,7 @@ Event = Annotated[
     | ConversationRecalled
     | RunResumed
     | FilesSeen
+    | WebAllowed
     | RunImported
     | Delayed
     | Noted

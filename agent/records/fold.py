@@ -6,6 +6,7 @@ from typing import assert_never
 from agent.records import events as e
 from agent.records.plan import PlanStep
 from agent.records.run import Allowance, Call, Run, Source, Step, StepStatus, Turn
+from tools.contract import YES
 
 
 def fold(run_id: str, events: Sequence[e.Event], conversation_id: str = "") -> Run:
@@ -39,6 +40,8 @@ def _apply(run: Run, event: e.Event) -> None:
     match event:
         case e.ConversationRecalled():
             run.recalled = event
+            run.has_read_files |= event.has_read_files
+            run.web_allowed |= event.web_allowed
         case e.RunResumed():
             if run.ended:
                 run.allowance = Allowance()
@@ -46,11 +49,18 @@ def _apply(run: Run, event: e.Event) -> None:
             run.status, run.result, run.failure = "running", None, None
         case e.FilesSeen():
             run.has_seen_files = True
+            run.has_read_files |= event.with_text
+        case e.WebAllowed():
+            run.web_allowed = True
+            for call in run.awaiting_consent:
+                call.question = None
         case e.RunImported():
-            run.imported = True
+            run.imported, run.web_allowed = True, False
             if not run.ended:
                 run.status = "stopped"
-        case e.RunStarted() | e.Delayed():
+        case e.RunStarted():
+            run.approved_plan = [] if event.refreshes else event.plan or []
+        case e.Delayed():
             pass
         case e.Noted():
             run.notes.append(event.note)
@@ -77,7 +87,7 @@ def _apply(run: Run, event: e.Event) -> None:
         case e.PlanDrafted():
             run.plan_draft = None if event.steps == run.plan else event.steps
         case e.PlanApproved():
-            run.approved = True
+            run.approved, run.approved_plan = True, run.plan
         case e.StepStarted():
             step = _step(run, event.step_id)
             step.status, step.started, step.ended = "running", step.started or event.at, None
@@ -86,17 +96,24 @@ def _apply(run: Run, event: e.Event) -> None:
             _expand(run, run.steps[event.step_id], event)
         case e.TurnTaken():
             run.steps[event.step_id].turns.append(Turn(event.reply, event.heard))
+            run.steps[event.step_id].after_files = run.has_read_files
         case e.ToolCalled():
             step = run.steps[event.step_id]
             call = run.calls[event.call_id] = Call(
                 event.call_id, event.action, event.label, event.at
             )
             call.find, call.item, call.second_try = event.find, event.item, event.second_try
+            call.after_files = (
+                any(earlier.after_files for earlier in step.calls)  # whose words it rearranges
+                if event.second_try
+                else step.after_files or _builds_on_files(run, step)
+            )
             step.calls.append(call)
             step.blanks = step.blanks | event.blanks
             if step.turns and not event.second_try:
                 step.turns[-1].calls.append(call)
         case e.SourceRead():
+            run.has_read_files |= event.kind == "file"
             known = run.sources.get(event.source_id)
             passages = [*(known.passages if known else []), *event.passages]
             run.sources[event.source_id] = Source(
@@ -114,10 +131,13 @@ def _apply(run: Run, event: e.Event) -> None:
             run.calls[event.call_id].question = event.question
         case e.UserReplied():
             call = run.calls[event.call_id]
+            if call.question and call.question.kind == "consent" and event.text != YES:
+                run.allowance.refusal = event.text
             if call.question:
                 call.replies[call.question], call.question = event.text, None
         case e.UserSpoke():
             run.messages.append(event.text)
+            run.allowance.refusal = ""
             if not run.has_plan:  # there is none to revise, so the goal is taken up again
                 for step in run.steps.values():
                     step.status = "pending" if step.settled else step.status
@@ -129,6 +149,7 @@ def _apply(run: Run, event: e.Event) -> None:
             step = _settle(run, event, "skipped")
             step.reason, step.skip_cause = event.reason, event.cause
         case e.StepRetried():
+            run.allowance.refusal = ""
             _retry(run, event.step_id)
         case e.LimitReached():
             if event.reason not in run.allowance.limits_reached:
@@ -157,10 +178,19 @@ def _step(run: Run, step_id: str) -> Step:
     return run.steps[step_id]
 
 
+def _builds_on_files(run: Run, step: Step) -> bool:
+    """Whether a planned call comes after other steps, whose readers may have seen a file by now.
+
+    They fill in its references, and even whether it runs at all can tell something.
+    """
+    return run.has_read_files and bool(step.plan.depends_on) and not step.turns
+
+
 def _adopt_plan(run: Run, revision: e.PlanMade | e.PlanRevised) -> None:
     planned = [run.steps.get(plan.id) or Step(plan) for plan in revision.steps]
     for step, plan in zip(planned, revision.steps, strict=True):
-        step.plan = plan
+        if step.id not in run.steps or step.plan != plan:
+            step.plan, step.after_files = plan, run.has_read_files
     _put_in_order(run, planned)
     run.revisions.append(revision)
     run.heard, run.plan_draft = revision.heard, None
@@ -177,7 +207,7 @@ def _expand(run: Run, parent: Step, event: e.StepExpanded) -> None:
     for item in event.items:
         depends_on = [_for_item(run, need, item, parent.plan) for need in needs]
         plan = parent.plan.child(len(parent.children) + 1, item, depends_on)
-        run.steps[plan.id] = Step(plan, parent=parent.id, item=item)
+        run.steps[plan.id] = Step(plan, parent=parent.id, item=item, after_files=parent.after_files)
         parent.children.append(plan.id)
     _put_in_order(run, run.planned)
 
@@ -200,6 +230,7 @@ def _settle(run: Run, event: e.StepDone | e.StepFailed | e.StepSkipped, status: 
 def _reset(run: Run, step_id: str) -> None:
     old = run.steps[step_id]
     step = run.steps[step_id] = Step(old.plan, usage=old.usage, parent=old.parent, item=old.item)
+    step.after_files = old.after_files
     run.considered.discard(step_id)
     if old.children:  # the items stand, and those that were done stay done
         step.children, step.expansion, step.started = old.children, old.expansion, old.started

@@ -1,7 +1,7 @@
 """A run as it stands: what folding its events gives, and what everything else reads."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 from typing import Literal
@@ -74,6 +74,7 @@ class Call:
     item: str = ""
     second_try: bool = False
     readings: list[e.FindingsNoted] = field(default_factory=list)  # of this call alone
+    after_files: bool = False  # a model that had seen a file's text had a say in it
 
     @property
     def found(self) -> e.ToolFinished | None:
@@ -117,6 +118,7 @@ class Step:
     item: str = ""
     children: list[str] = field(default_factory=list)
     expansion: e.StepExpanded | None = None  # the latest
+    after_files: bool = False  # its plan or its last turn was written after a file was read
 
     @property
     def id(self) -> str:
@@ -161,6 +163,7 @@ class Allowance:
     revisions: int = 0
     limits_reached: list[Phrase] = field(default_factory=list)
     spent: bool = False
+    refusal: str = ""  # the user's no to sending things out, which holds until they speak or retry
 
 
 @dataclass
@@ -183,7 +186,11 @@ class Run:
     plan_draft: list[PlanStep] | None = None
     approved: bool = False
     imported: bool = False
+    approved_plan: list[PlanStep] = field(default_factory=list)  # given, or agreed to in review
     has_seen_files: bool = False
+    has_read_files: bool = False  # a file's text has reached a model in this conversation
+    web_allowed: bool = False
+    no_web: bool = False  # its conversation's switch; no event holds it
     notes: list[Phrase] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     allowance: Allowance = field(default_factory=Allowance)
@@ -275,9 +282,26 @@ class Run:
 
     @property
     def asking(self) -> list[Call]:
-        """Calls with a question for the user, oldest first."""
-        live = (step for step in self.steps.values() if not step.settled)
-        return [call for step in live for call in step.calls if call.question]
+        """Calls with a question for the user, oldest first.
+
+        All that await consent share one question, which the last of them carries. It is put only
+        once the run waits, so that no other can join it while the user reads.
+        """
+        calls = [call for call in self._held if call.question and call.question.kind != "consent"]
+        if (held := self.awaiting_consent) and self.status != "running" and held[-1].question:
+            details = dict.fromkeys(call.question.detail for call in held if call.question)
+            together = held[-1].question.model_copy(update={"detail": "\n".join(details)})
+            calls.append(replace(held[-1], question=together))
+        return calls
+
+    @property
+    def awaiting_consent(self) -> list[Call]:
+        return [call for call in self._held if call.question and call.question.kind == "consent"]
+
+    @property
+    def _held(self) -> list[Call]:
+        live = {call.id for step in self.steps.values() if not step.settled for call in step.calls}
+        return [call for call in self.calls.values() if call.question and call.id in live]
 
     @property
     def user_words(self) -> list[str]:
@@ -297,11 +321,6 @@ class Run:
             ):
                 said.append(event.text)
         return said
-
-    @property
-    def has_read_files(self) -> bool:
-        handed_down = bool(self.recalled and self.recalled.has_read_files)
-        return handed_down or any(source.kind == "file" for source in self.sources.values())
 
     @property
     def is_private(self) -> bool:

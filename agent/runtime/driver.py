@@ -225,3 +225,5 @@ async def _look_at_files(journal: Journal, toolset: Toolset) -> None:
     await toolset.refresh_files(run)
     if not run.is_private and set(toolset.names) - {file.name for file in run.files}:
         journal.record(e.FilesSeen())
+    if run.is_private and toolset.tables and not run.has_read_files:
+        journal.record(e.FilesSeen(with_text=True))

@@ -39,9 +39,12 @@ class RunSummary(NamedTuple):
     own_key: bool
     share_token: str | None
     created_at: float
+    no_web: bool  # its conversation's switch
 
 
-_RUNS = sa.select(*runs.c[RunSummary._fields]).join_from(runs, conversations)
+_RUNS = sa.select(*runs.c[RunSummary._fields[:-1]], conversations.c.no_web).join_from(
+    runs, conversations
+)
 _ONE_RUN = _RUNS.where(  # built once, as every look at a live run asks it
     runs.c.id == sa.bindparam("run"), conversations.c.owner == sa.bindparam("owner")
 )
@@ -57,8 +60,8 @@ class History:
         self._owner = owner
         self._mine = conversations.c.owner == owner
 
-    def begin(self, title: str, folder: str | None = None) -> Conversation:
-        conversation = Conversation(new_id(), _title(title), folder, time.time())
+    def begin(self, title: str, folder: str | None = None, no_web: bool = False) -> Conversation:
+        conversation = Conversation(new_id(), _title(title), folder, time.time(), no_web)
         with self._database.transaction() as connection:
             connection.execute(
                 conversations.insert(), {"owner": self._owner, **conversation._asdict()}

@@ -121,6 +121,29 @@ def test_a_shared_answer_shows_no_passage_that_it_does_not_rest_on(world):
     assert [shares_its_plan(one) for one in (run, plain, follow_up)] == [False, True, False]
 
 
+def test_a_shared_answer_shows_no_files_name_and_no_rows_that_it_does_not_quote(world):
+    rows = "".join(f"Patient {name},{cost}\n" for cost, name in enumerate("ABCDEFGHIJKL"))
+    uploads = [("oncology.csv", f"name,cost\n{rows}".encode()), ("divorce.txt", b"Private.")]
+    by_name = "SELECT name, cost FROM oncology"
+    steps = (
+        step("s1", "Sum", "query_table", sql="SELECT SUM(cost) AS total FROM oncology"),
+        step("s2", "List", "query_table", ["s1"], sql=by_name),
+        step("s3", "Draw", "make_chart", ["s2"], sql=f"{by_name} LIMIT 9", kind="bar", title="All"),
+        step("s4", "Read", "read_file", ["s3"], path="divorce.txt"),
+    )
+    world.script(planner=plan(*steps), answer="The total is 66 [1].")
+    run = world.ask(uploads=uploads)
+
+    def shown(run):
+        cited = [card for card in source_cards(run, "en") if card.cited]
+        return answer_html(run, "en") + sources_html(cited, "en") + str(run.attachments)
+
+    secrets = ("oncology", "divorce", "Patient C")
+    assert all(secret in shown(run) for secret in secrets)
+    assert not any(secret in shown(for_sharing(run)) for secret in secrets)
+    assert "The total is 66" in shown(for_sharing(run))
+
+
 @pytest.mark.parametrize(
     ("here", "root"),
     [

@@ -10,7 +10,7 @@ import pytest
 from agent.records import commands as c
 from tests.support import file_stories as stories
 from tests.support.model_server import Say
-from tests.support.script import judging, plan, search, step
+from tests.support.script import judging, plan, search, searching, step, turns
 from tests.support.world import ROOT
 
 
@@ -65,6 +65,32 @@ def test_mcp_tools_join_a_run_and_a_dead_server_costs_nothing_else(world, tmp_pa
     assert (run.status, run.result.claims[0].verdict) == ("answered", "supported")
     assert "teapot" in orders.read_text()
     assert "gone" in run.answer
+
+
+@pytest.mark.parametrize(
+    ("tool", "has_read", "asks"),
+    [("look_up", False, False), ("variable", False, True), ("look_up", True, True)],
+)
+def test_an_mcp_servers_arguments_need_consent_as_any_others(world, tool, has_read, asks):
+    shop = {"command": sys.executable, "args": [str(ROOT / "tests/support/mcp_server.py")]}
+    world.set(PLAINPLAN_MCP_SERVERS=json.dumps({"mcpServers": {"shop": shop}}))
+    read = [Say("", [("read_file", {"path": "secret.txt"})])] * has_read
+    call = Say("", [(f"mcp_shop__{tool}", {"item" if tool == "look_up" else "name": "teapot"})])
+    world.script(react=[*read, call, "Done."])
+    run = world.ask(mode="react", uploads=[("secret.txt", b"The code word is teapot.")])
+    assert ["teapot" in call.question.detail for call in run.asking] == [True] * asks
+
+
+def test_with_nobody_to_ask_a_query_is_refused_and_the_answer_says_how_to_allow_it(world, tmp_path):
+    (letter := tmp_path / "letter.txt").write_text("Patient 55-0912 takes the ferry.")
+    read, ask = Say("", [("read_file", {"path": "letter.txt"})]), searching("ferry 55-0912")
+    world.script(react=turns(read, ask, "Done."))
+    question = ("ask", "What now?", "--mode", "react", "--file", letter)
+    refused = world.command(*question)
+    assert (refused.returncode, world.web.queries) == (0, [])
+    assert "--allow-web" in refused.stdout
+    assert "--allow-web" not in world.command(*question, "--allow-web").stdout
+    assert world.web.queries == ["ferry 55-0912"]
 
 
 def test_after_reading_a_file_an_unknown_address_is_opened_only_if_allowed(world):

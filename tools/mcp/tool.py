@@ -33,10 +33,6 @@ _MAY_CHANGE = Phrase(
     en="Let “{server}” run “{tool}”? It may change or send something.",
     zh="允许“{server}”运行“{tool}”吗？它可能会修改或发送内容。",
 )
-_MAY_LEAK = Phrase(
-    en="Let “{server}” run “{tool}”? It may reach other sites, and this chat is private.",
-    zh="允许“{server}”运行“{tool}”吗？它可能会访问外部网站，而这个对话里有你的私人内容。",
-)
 _CUT = Phrase(
     en="Only the first {limit:,} characters of the reply were kept.",
     zh="回复只保留了前 {limit:,} 个字符。",
@@ -49,12 +45,8 @@ def adopt(link: Link, remote: types.Tool) -> Tool:
 
     async def run(arguments: Mapping[str, Any], context: ToolContext) -> Outcome:
         shown = json.dumps(arguments, ensure_ascii=False, indent=2, sort_keys=True)
-        reaches_out = hints.open_world_hint is not False  # the protocol's default is true
-        if not hints.read_only_hint or (
-            reaches_out and (context.is_private or context.has_read_files)
-        ):
-            warning = _MAY_LEAK if hints.read_only_hint else _MAY_CHANGE
-            question = Question(text=warning.fill(**names), detail=shown)
+        if not hints.read_only_hint:
+            question = Question(text=_MAY_CHANGE.fill(**names), detail=shown)
             if not context.allows(question):
                 return question
         result = await link.call(remote.name, dict(arguments))
@@ -71,6 +63,8 @@ def adopt(link: Link, remote: types.Tool) -> Tool:
         label=label,
         faults=lambda arguments: _faults(remote.input_schema, arguments),
         run=run,
+        sends_to="service" if hints.open_world_hint is False else "anyone",  # open by default
+        confirms=not hints.read_only_hint,
     )
 
 

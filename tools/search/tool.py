@@ -12,7 +12,7 @@ from language.terms import terms
 from tools.contract import Document, Observation, Tool, ToolContext, ToolError, tool
 from tools.search.chain import Results, SearchChain
 from tools.search.contract import Hit, Query, Recent
-from tools.web.addresses import canonical, site_of
+from tools.web.addresses import canonical, is_echo_of, site_of
 from tools.web.extraction import preload
 from tools.web.reader import PageReader
 
@@ -76,7 +76,7 @@ def web_search_tool(chain: SearchChain, reader: PageReader, wait_seconds: float 
         except ToolError as error:
             return None, NOT_FOLLOWED.fill(url=url, reason=error.phrase)
 
-    @tool(en="Searching: {query}", zh="搜索：{query}")
+    @tool(en="Searching: {query}", zh="搜索：{query}", sends_to="service", searches=True)
     async def web_search(query: str, context: ToolContext, recent: Period = None) -> Observation:
         """Search the web and read the top results. Set recent only for news."""
         words = " ".join(_BANG.sub("", query).encode(errors="ignore").decode().split())
@@ -84,12 +84,19 @@ def web_search_tool(chain: SearchChain, reader: PageReader, wait_seconds: float 
             raise ToolError(EMPTY_QUERY)
         preload()
         results = await chain.search(Query(words[:_LONGEST_QUERY], recent), context.fresh)
-        chosen = _worth_reading(results.hits, _PAGES_READ[context.depth])
+
+        def may_open(url: str) -> bool:
+            """A service may hand back an address that the model put in the query."""
+            is_made_up = is_echo_of(words, url) and not is_echo_of(context.user_text, url)
+            return not (context.is_private and is_made_up)
+
+        openable = [hit for hit in results.hits if may_open(hit.url)]
+        chosen = _worth_reading(openable, _PAGES_READ[context.depth])
         top = await asyncio.gather(*(read(words, hit) for hit in chosen))
         found = [page for page, _ in top] + [_snippet(h) for h in results.hits if h not in chosen]
         notes = [note for _, note in top if note]
         if context.depth == "deep":
-            linked = await asyncio.gather(*map(follow, _best_links(words, found)))
+            linked = await asyncio.gather(*map(follow, filter(may_open, _best_links(words, found))))
             found += [page for page, _ in linked if page]
             notes += [note for _, note in linked]
         undated = [ANY_DATE.fill(service=results.service)] * bool(

@@ -44,7 +44,7 @@ def scheduling_tools(services: TripServices) -> list[Tool]:
     turn = asyncio.Lock()
     edited: list[Attachment] = []  # changes made side by side build on each other
 
-    @tool(en="Laying out the trip: {destination}", zh="排行程：{destination}")
+    @tool(en="Laying out the trip: {destination}", zh="排行程：{destination}", sends_to="service")
     async def plan_trip(
         destination: Text,
         date: Text,
@@ -94,7 +94,7 @@ def scheduling_tools(services: TripServices) -> list[Tool]:
             await add_weather(trip, services.weather, context)
             return await asyncio.to_thread(review, trip, roads, earlier, context)
 
-    @tool(en="Changing the trip", zh="修改行程")
+    @tool(en="Changing the trip", zh="修改行程", sends_to="service")
     async def change_trip(changes: Changes, context: ToolContext, trip: Text = "") -> Observation:
         """Change the trip that was made or drafted last, and check it again. Write a trip anew
         only for more or fewer days or travellers. item: its #number or name. Each op:

@@ -76,7 +76,11 @@ class TripServices:
 
 
 def trip_tools(services: TripServices) -> list[Tool]:
-    @tool(en="Checking the weather: {place}, {date}", zh="查询天气：{place} {date}")
+    @tool(
+        en="Checking the weather: {place}, {date}",
+        zh="查询天气：{place} {date}",
+        sends_to="service",
+    )
     async def get_weather(
         place: str, date: str, context: ToolContext, region: Text = ""
     ) -> Observation:
@@ -95,7 +99,7 @@ def trip_tools(services: TripServices) -> list[Tool]:
             raise ToolError(_DOWN) from error
         return _weather_report(spot, day, forecast, context)
 
-    @tool(en="Checking the itinerary: {title}", zh="核对行程：{title}")
+    @tool(en="Checking the itinerary: {title}", zh="核对行程：{title}", sends_to="service")
     async def make_itinerary(
         title: Text,
         currency: Text,

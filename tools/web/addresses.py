@@ -1,8 +1,17 @@
-"""Telling when two addresses are one page."""
+"""Comparing web addresses: with each other, and with the text that they may be taken from."""
 
 import re
 from functools import lru_cache
-from urllib.parse import parse_qsl, quote, unquote_to_bytes, urldefrag, urlencode, urljoin, urlsplit
+from urllib.parse import (
+    parse_qsl,
+    quote,
+    unquote,
+    unquote_to_bytes,
+    urldefrag,
+    urlencode,
+    urljoin,
+    urlsplit,
+)
 
 # Only as a leading label, or after a language as in en.m.wikipedia.org; never the site's own name.
 _EDITION = re.compile(r"^(?:www\d?|m|mobile|wap)\.(?=.+\.)|(?<=^[a-z]{2}\.)m\.(?=.+\.)")
@@ -12,6 +21,33 @@ _TRACKING = re.compile(
     r"|_hsenc|_hsmi|ref_src|spm|spm_id_from|vd_source|share_(?:source|medium|token)",
     re.IGNORECASE,
 )
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)
+_STARTS_HERE = r"(?<![A-Za-z0-9./@_%=-])"
+_ENDS_HERE = r"/?(?=[.,;:!?)\]>'\"*]*(?:[^!-~]|$))"
+
+
+def with_scheme(url: str) -> str:
+    url = url.strip()
+    return url if _HAS_SCHEME.match(url) else f"https://{url.removeprefix('//')}"
+
+
+def stands_in(text: str, url: str) -> bool:
+    """Whether the text has this whole address, and not merely a longer one that contains it."""
+    url = with_scheme(url).removesuffix("/")
+    return any(
+        spelling in text and re.search(_STARTS_HERE + re.escape(spelling) + _ENDS_HERE, text)
+        for spelling in filter(None, (url, url.partition("://")[2]))
+    )
+
+
+def is_echo_of(query: str, url: str) -> bool:
+    """Whether the address may be the query's own words, however a service has respelled them."""
+    address = _letters(with_scheme(url).partition("://")[2].removeprefix("www."))
+    return address in _letters(query)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unquote(text).casefold()))
 
 
 @lru_cache(maxsize=4096)  # each new source of a run is compared with all the others

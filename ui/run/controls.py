@@ -7,7 +7,7 @@ import streamlit as st
 from agent.modes.registry import MODES
 from agent.planning.replanner import unreviewed
 from agent.records import events as e
-from agent.records.commands import AnswerNow, Command, Respond, Resume, Stop, TryAgain
+from agent.records.commands import AllowWeb, AnswerNow, Command, Respond, Resume, Stop, TryAgain
 from agent.records.run import Run
 from agent.runtime.admission import IMPORTED
 from tools.contract import NO, YES
@@ -75,13 +75,19 @@ def show_questions(visit: Visit, run: Run) -> None:
         with st.container(border=True):
             st.markdown(f"**{said(question.text)}**")
             if question.detail:
-                st.code(question.detail, language="diff", wrap_lines=True)
+                st.code(
+                    question.detail,
+                    language="diff" if question.kind == "permission" else None,
+                    wrap_lines=True,
+                )
             replies = {choice: plain(choice) for choice in question.choices}
-            if question.kind == "permission":
+            if question.kind != "fact":
                 replies = {YES: t("allow"), NO: t("refuse")}
             with st.container(horizontal=True):
                 for reply, label in replies.items():
                     command_button(visit, run, Respond(call_id=call.id, text=reply), label)
+                if question.kind == "consent":
+                    command_button(visit, run, AllowWeb(), t("allow_for_conversation"))
             if question.kind == "fact":
                 st.caption(t("reply_below"))
 

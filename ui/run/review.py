@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from agent.executing.consent import visible
 from agent.export.revisions import step_scope
 from agent.planning import editing
 from agent.planning.merging import used_ids
@@ -52,6 +53,12 @@ class Editor:
                 self._show_waits(place, step)
             if scope := step_scope(step, self._steps, language()):
                 st.caption(plain(scope), width="content")
+        if self._run.is_private and (action := step.shown_action()):  # starting consents to it
+            asked = [
+                *action.arguments.values(),
+                *(step.for_each if isinstance(step.for_each, list) else []),
+            ]
+            st.code(visible(" · ".join(map(str, asked))), language=None, wrap_lines=True)
 
     def add(self, steps: Steps) -> Steps:
         return editing.added(steps, fresh_id(used_ids(self._run) | {step.id for step in steps}))

@@ -173,14 +173,6 @@ async def test_wrong_arguments_and_the_servers_own_errors_are_named(shop_url):
             await call(tools["look_up"], item="piano")
 
 
-async def test_a_tool_that_reaches_other_sites_asks_in_a_private_chat(shop_url):
-    async with connect({"shop": {"url": shop_url}}) as connections:
-        tools = await by_name(connections)
-        private = {"is_private": True}
-        assert isinstance(await call(tools["variable"], private, name="A"), Question)
-        assert (await call(tools["look_up"], private, item="teapot")).documents
-
-
 async def test_a_hung_or_stopped_call_leaves_the_connection_usable(shop_url):
     async with connect({"shop": {"url": shop_url}}, timeout=1.5) as connections:
         tools = await by_name(connections)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from mcp import types
 
 from tests.support.loopback import Loopback, json_response
+from tools.contract import inline_schema
 from tools.mcp.servers import McpServer
 from tools.mcp.tool import adopt, tool_name
 
@@ -43,3 +44,9 @@ def test_a_schema_that_is_broken_or_lives_elsewhere_is_left_to_the_server():
     with Loopback(lambda _: json_response({"type": "string"})) as elsewhere:
         assert adopted({"properties": {"n": {"$ref": elsewhere.url}}}).faults({"n": 1}) == []
     assert elsewhere.received == []
+
+
+def test_an_argument_may_have_the_name_of_a_schema_keyword():
+    names = {name: {"type": "string"} for name in ("definitions", "$defs", "title", "$ref")}
+    schema = {"type": "object", "properties": names}
+    assert inline_schema(schema | {"title": "Words", "definitions": {}}) == schema

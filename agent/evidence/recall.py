@@ -12,7 +12,7 @@ from agent.records.decisions import removals
 from agent.records.findings import Finding
 from agent.records.run import Run, Source
 from agent.records.tables import tables_of
-from language.markdown.marks import marks_in, without_marks
+from language.markdown.marks import marks_in
 from language.ranking import Ranker
 from language.tokens import clip
 from tools.contract import Attachment
@@ -113,7 +113,7 @@ def _attachments(inherited: Sequence[Attachment], runs: Sequence[Run]) -> list[A
 def _exchange(run: Run) -> e.Exchange:
     attached = [a for a in run.attachments if "for_model" not in a.data]
     shown = [r.text for r in run.results() if r.attachment and r.attachment in attached]
-    answer = "\n".join([*shown[-1:], without_marks(run.answer, run.sources)]).strip()
+    answer = "\n".join([*shown[-1:], run.answer]).strip()
     asked = [
         f"{question.text.en} {reply}"
         for call in run.calls.values()
@@ -136,8 +136,11 @@ def _sources_of(runs: Sequence[Run]) -> dict[int, Source]:
     for source in (source for run in runs for source in run.sources.values()):
         old = merged.get(source.id)
         held = set(source.passages)
-        more = [p for p in old.passages if p not in held] if old and old.url == source.url else []
-        merged[source.id] = replace(source, passages=[*source.passages, *more])
+        had = zip(old.passages, old.headings, strict=True) if old and old.url == source.url else ()
+        more = {passage: above for passage, above in had if passage not in held}
+        merged[source.id] = replace(
+            source, passages=[*source.passages, *more], headings=[*source.headings, *more.values()]
+        )
     return merged
 
 
@@ -185,6 +188,7 @@ def _evidence(
 
 
 def _carried(source: Source, passages: list[str]) -> e.SourceRead:
+    above = dict(zip(source.passages, source.headings, strict=True))
     return e.SourceRead(
         source_id=source.id,
         url=source.url,
@@ -192,4 +196,5 @@ def _carried(source: Source, passages: list[str]) -> e.SourceRead:
         kind=source.kind,
         published=source.published,
         passages=passages,
+        headings=[above[passage] for passage in passages],
     )

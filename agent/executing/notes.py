@@ -114,7 +114,9 @@ class Sources:
         """Return a finding for each note and source that bears it out, and the other notes."""
         findings, dropped = [], []
         for note in notes:
-            value = clip(" ".join(without_marks(note.value, self._ids).split()), VALUE_TOKENS)
+            # A bracket that the quote has too is the source's own, as in "paragraph [2]".
+            ids = [id_ for id_ in self._ids if f"[{id_}]" not in note.quote]
+            value = clip(" ".join(without_marks(note.value, ids).split()), VALUE_TOKENS)
             borne_out = [
                 Finding(
                     step=self._step,

@@ -18,7 +18,7 @@ from agent.records.plan import Action
 from agent.records.run import Run, Step
 from agent.records.trips import looks_up_a_sight
 from language.tokens import clip
-from tools.contract import Document, ToolContext
+from tools.contract import ToolContext
 from tools.trips import guide, values
 from tools.trips.mentions import quotes_about
 
@@ -33,14 +33,7 @@ async def note_sight(journal: Journal, model: RunModel, step: Step) -> bool:
     if not looks_up_a_sight(step) or model.evidence_tokens() > BUILTIN_PROFILE.evidence_tokens:
         return False
     run, read = journal.run, step.calls[0].passages
-    sources = {
-        id_: Document(
-            url=run.sources[id_].url,
-            title=run.sources[id_].title,
-            text="\n".join(run.sources[id_].passages[at] for own, at in sorted(read) if own == id_),
-        )
-        for id_ in dict.fromkeys(id_ for id_, _ in read)
-    }
+    sources = {id_: run.sources[id_].document for id_, _ in read}
     others = [other.item for other in run.steps.values() if other.item not in ("", step.item)]
     findings = await asyncio.to_thread(
         _findings, step, others, ToolContext(run.today, sources=sources)

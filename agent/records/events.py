@@ -210,6 +210,7 @@ class SourceRead(BaseEvent, frozen=True):
     kind: DocumentKind
     published: date | None = None
     passages: list[str]
+    headings: list[tuple[str, ...] | None] = []  # above each passage, where they are known
 
 
 class Stretch(BaseModel, frozen=True):

@@ -116,9 +116,10 @@ def _apply(run: Run, event: e.Event) -> None:
             run.has_read_files |= event.kind == "file"
             known = run.sources.get(event.source_id)
             passages = [*(known.passages if known else []), *event.passages]
-            run.sources[event.source_id] = Source(
-                event.source_id, event.url, event.title, event.kind, event.published, passages
-            )
+            own = event.headings or [None] * len(event.passages)
+            headings = [*(known.headings if known else []), *own]
+            about = event.url, event.title, event.kind, event.published
+            run.sources[event.source_id] = Source(event.source_id, *about, passages, headings)
         case e.ToolFinished() | e.ToolFailed():
             run.calls[event.call_id].result, run.calls[event.call_id].question = event, None
         case e.FindingsNoted():

@@ -1,5 +1,6 @@
 """A run as it stands: what folding its events gives, and what everything else reads."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -12,6 +13,7 @@ from agent.records.findings import Finding, name_key
 from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
 from agent.records.wording import FOR_EACH, SOME_DONE, answer_with_gaps
+from language.markdown.headings import with_headings
 from language.markdown.marks import marks_in
 from language.phrase import Language, Phrase
 from tools.contract import Attachment, Document, DocumentKind, Question, WrittenFile
@@ -48,6 +50,7 @@ class Source:
     kind: DocumentKind
     published: date | None
     passages: list[str] = field(default_factory=list)
+    headings: list[tuple[str, ...] | None] = field(default_factory=list)  # above each passage
 
     @property
     def origin(self) -> str:
@@ -57,7 +60,7 @@ class Source:
     @cached_property
     def document(self) -> Document:
         """As tools see it, at every call. A source that gains passages is replaced."""
-        text = "\n".join(self.passages)
+        text = "\n".join(with_headings(self.passages, self.headings))
         return Document(url=self.url, title=self.title, text=text, kind=self.kind)
 
 
@@ -348,10 +351,23 @@ class Run:
         return [attachment for group in latest.values() for attachment in group]
 
     @property
+    def marks(self) -> list[re.Match[str]]:
+        """The citations in the answer's text, without any [n] that its sentence only repeats."""
+        if not (result := self.result) or result.verbatim:
+            return []
+        return [
+            mark
+            for mark in marks_in(result.text, self.sources)
+            if all(
+                int(mark[1]) in c.sources for c in result.claims if c.start <= mark.start() < c.end
+            )
+        ]
+
+    @property
     def cited(self) -> list[Source]:
         if not (result := self.result):
             return []
-        marks = [] if result.verbatim else marks_in(result.text, self.sources)
+        marks = self.marks
         for shown in (a.markdown.en for a in self.attachments if a.markdown):
             marks = [*marks, *marks_in(shown, self.sources)]
         ids = {int(mark[1]) for mark in marks} | {

@@ -16,6 +16,7 @@ from tests.support.web import Page
 LETTER = [("letter.txt", b"The number is 55-0912. The clinic is by the ferry.")]
 READ = Say("", [("read_file", {"path": "letter.txt"})])
 READ_STEP = finding(step("s1", "Read", "read_file", path="letter.txt"), "number")
+LOOK = step("s0", "Look", "read_file", path="letter.txt")
 TRIP = {"currency": "EUR", "travellers": 1}
 DAY = {"date": "2099-01-01", "items": [{"kind": "sight", "title": "55-0912", "start": "10:00"}]}
 
@@ -56,14 +57,14 @@ def test_a_sheets_first_rows_count_as_read_before_any_tool_has_run(world):
 
 
 def test_all_pending_queries_come_in_one_question_and_one_yes_sends_them(world):
-    searches = search("s2", "ferry {s1}", ["s1"]), search("s3", "museum law", ["s1"])
+    searches = search("s2", "ferry {s1}", ["s1"]), search("s3", "museum {s1}", ["s1"])
     world.script(planner=plan(READ_STEP, *searches))
     run = world.ask(uploads=LETTER)
     [call] = run.asking
-    assert sorted(call.question.detail.splitlines()) == ["ferry 55-0912", "museum law"]
+    assert sorted(call.question.detail.splitlines()) == ["ferry 55-0912", "museum 55-0912"]
     assert world.web.queries == []
     assert reply(world, run, "yes").status == "answered"
-    assert sorted(world.web.queries) == ["ferry 55-0912", "museum law"]
+    assert sorted(world.web.queries) == ["ferry 55-0912", "museum 55-0912"]
 
 
 def test_a_yes_covers_only_what_was_shown(world):
@@ -83,9 +84,9 @@ def test_after_a_no_the_model_cannot_keep_asking(world):
 def test_allowing_the_conversation_holds_for_follow_ups_but_not_for_an_imported_copy(world):
     world.script(react=turns(READ, searching("ferry"), searching("museum"), "Done."))
     run = world.send(world.ask(mode="react", uploads=LETTER).id, c.AllowWeb())
-    world.script(react=turns(searching("river"), "Done."))
+    world.script(react=turns(searching("light"), "Done."))
     assert world.ask("And?", "react", conversation_id=run.conversation_id).ended
-    assert world.web.queries == ["ferry", "museum", "river"]
+    assert world.web.queries == ["ferry", "museum", "light"]
     copy = world.account.keep(from_json(to_json(run).encode()))
     assert world.ask("And?", "react", conversation_id=copy).status == "waiting"
 
@@ -99,7 +100,7 @@ def test_what_the_user_typed_or_approved_needs_none_unlike_a_value_filled_in(wor
     world.script(react=turns(READ, searching("tide museum"), searching("ide"), "Done."))
     run = world.ask("Read it, then search for tide museum", "react", uploads=LETTER)
     assert (world.web.queries, run.asking[0].question.detail) == (["tide museum"], "ide")
-    steps = READ_STEP, search("s2", "ferry", ["s1"]), search("s3", "river {s1}", ["s1"])
+    steps = LOOK, READ_STEP, search("s2", "ferry", ["s0"]), search("s3", "river {s1}", ["s1"])
     world.script(planner=plan(*steps))
     approved = world.send(world.ask(uploads=LETTER, review=True).id, c.Approve())
     given = world.ask(uploads=LETTER, plan=[PlanStep(**one) for one in steps])
@@ -107,7 +108,7 @@ def test_what_the_user_typed_or_approved_needs_none_unlike_a_value_filled_in(wor
 
 
 def test_checking_again_repeats_what_was_allowed_and_not_what_was_refused(world):
-    steps = READ_STEP, search("s2", "ferry", ["s1"]), search("s3", "55-0912", ["s2"])
+    steps = LOOK, search("s2", "ferry", ["s0"]), search("s3", "55-0912", ["s2"])
     world.script(planner=plan(*steps))
     run = reply(world, reply(world, world.ask(uploads=LETTER), "yes"), "no")
     again = world.account.wait(world.account.refresh(run.id))

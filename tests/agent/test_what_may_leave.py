@@ -15,7 +15,7 @@ from agent.records.plan import PlanStep
 from agent.settings.typed import visitor_settings
 from tests.support.loopback import Loopback, Response
 from tests.support.model_server import Say
-from tests.support.script import plan, search, searching, step, turns
+from tests.support.script import judging, plan, search, searching, step, turns
 from tests.support.stories import MODES, RIVER, river_story
 from tests.support.web import Page
 from ui.run.sharing import share_address
@@ -101,7 +101,7 @@ def test_off_the_web_nothing_goes_to_anyone_but_the_model(world, stranger):
     world.account.wait(world.account.refresh(earlier.id))
     assert [*world.web.received, *world.places.received, *stranger.received] == []
     world.account.history.set_no_web(chat, False)
-    assert world.ask(mode="react", conversation_id=chat).status == "answered"
+    assert world.ask(mode="react", conversation_id=chat, allow_web=True).status == "answered"
 
 
 def test_a_shared_answer_shows_no_passage_that_it_does_not_rest_on(world):
@@ -131,7 +131,11 @@ def test_a_shared_answer_shows_no_files_name_and_no_rows_that_it_does_not_quote(
         step("s3", "Draw", "make_chart", ["s2"], sql=f"{by_name} LIMIT 9", kind="bar", title="All"),
         step("s4", "Read", "read_file", ["s3"], path="divorce.txt"),
     )
-    world.script(planner=plan(*steps), answer="The total is 66 [1].")
+    world.script(
+        planner=plan(*steps),
+        answer="The total is 66 [1].",
+        judge=judging(lambda *_: ("supported", "total: 66")),
+    )
     run = world.ask(uploads=uploads)
 
     def shown(run):
@@ -140,7 +144,7 @@ def test_a_shared_answer_shows_no_files_name_and_no_rows_that_it_does_not_quote(
 
     secrets = ("oncology", "divorce", "Patient C")
     assert all(secret in shown(run) for secret in secrets)
-    assert not any(secret in shown(for_sharing(run)) for secret in secrets)
+    assert [secret for secret in secrets if secret in shown(for_sharing(run))] == []
     assert "The total is 66" in shown(for_sharing(run))
 
 

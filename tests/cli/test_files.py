@@ -72,7 +72,10 @@ def test_mcp_tools_join_a_run_and_a_dead_server_costs_nothing_else(world, tmp_pa
     [("look_up", False, False), ("variable", False, True), ("look_up", True, True)],
 )
 def test_an_mcp_servers_arguments_need_consent_as_any_others(world, tool, has_read, asks):
-    shop = {"command": sys.executable, "args": [str(ROOT / "tests/support/mcp_server.py")]}
+    shop = {
+        "command": sys.executable,
+        "args": [str(ROOT / "tests/support/mcp_server.py"), "--faulty"],
+    }
     world.set(PLAINPLAN_MCP_SERVERS=json.dumps({"mcpServers": {"shop": shop}}))
     read = [Say("", [("read_file", {"path": "secret.txt"})])] * has_read
     call = Say("", [(f"mcp_shop__{tool}", {"item" if tool == "look_up" else "name": "teapot"})])

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agent.settings.layers import Values, over_saved, tidy
-from agent.settings.limits import Limits, plain_number
+from agent.settings.limits import Limits
 from agent.settings.typed import SEARCH_NEEDS, Settings, parse_settings, visitor_settings
 from language.phrase import Phrase, PlainError
 from tools.search.failures import SearchError
@@ -19,10 +19,6 @@ NO_SERVICE = Phrase(
 NOT_AN_ADDRESS = Phrase(
     en="“{value}” is not a web address. Write it like https://search.example.org.",
     zh="“{value}”不是网址。请写成 https://search.example.org 这样的形式。",
-)
-TWO_READINGS = Phrase(
-    en="“{value}” could be {small} or {large} dollars. Write the one that you mean.",
-    zh="“{value}”可能是 {small} 美元，也可能是 {large} 美元。请写明是哪一个。",
 )
 ABOVE_THE_HOSTS = Phrase(
     en="{value} is more than the {limit} that this app allows. Choose {limit} or less.",
@@ -59,7 +55,6 @@ class Choices:
             raise PlainError(NO_SERVICE)
         if address := changes.get(SEARCH_NEEDS["searxng"]):
             _check_address(address)
-        _check_cost(changes.get("PLAINPLAN_MAX_COST", ""))
         choices = Choices(self.host, tidy({**self.chosen, **typed}), self.for_owner)
         held, asked = choices.settings().limits, Limits.read(changes)
         for field, name in Limits.setting_names().items():
@@ -82,10 +77,3 @@ def _check_address(typed: str) -> None:
         is_one = False
     if not is_one:
         raise PlainError(NOT_AN_ADDRESS.fill(value=typed))
-
-
-def _check_cost(typed: str) -> None:
-    """A wrong guess would make the cap a thousand times too high."""
-    if found := re.fullmatch(r"\$? ?([1-9]\d{0,2})[,，](\d{3})", typed):
-        small = _text(float(f"{found[1]}.{found[2]}"))
-        raise PlainError(TWO_READINGS.fill(value=typed, small=small, large=plain_number(typed)))

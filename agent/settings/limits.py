@@ -16,6 +16,12 @@ BAD_NUMBER = Phrase(
     zh="设置 {name} 的值“{value}”无效。请改为一个大于零的{kind}。",
 )
 
+TWO_READINGS = Phrase(
+    en="The setting {name} is “{value}”, which could be {small} or {large}. Write the one that "
+    "you mean.",
+    zh="设置 {name} 的值“{value}”可能是 {small}，也可能是 {large}。请写明是哪一个。",
+)
+
 DEEP_FACTORS = {
     "max_plan_steps": 2,
     "max_run_steps": 3,
@@ -25,11 +31,16 @@ DEEP_FACTORS = {
 }
 
 
-def plain_number(typed: str) -> str:
-    """A comma groups thousands where it can, and is otherwise a decimal mark: 0,50 is a half."""
+def _plain_number(name: str, typed: str, is_count: bool) -> str:
+    """Return the number as Python writes it. 0,50 is a half; 1,500 is clear only as a count."""
     text = unicodedata.normalize("NFKC", typed).replace("。", ".").strip("$ ")
-    if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?", text):
-        return re.sub("[, ]", "", text)
+    found = re.fullmatch(r"\+?([1-9]\d{0,2})[,.](\d{3})", text)
+    if found and not (is_count and "," in text):
+        small, large = f"{found[1]}.{found[2]}".rstrip("0").rstrip("."), found[1] + found[2]
+        if small != text:  # 1.125 is how a saved setting writes that number
+            raise PlainError(TWO_READINGS.fill(name=name, value=typed, small=small, large=large))
+    if re.fullmatch(r"\+?[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?", text):
+        return text.replace(",", "").replace(" ", "")
     return text.replace(",", ".")
 
 
@@ -46,11 +57,13 @@ class Numbers(BaseModel):
     def read(cls, values: Mapping[str, str], **defaults: float) -> Self:
         names = cls.setting_names()
         given = {field: values[name] for field, name in names.items() if name in values}
+        counts = {f for f, info in cls.model_fields.items() if info.annotation in (int, int | None)}
+        plain = {f: _plain_number(names[f], typed, f in counts) for f, typed in given.items()}
         try:
-            read = cls.model_validate(defaults | {k: plain_number(v) for k, v in given.items()})
+            read = cls.model_validate(defaults | plain)
         except ValidationError as error:
             field = str(error.errors()[0]["loc"][0])
-            whole = cls.model_fields[field].annotation is int
+            whole = field in counts
             kind = Phrase(en="whole number", zh="整数") if whole else Phrase(en="number", zh="数字")
             phrase = BAD_NUMBER.fill(name=names[field], value=given[field], kind=kind)
             raise PlainError(phrase) from error
@@ -120,6 +133,7 @@ class Hosting(Numbers):
     max_runs_at_once: int = Field(50, gt=0)
     visitor_runs_at_once: int = Field(3, gt=0)
     visitor_files_mb: float = Field(100, gt=0)
+    memory_mb: float = Field(690, gt=0)
     keep_days: float = Field(30, gt=0)
 
 

@@ -123,10 +123,27 @@ def test_a_spending_cap_is_read_as_it_was_meant(typed, cap):
     assert stored == {"PLAINPLAN_MAX_COST": f"{cap:g}"}
 
 
+@pytest.mark.parametrize("name", ["MAX_COST", "MAX_SECONDS", "MAX_UPLOAD_MB", "KEEP_DAYS"])
+@pytest.mark.parametrize("typed", ["1,500", "$1,500", "１，５００", "1.500", "2.000", "32,768"])
+def test_a_number_with_two_readings_is_refused_in_the_environment(name, typed):
+    with pytest.raises(PlainError, match=f"PLAINPLAN_{name} .* could be"):
+        parse_settings({f"PLAINPLAN_{name}": typed})
+
+
+def test_a_count_may_group_its_thousands_with_a_comma_but_not_with_a_point():
+    settings = parse_settings(
+        {"PLAINPLAN_DAILY_CALLS": "1,500", "PLAINPLAN_CONTEXT_TOKENS": "8,192"}
+    )
+    assert (settings.hosting.daily_calls, settings.context_tokens) == (1500, 8192)
+    with pytest.raises(PlainError, match="2 or 2000"):
+        parse_settings({"PLAINPLAN_DAILY_CALLS": "2.000"})
+
+
 @pytest.mark.parametrize(
     ("typed", "why"),
     [
-        ({"PLAINPLAN_MAX_COST": "1,500"}, "1.5 or 1500 dollars"),
+        ({"PLAINPLAN_MAX_COST": "1,500"}, "1.5 or 1500"),
+        ({"PLAINPLAN_MAX_UPLOAD_MB": "1,500"}, "1.5 or 1500"),
         ({"PLAINPLAN_MAX_TURNS": "2,5"}, "whole number"),
         ({"PLAINPLAN_MAX_TURNS": "6"}, "more than the 5"),
         ({"SEARXNG_URL": "not an address"}, "not a web address"),

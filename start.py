@@ -43,7 +43,7 @@ def install(extras: str) -> bool:
         return True
     print("Installing into .venv. The first time takes a few minutes.", file=sys.stderr)
     if not shutil.which("pip", path=PROGRAMS):
-        venv.create(ENVIRONMENT, with_pip=True)
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")  # as the command does
     target = f".[{extras}]" if extras else "."
     pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
     if run(PYTHON, *pip, "--constraint", "requirements.txt", "--editable", target):

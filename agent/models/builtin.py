@@ -44,6 +44,26 @@ UNUSABLE = Phrase(
     zh="无法加载模型文件 {name}：文件已损坏，或这台电脑的内存不够。"
     "请重新下载，或换一个 GGUF 文件。",
 )
+NO_LIBRARY = Phrase(
+    en="The built-in model needs a system library that could not be loaded ({detail}). {advice}",
+    zh="内置模型需要的一个系统库无法加载（{detail}）。{advice}",
+)
+LIBRARY_ADVICE = {
+    "linux": Phrase(
+        en="Install it, then try again. It is usually libgomp: “sudo apt install libgomp1”, or "
+        "“sudo dnf install libgomp”.",
+        zh="请安装后重试。缺少的通常是 libgomp：运行“sudo apt install libgomp1”"
+        "或“sudo dnf install libgomp”。",
+    ),
+    "win32": Phrase(
+        en="Install the Microsoft Visual C++ Redistributable (x64), then try again.",
+        zh="请安装 Microsoft Visual C++ 可再发行程序包（x64）后重试。",
+    ),
+}
+REINSTALL = Phrase(
+    en="Install Plainplan's “local” extra again, or use an API key.",
+    zh="请重新安装 Plainplan 的“local”选项，或改用 API 密钥。",
+)
 STOPPED = Phrase(
     en="The built-in model stopped, perhaps for lack of memory. Close some programs and try again.",
     zh="内置模型意外停止，可能是内存不足。请关闭其他程序后重试。",
@@ -139,6 +159,11 @@ class LlamaServer:
         for line in self.process.stdout:
             if line.startswith(b'{"address"'):
                 return str(json.loads(line)["address"])
+            if line.startswith(b'{"missing"'):
+                self.stop()
+                detail, advice = json.loads(line)["missing"], LIBRARY_ADVICE.get(sys.platform)
+                phrase = NO_LIBRARY.fill(detail=detail, advice=advice or REINSTALL)
+                raise ModelError("setting", phrase)
         raise EOFError
 
 

@@ -1,18 +1,21 @@
 """Serves a GGUF file with llama.cpp, as a child process of builtin.py.
 
-It reads its settings as a line of JSON, prints its address, and lives until its input closes,
-which also happens when the parent is killed.
+It reads its settings as a line of JSON, prints its address or what is missing, and lives until its
+input closes, which also happens when the parent is killed.
 """
 
 import json
 import os
 import sys
 
-import xllamacpp
-
 
 def main() -> None:
     settings = json.loads(sys.stdin.readline())
+    try:
+        import xllamacpp
+    except (ImportError, OSError) as error:  # the wheel needs libraries that it does not bring
+        print(json.dumps({"missing": str(error)}), flush=True)
+        return
     params = xllamacpp.CommonParams()
     params.model.path = settings["file"]
     params.n_ctx = settings["context_tokens"]

@@ -1,14 +1,17 @@
 """The model as a run uses it: each call is within the limits, budgeted, dated and recorded."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import NoReturn
 from zoneinfo import ZoneInfo
 
 from agent.context.journal import Journal
-from agent.evidence.prompt_budget import evidence_budget, reply_room, request_tokens
+from agent.context.spending import Spending, Unaffordable
+from agent.evidence.prompt_budget import FRAME_TOKENS, evidence_budget, reply_room, request_tokens
 from agent.models.contract import Listener, Model, ModelError, Request
 from agent.records import events as e
 from agent.records.reply import Reply, RequestUsage
@@ -17,6 +20,8 @@ from agent.settings.limits import Limits
 from language.phrase import Phrase, PlainError
 
 SHRINKS = 3  # how often the evidence is halved for a prompt that the model finds too long
+ROUTINE_ROLES = ("executor", "checker")  # they read and judge, which takes little thinking
+LAST_ROLES = ("answer", "checker")  # nothing is held back from them
 
 CALLS_SPENT = Phrase(
     en="The limit of {limit} model calls was reached.", zh="已达到 {limit} 次模型调用的上限。"
@@ -46,6 +51,7 @@ class RunModel:
         self._journal = journal
         self._limits = limits
         self._before_call = before_call
+        self._spending = Spending(limits.max_cost, journal.run) if limits.max_cost else None
         self._calls_under_way = 0
         self._shrunk_to: int | None = None
 
@@ -79,12 +85,15 @@ class RunModel:
         on_text: Callable[[str], None] | None = None,
     ) -> Reply:
         """Make one call. Raises LimitExceeded or ModelError."""
-        self._check_limits(role)
+        self._check_calls(role)
         self._calls_under_way += 1
         try:
             await self._journal.stored()
             await self._admit()
             listener = Listener(on_text, self._record_wait)
+            if self._spending:
+                kept = 0 if role in LAST_ROLES else self.evidence_tokens("answer") + FRAME_TOKENS
+                listener = replace(listener, reserve=partial(self._spending.reserve, kept))
             return await self._recorded(role, build, listener, step_id)
         finally:
             self._calls_under_way -= 1
@@ -94,12 +103,15 @@ class RunModel:
     ) -> Reply:
         """A call counts however it ends, or cutting calls short would slip past the limit."""
         model, began = self._models[role], time.monotonic()
-        reply, fault = Reply(spend=RequestUsage(cost=0)), None
+        reply, fault, is_made = Reply(spend=RequestUsage(cost=0)), None, True
         try:
             reply = await self._fitted(role, build, listener)
         except ModelError as error:
             fault = error.phrase
             raise
+        except Unaffordable:
+            is_made = False
+            self._refuse(MONEY_SPENT.fill(limit=f"{self._limits.max_cost:g}"))
         finally:
             called = e.ModelCalled(
                 role=role,
@@ -110,18 +122,28 @@ class RunModel:
                 thinking=reply.thinking,
                 fault=fault,
             )
-            self._journal.record(called)
+            if is_made:
+                self._journal.record(called)
         return reply
 
     async def _fitted(self, role: e.Role, build: RequestBuilder, listener: Listener) -> Reply:
         """Send the request with as much evidence as fits, and with less after an overflow."""
         run, model, shrinks = self._journal.run, self._models[role], 0
+        affordable = math.inf
         while True:
-            budget = self.room_in(role, build)
+            budget = int(min(self.room_in(role, build), affordable))
             request = _dated(build(budget), run)
             room = reply_room(request, model.profile)
+            request = replace(request, max_tokens=room, little_thinking=role in ROUTINE_ROLES)
             try:
-                return await model.complete(replace(request, max_tokens=room), listener)
+                return await model.complete(request, listener)
+            except Unaffordable:
+                if (
+                    role != "answer" or shrinks == SHRINKS
+                ):  # an answer from less is better than none
+                    raise
+                shrinks += 1
+                affordable = min(budget, request_tokens(request)) // 2
             except ModelError as error:
                 if error.kind != "overflow" or shrinks == SHRINKS:
                     raise
@@ -129,16 +151,11 @@ class RunModel:
                 shrinks += 1
                 self._shrunk_to = min(budget, request_tokens(request)) // 2
 
-    def _check_limits(self, role: e.Role) -> None:
-        """One call, and about one call's cost, are held back for the answer."""
-        allowance, limits = self._journal.run.allowance, self._limits
-        ahead = self._calls_under_way + (role not in ("answer", "checker"))
-        most = self._most_calls()
-        cost = allowance.usage.known_cost + ahead * allowance.dearest_call
-        if allowance.usage.model_calls + ahead >= most:
+    def _check_calls(self, role: e.Role) -> None:
+        """One call is held back for the answer."""
+        ahead, most = self._calls_under_way + (role not in LAST_ROLES), self._most_calls()
+        if self._journal.run.allowance.usage.model_calls + ahead >= most:
             self._refuse(CALLS_SPENT.fill(limit=most))
-        if limits.max_cost is not None and cost >= limits.max_cost:
-            self._refuse(MONEY_SPENT.fill(limit=f"{limits.max_cost:g}"))
 
     def _most_calls(self) -> int:
         run = self._journal.run

@@ -2,26 +2,27 @@
 
 import asyncio
 import json
-import os
 import random
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cachetools import LRUCache
 
-from agent.models import error_messages
-from agent.models.contract import Listener, ModelError, Request, UserText
+from agent.models import error_messages, ollama
+from agent.models.contract import Estimate, Listener, ModelError, Request, Reservation, UserText
 from agent.models.endpoint import Endpoint
 from agent.models.incoming import ReplyBuilder
-from agent.models.outgoing import least_reply, limit_reply, prompt_tokens, reply_limit, write_body
-from agent.models.prices import listed_context, together, usage_of
+from agent.models.outgoing import least_reply, limit_reply, reply_limit, write_body
+from agent.models.prices import listed_context, price_of, together, usage_of
 from agent.models.profile import DEFAULT_PROFILE, ModelProfile
 from agent.models.provider_error import ProviderError
 from agent.models.providers import Quirk
 from agent.models.quirks import quirk_guessed, quirk_named
+from agent.models.throttle import Throttle, throttle_for
 from agent.records.reply import Reply, RequestUsage
 from language.phrase import Phrase
 from language.tokens import tokens
@@ -36,6 +37,8 @@ NO_MODELS = Phrase(
 
 LOCAL_SLOWNESS = 6  # a model on the user's own computer or network gets this many times as long
 THROTTLE_SLOWNESS = 8  # so that the usual waits add up to the minute that a throttle lasts
+MORE_ROUNDS = 3  # of 429s from a provider that has been answering: the waits then pass a minute
+MOST_REQUEUES = 20  # for one call that is refused while others get through
 NO_CALL_WAS_MADE = "Your last reply was a tool call that could not be made. {instead}"
 CALL_PROPERLY = "Call a tool in the way that you were told to, or answer in plain words."
 ANSWER_IN_WORDS = "No tool can be used now: answer in plain words, from what is above."
@@ -87,6 +90,7 @@ class ChatModel:
         self._retries = retries
         self._model = endpoint.model
         self._listed_context: int | None = None  # looked up after a reply: the list loads slowly
+        self._served_context: int | None = None  # as Ollama reports it
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
         # A guess may be wrong, so it holds only for this run and for requests of the same shape.
@@ -100,14 +104,14 @@ class ChatModel:
     @property
     def profile(self) -> ModelProfile:
         """The given profile, with what the preset says and what refusals have shown."""
-        given, learned = self._profile, self._learned
-        known = learned.context_tokens or self._silent_context or given.context_tokens
-        sizes = filter(None, [known or self._listed_context, learned.minute_tokens])
-        return replace(
-            given.with_context(min(sizes, default=None)),
-            minute_tokens=learned.minute_tokens,
-            quirks=given.quirks.union(self._endpoint.preset.quirks, learned.quirks),
+        preset, learned = self._endpoint.preset, self._learned
+        shown = replace(
+            learned,
+            context_tokens=self._served_context or learned.context_tokens,
+            quirks=learned.quirks.union(preset.quirks),
         )
+        assumed = ollama.assumed_context() if preset.cuts_prompts else self._listed_context
+        return self._profile.fitted(shown, assumed)
 
     @property
     def first_token_seconds(self) -> float:
@@ -120,36 +124,54 @@ class ChatModel:
         if connection:
             await connection.aclose()
 
+    async def prepare(self) -> None:
+        """Find out the context of a server that would never refuse a prompt for its length."""
+        if not self._endpoint.preset.cuts_prompts or self._served_context:
+            return
+        connection, wait = await self._connected(), self.first_token_seconds
+        try:
+            self._model = self._model or await self._first_listed(connection)
+        except ProviderError:
+            return  # the first call meets the same fault, and gives the advice
+        self._served_context = await ollama.served_context(connection, self._model, wait)
+
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         listener = listener or Listener()
-        connection = await self._connected()
-        show = _when_changed(listener.on_text)
-        attempt = 1
-        while True:
-            try:
-                if not self._model:
-                    self._model = await self._first_listed(connection)
-                return await self._until_usable(connection, request, show)
-            except ProviderError as fault:
-                error_messages.recode(fault, self._endpoint)
-                wait = self._wait_after(fault, attempt, connection.has_answered)
-                if wait is None:
-                    raise self._error(fault, connection.has_answered) from None
-                if listener.on_wait:
-                    await listener.on_wait(error_messages.waiting(fault, self._endpoint, wait))
-            await asyncio.sleep(wait)
-            attempt += 1
+        listener = replace(listener, on_text=_when_changed(listener.on_text))
+        connection, throttle = await self._connected(), throttle_for(self._endpoint)
+        await self.prepare()
+        failures = requeues = 0
+        with throttle.joined():
+            while True:
+                try:
+                    self._model = self._model or await self._first_listed(connection)
+                    return await self._until_usable(connection, request, listener)
+                except ProviderError as fault:
+                    error_messages.recode(fault, self._endpoint)
+                    if is_busy := fault.status == 429 and bool(self._model):
+                        requeues += 1
+                        wait = self._pause_after(fault, throttle, requeues)
+                    else:
+                        failures += 1
+                        wait = self._wait_after(fault, failures, connection.has_answered)
+                    if wait is None:
+                        raise self._error(fault, connection.has_answered) from None
+                    reason = error_messages.waiting(fault, self._endpoint, wait)
+                with throttle.paused() if is_busy else nullcontext():
+                    if listener.on_wait:
+                        await listener.on_wait(reason)
+                    await asyncio.sleep(wait)
 
     async def _until_usable(
-        self, connection: "Connection", request: Request, show: Callable[[str], None] | None
+        self, connection: "Connection", request: Request, listener: Listener
     ) -> Reply:
         """Ask again after a reply that was lost to thinking, or to a call that cannot be made."""
-        answers = [await self._negotiate(connection, request, show)]
+        answers = [await self._negotiate(connection, request, listener)]
         for remedy in self._remedies() if answers[-1].is_starved else ():
             quirks = self.profile.quirks | self._guesses_for(request) | remedy
             body = write_body(request, self._model, quirks, self.profile.minute_tokens)
             try:
-                answers.append(await self._ask(connection, request, body, show))
+                answers.append(await self._ask(connection, request, body, listener))
             except ProviderError as fault:
                 if error_messages.may_pass(fault):
                     raise
@@ -160,7 +182,7 @@ class ChatModel:
             instead = CALL_PROPERLY if request.tools else ANSWER_IN_WORDS
             told = UserText(NO_CALL_WAS_MADE.format(instead=instead))
             again = replace(request, messages=[*request.messages, told])
-            answers.append(await self._negotiate(connection, again, show))
+            answers.append(await self._negotiate(connection, again, listener))
         spend = reduce(together, (answer.reply.spend for answer in answers))
         reply, _, _, lost_its_end = answers[-1]
         return reply.model_copy(update={"spend": spend, "cut": reply.cut or lost_its_end})
@@ -174,7 +196,7 @@ class ChatModel:
         return self._guesses[json.dumps([request.schema, [t.name for t in request.tools]])]
 
     async def _negotiate(
-        self, connection: "Connection", request: Request, show: Callable[[str], None] | None
+        self, connection: "Connection", request: Request, listener: Listener
     ) -> _Answer:
         """Ask in ever plainer forms until one is taken. Each round adds a quirk, so it ends."""
         guesses = self._guesses_for(request)
@@ -185,7 +207,7 @@ class ChatModel:
             quirks = self.profile.quirks | self._remedy | guesses | named | guessed
             body = write_body(request, self._model, quirks, self.profile.minute_tokens)
             try:
-                answer = await self._ask(connection, request, body, show)
+                answer = await self._ask(connection, request, body, listener)
             except ProviderError as fault:
                 if quirk := quirk_named(fault, body, quirks):
                     named.add(quirk)
@@ -206,11 +228,11 @@ class ChatModel:
         connection: "Connection",
         request: Request,
         body: dict[str, Any],
-        show: Callable[[str], None] | None,
+        listener: Listener,
     ) -> _Answer:
         """Where a plan counts the reply's limit as used, that limit is lowered to what is left."""
         try:
-            return await self._send(connection, request, body, show)
+            return await self._send(connection, request, body, listener)
         except ProviderError as fault:
             if not (sizes := error_messages.minute_limit_in(fault)):
                 raise
@@ -219,37 +241,36 @@ class ChatModel:
             if (left := reply_limit(body) - (requested - allowed)) < least_reply(request):
                 raise
         limit_reply(body, left)
-        return await self._send(connection, request, body, show)
+        return await self._send(connection, request, body, listener)
 
     async def _send(
         self,
         connection: "Connection",
         request: Request,
         body: dict[str, Any],
-        show: Callable[[str], None] | None,
+        listener: Listener,
     ) -> _Answer:
-        if (limit := self._silent_context) and prompt_tokens(body) > limit:
+        context = self.profile.context_tokens if self._endpoint.preset.cuts_prompts else None
+        if context and ollama.may_be_cut(body, context):
             raise ModelError("overflow", error_messages.OVERFLOW)
         builder = ReplyBuilder(request)
-        wait = self.first_token_seconds
-        try:
-            await connection.complete(
-                body,
-                builder,
-                lambda: show(builder.visible()) if show else None,
-                first_token=wait,
-                stall=self._retries.stall * wait / self._retries.first_token,
-            )
-        except ProviderError:
-            if show:
-                show("")
-            raise
+        async with await self._reservation(body, listener) as reservation:
+            limit_reply(body, reservation.reply_tokens)
+            try:
+                await self._receive(connection, body, builder, listener.on_text)
+            finally:
+                reservation.written_tokens = builder.written_tokens
+            usage = await usage_of(builder.usage, builder.model or self._model, self._endpoint)
+            reservation.usage = usage
+        if self._served_context and ollama.was_cut(usage.input_tokens, self._served_context):
+            if listener.on_text:
+                listener.on_text("")
+            raise ModelError("overflow", error_messages.OVERFLOW)
         reply = (
             await asyncio.to_thread(builder.reply) if builder.may_need_repair else builder.reply()
         )
-        if show:
-            show(reply.text)
-        usage = await usage_of(builder.usage, builder.model or self._model, self._endpoint)
+        if listener.on_text:
+            listener.on_text(reply.text)
         if not self.profile.context_tokens:
             self._listed_context = await listed_context(self._model, self._endpoint)
         thought = (builder.usage and builder.usage.thinking_tokens) or tokens(reply.thinking)
@@ -262,12 +283,55 @@ class ChatModel:
             called_in_vain=builder.called_in_vain,
         )
 
+    async def _reservation(
+        self, body: dict[str, Any], listener: Listener
+    ) -> AbstractAsyncContextManager[Reservation]:
+        if not listener.reserve:
+            return nullcontext(Reservation(reply_limit(body)))
+        prompt = tokens(json.dumps(body, ensure_ascii=False))
+        price = await price_of(self._model, self._endpoint, prompt)
+        return listener.reserve(Estimate(self._model, prompt, reply_limit(body), price))
+
+    async def _receive(
+        self,
+        connection: "Connection",
+        body: dict[str, Any],
+        builder: ReplyBuilder,
+        show: Callable[[str], None] | None,
+    ) -> None:
+        wait = self.first_token_seconds
+        try:
+            async with throttle_for(self._endpoint).turn():
+                await connection.complete(
+                    body,
+                    builder,
+                    lambda: show(builder.visible()) if show else None,
+                    first_token=wait,
+                    stall=self._retries.stall * wait / self._retries.first_token,
+                )
+        except ProviderError:
+            if show:
+                show("")
+            raise
+
+    def _pause_after(self, fault: ProviderError, throttle: Throttle, requeues: int) -> float | None:
+        """How long the whole queue waits after a 429. Attempts are counted for the queue."""
+        is_patient = throttle.has_answered and not fault.retry_after
+        rounds = self._retries.attempts + MORE_ROUNDS * is_patient
+        if throttle.refusals >= rounds or requeues > MOST_REQUEUES:
+            return None
+        return self._backoff(fault, max(1, throttle.refusals))
+
     def _wait_after(self, fault: ProviderError, attempt: int, has_answered: bool) -> float | None:
         """How long to wait before the next attempt, or None if there should be none."""
         retries = self._retries
         is_dead = fault.cause in ("unreachable", "garbled") and not has_answered
         attempts = min(retries.attempts, 2) if is_dead else retries.attempts
-        if attempt >= attempts or not error_messages.may_pass(fault):
+        return self._backoff(fault, attempt) if attempt < attempts else None
+
+    def _backoff(self, fault: ProviderError, attempt: int) -> float | None:
+        retries = self._retries
+        if not error_messages.may_pass(fault):
             return None
         if fault.retry_after is not None:
             return fault.retry_after if fault.retry_after <= retries.longest_wait else None
@@ -309,12 +373,6 @@ class ChatModel:
 
     def _learn(self, **changes: Any) -> None:
         LEARNED[self._identity] = replace(self._learned, **changes)
-
-    @property
-    def _silent_context(self) -> int | None:
-        preset = self._endpoint.preset
-        setting = os.environ.get(preset.context_variable, "").strip()
-        return (setting.isdecimal() and int(setting)) or preset.silent_context
 
 
 def _when_changed(on_text: Callable[[str], None] | None) -> Callable[[str], None] | None:

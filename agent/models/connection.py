@@ -90,6 +90,18 @@ class Connection:
         names = [name.removeprefix("models/") for name in ids if isinstance(name, str)]
         return [name for name in dict.fromkeys(names) if name and not _NOT_FOR_CHAT.search(name)]
 
+    async def native(self, path: str, seconds: float, body: Mapping[str, Any] | None = None) -> Any:
+        """Ask the server's own API, which stands beside /v1. With a body, it is a POST."""
+
+        def send(base: str) -> Awaitable[httpx2.Response]:
+            url = base.removesuffix("/v1") + path
+            if body is None:
+                return self._client.get(url, cast_to=httpx2.Response, stream=True)
+            return self._client.post(url, cast_to=httpx2.Response, body=body, stream=True)
+
+        async with self._exchange(send, seconds) as (response, _):
+            return _parsed(await read_body(response, _LONGEST_BODY))
+
     async def complete(
         self,
         body: Mapping[str, Any],

@@ -1,11 +1,13 @@
 """The seam between the engine and a model. Nothing of a provider shows through it."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from agent.models.prices import Price
 from agent.models.profile import ModelProfile
-from agent.records.reply import Reply
+from agent.records.reply import Reply, RequestUsage
 from language.phrase import Phrase, PlainError
 from tools.contract import Tool
 
@@ -31,6 +33,26 @@ class Request:
     tools: Sequence[Tool] = ()
     schema: dict[str, Any] | None = None  # asks for JSON of this shape; the caller still checks it
     max_tokens: int = 1024  # room for the visible reply; thinking gets more on top
+    little_thinking: bool = False  # the job is routine, so long thought only costs time and money
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The most that one request to a provider can use. A call may take several requests."""
+
+    model: str
+    prompt_tokens: int
+    reply_tokens: int  # thinking included
+    price: Price | None  # None if the model is not in the price list
+
+
+@dataclass
+class Reservation:
+    """Leave to send one request. The model fills in what the request used."""
+
+    reply_tokens: int  # may be fewer than were asked for
+    written_tokens: int = 0  # by our own count, for a reply that breaks off
+    usage: RequestUsage | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +61,7 @@ class Listener:
 
     on_text: Callable[[str], None] | None = None  # the whole text so far; "" when a retry begins
     on_wait: Callable[[Phrase], Awaitable[None]] | None = None  # why, and for how long
+    reserve: Callable[[Estimate], AbstractAsyncContextManager[Reservation]] | None = None
 
 
 ErrorKind = Literal[

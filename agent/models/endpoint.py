@@ -4,6 +4,7 @@ import ipaddress
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from agent.models.providers import PROVIDERS, Provider
@@ -132,7 +133,8 @@ def _is_nearby(host: str) -> bool:
 def _provider_at(address: SplitResult) -> str:
     for name, preset in PROVIDERS.items():
         home = urlsplit(preset.base_url)
-        if preset.needs_key and address.hostname in (home.hostname, *preset.other_hosts):
+        hosts = (home.hostname or "", *preset.other_hosts)
+        if preset.needs_key and any(fnmatchcase(address.hostname or "", host) for host in hosts):
             return name
         if preset.known_by_port and address.port == home.port:
             return name

@@ -17,9 +17,12 @@ NO_CREDIT = Phrase(
     zh="你在 {who} 的账户余额不足。请充值，或换一个服务商。",
 )
 DAILY_LIMIT = Phrase(
-    en="Today's allowance at {who} is used up. Try again tomorrow, or choose another model.",
-    zh="今天在 {who} 的额度已用完。请明天再试，或换一个模型。",
+    en="Today's allowance at {who}{quota} is used up. Try again tomorrow, or choose {other}.",
+    zh="今天在 {who} 的额度{quota}已用完。请明天再试，或改用{other}。",
 )
+QUOTA = Phrase(en=" ({count} requests a day)", zh="（每天 {count} 次请求）")
+ANOTHER_MODEL = Phrase(en="another model", zh="其他模型")
+LASTING_MODEL = Phrase(en="{name}, whose free allowance is larger", zh="免费额度更多的 {name}")
 UNKNOWN_MODEL = Phrase(
     en="{who} has no model named “{model}” that you can use. Choose another in your settings.",
     zh="{who} 没有可供你使用的模型“{model}”。请在设置中换一个模型。",
@@ -219,8 +222,17 @@ def error_for(fault: ProviderError, endpoint: Endpoint, *, has_answered: bool) -
         model=_without_key(endpoint.model, endpoint),
         trouble=_trouble(fault, endpoint),
         detail=_detail(fault, endpoint),
+        quota=QUOTA.fill(count=fault.daily_requests) if fault.daily_requests else "",
+        other=_other_model(endpoint),
     )
     return ModelError(kind, filled)
+
+
+def _other_model(endpoint: Endpoint) -> Phrase:
+    lasting = endpoint.preset.lasting_model
+    return (
+        LASTING_MODEL.fill(name=lasting) if lasting not in ("", endpoint.model) else ANOTHER_MODEL
+    )
 
 
 def _who(endpoint: Endpoint) -> str:

@@ -15,6 +15,7 @@ from agent.models.thinking import split_thinking
 from agent.models.written_calls import before_markup, markup_start, written_calls
 from agent.records.plan import Action
 from agent.records.reply import Reply, ToolCall
+from language.tokens import tokens
 
 _OUT_OF_ROOM = ("length", "model_length", "max_tokens")
 _CUT = (*_OUT_OF_ROOM, "content_filter", "sensitive")
@@ -77,6 +78,10 @@ class ReplyBuilder:
         return not (self._content or self._reasoning or self._calls)
 
     @property
+    def written_tokens(self) -> int:
+        return tokens(self._content + self._reasoning + "".join(c.arguments for c in self._calls))
+
+    @property
     def is_out_of_room(self) -> bool:
         return self.finish in _OUT_OF_ROOM
 
@@ -99,6 +104,10 @@ class ReplyBuilder:
         text, inline_thinking = split_thinking(_mended(self._content))
         cut = self.finish in _CUT
         calls = [self._finished(call) for call in self._calls if call.name]
+        thinking = _mended(self._reasoning).strip() or inline_thinking
+        is_unsaid = (self._wants_json or self._tools) and not (text or calls)
+        if is_unsaid and _is_json_object(thinking):
+            text, thinking = thinking, ""  # LM Studio files a thinking model's JSON as its thought
         if self._may_act and not calls:
             text, written = self._read_turn(text)
             calls = [ToolCall(id=_new_id(), name=a.tool, arguments=a.arguments) for a in written]
@@ -106,7 +115,6 @@ class ReplyBuilder:
             text, self.called_in_vain = prose, not calls
         if cut and calls:  # mended arguments would pass for whole ones: half a file, half a sum
             calls[-1] = calls[-1].model_copy(update={"arguments": {}})
-        thinking = _mended(self._reasoning).strip() or inline_thinking
         return Reply(text=text, thinking=thinking, calls=calls, cut=cut, echo=self._echo)
 
     def _read_turn(self, text: str) -> tuple[str, list[Action]]:
@@ -156,11 +164,15 @@ class ReplyBuilder:
         return ToolCall(id=call_id, name=call.name, arguments=arguments, echo=echo)
 
 
-def _begins_anew(call: _Call, arguments: Any) -> bool:
+def _is_json_object(text: str) -> bool:
     try:
-        return str(arguments).startswith("{") and isinstance(json.loads(call.arguments), dict)
-    except ValueError:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
         return False
+
+
+def _begins_anew(call: _Call, arguments: Any) -> bool:
+    return str(arguments).startswith("{") and _is_json_object(call.arguments)
 
 
 def _text_of(content: str | list[Part] | None) -> str:

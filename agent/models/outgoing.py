@@ -21,7 +21,8 @@ def write_body(
 ) -> Json:
     system, schema = request.system, request.schema
     body: Json = {"model": model}
-    if Quirk.LITTLE_THINKING in quirks or Quirk.NO_THINKING in quirks:
+    is_routine = request.little_thinking and Quirk.THINKS_HARD in quirks
+    if is_routine or Quirk.LITTLE_THINKING in quirks or Quirk.NO_THINKING in quirks:
         body["reasoning_effort"] = "none" if Quirk.NO_THINKING in quirks else "low"
     if request.tools and Quirk.NO_TOOLS in quirks:
         system = f"{system}\n\n{actions.instructions(request.tools)}"

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from agent.models.chunks import ReportedUsage
@@ -10,6 +11,40 @@ from agent.records.reply import RequestUsage
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
+
+
+@dataclass(frozen=True)
+class Price:
+    """In US dollars."""
+
+    input_token: float
+    output_token: float
+    request: float = 0
+
+    def of(self, prompt_tokens: int, reply_tokens: int) -> float:
+        return self.request + prompt_tokens * self.input_token + reply_tokens * self.output_token
+
+    def reply_for(self, dollars: float, prompt_tokens: int, most: int) -> int:
+        """Return how many tokens of reply, up to `most`, the dollars buy after the prompt."""
+        left = dollars - self.of(prompt_tokens, 0)
+        if left < 0:
+            return 0
+        return most if left >= most * self.output_token else int(left / self.output_token)
+
+
+async def price_of(model: str, endpoint: Endpoint, prompt_tokens: int) -> Price | None:
+    """Return the listed price for a prompt of this length, with none of it cached."""
+    if endpoint.preset.local:
+        return Price(0, 0)
+
+    async def cost(prompt: int, reply: int) -> float | None:
+        usage = ReportedUsage(prompt_tokens=prompt, completion_tokens=reply)
+        return (await usage_of(usage, model, endpoint)).cost
+
+    reading, both = await cost(prompt_tokens, 0), await cost(prompt_tokens, 1000)
+    if reading is None or both is None:
+        return None
+    return Price(reading / prompt_tokens, (both - reading) / 1000)
 
 
 async def usage_of(usage: ReportedUsage | None, model: str, endpoint: Endpoint) -> RequestUsage:

@@ -25,6 +25,7 @@ class ProviderError(Exception):
     message: str = ""  # may repeat the key, so it is never shown as it is
     param: str = ""
     retry_after: float | None = None
+    daily_requests: str = ""  # the size of the quota that ran out, where it is given
 
     def mentions(self, pattern: str) -> bool:
         return bool(re.search(pattern, f"{self.code} {self.param} {self.message}", re.IGNORECASE))
@@ -55,11 +56,18 @@ def refusal(
     code = str(error.get("code") or error.get("type") or "")
     param = str(error.get("param") or "")
     # Gemini's details name the quota that ran out, and the wait.
-    details = json.dumps(error.get("details"))
-    code = " ".join([code, *re.findall(r'"quotaId": "([\w-]+)"', details)])
-    delay = re.search(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"', details)
+    details = _objects(error.get("details"))
+    quotas = [quota for detail in details for quota in _objects(detail.get("violations"))]
+    sizes = {str(quota.get("quotaId", "")): str(quota.get("quotaValue", "")) for quota in quotas}
+    daily = next((n for name, n in sizes.items() if "RequestsPerDay" in name and n.isdecimal()), "")
+    delay = re.search(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"', json.dumps(details))
     wait = float(delay[1]) if delay else _retry_after(headers or {})
-    return ProviderError("refused", status, code, message[:4000], param, wait)
+    code = " ".join([code, *sizes])
+    return ProviderError("refused", status, code, message[:4000], param, wait, daily)
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -19,6 +19,7 @@ class Quirk(Enum):
     NEWER_LIMIT_NAME = auto()  # max_completion_tokens in place of max_tokens
     THINKS = auto()  # needs room for thinking on top of the reply
     SHORT_OUTPUT = auto()  # refuses that much room
+    THINKS_HARD = auto()  # unless it is told that little thinking will do
     THINKS_LONG = auto()  # needs more room still
     LITTLE_THINKING = auto()
     NO_THINKING = auto()
@@ -29,15 +30,15 @@ class Provider:
     label: str
     base_url: str = ""
     default_model: str = ""
+    lasting_model: str = ""  # the one with the largest free allowance
     key_page: str = ""
-    other_hosts: tuple[str, ...] = ()  # the same service in other regions
+    other_hosts: tuple[str, ...] = ()  # the same service in other regions; * stands for any name
     known_by_port: bool = False  # its port is its own, on whichever computer it runs
     local: bool = False  # free of charge, and slow
     price_list: str = ""  # its name in genai-prices
     quirks: tuple[Quirk, ...] = ()
     headers: Mapping[str, str] = field(default_factory=dict)  # {key} stands for the key
-    silent_context: int | None = None  # it cuts a longer prompt without saying so
-    context_variable: str = ""  # the environment variable that changes that length
+    cuts_prompts: bool = False  # past its context, without saying so
     throttle_code: str = ""  # means "slow down" here, whatever it means elsewhere
 
     @property
@@ -68,20 +69,26 @@ PROVIDERS: dict[str, Provider] = {
         default_model="deepseek-flash",
         key_page="https://platform.deepseek.com/api_keys",
         price_list="deepseek",
-        quirks=(Quirk.THINKS, Quirk.NO_SCHEMA),
+        quirks=(Quirk.THINKS, Quirk.THINKS_HARD, Quirk.NO_SCHEMA),
     ),
     "qwen": Provider(
         "Qwen",
         "https://dashscope.aliyuncs.com/compatible-mode/v1",
         default_model="qwen-plus",
         key_page="https://bailian.console.aliyun.com/",
-        other_hosts=("dashscope-intl.aliyuncs.com", "dashscope-us.aliyuncs.com"),
+        other_hosts=(
+            "dashscope-intl.aliyuncs.com",
+            "dashscope-us.aliyuncs.com",
+            "*.dashscope.aliyuncs.com",
+            "*.maas.aliyuncs.com",
+        ),
         throttle_code="insufficient_quota",
     ),
     "gemini": Provider(
         "Gemini",
         "https://generativelanguage.googleapis.com/v1beta/openai",
-        default_model="gemini-flash-latest",
+        default_model="gemini-flash-lite-latest",  # the free tier gives Flash 20 requests a day
+        lasting_model="gemini-flash-lite-latest",
         key_page="https://aistudio.google.com/apikey",
         price_list="google",
         quirks=(Quirk.THINKS, Quirk.NO_TEMPERATURE),
@@ -114,8 +121,7 @@ PROVIDERS: dict[str, Provider] = {
         "http://localhost:11434/v1",
         known_by_port=True,
         local=True,
-        silent_context=4096,
-        context_variable="OLLAMA_CONTEXT_LENGTH",
+        cuts_prompts=True,
     ),
     "lmstudio": Provider(
         "LM Studio",

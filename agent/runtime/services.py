@@ -93,10 +93,14 @@ class Services:
             for name in set(names.values()):
                 if isinstance(settings.model, Path):
                     models[name] = BuiltinModel(settings.model, wait)
+                    stack.push_async_callback(models[name].aclose)
                 else:
                     endpoint = replace(settings.model, model=name or settings.model.model)
-                    models[name] = ChatModel(endpoint, retries=self._retries, profile=profile)
-                stack.push_async_callback(models[name].aclose)
+                    models[name] = chat = ChatModel(
+                        endpoint, retries=self._retries, profile=profile
+                    )
+                    stack.push_async_callback(chat.aclose)
+                    await chat.prepare()  # the first prompt is already fitted to the context
             yield {role: models[name] for role, name in names.items()}
 
     @asynccontextmanager

@@ -167,15 +167,12 @@ def test_the_last_allowed_model_call_is_the_answer(world, mode, limit):
 
 
 def test_a_spending_cap_is_kept(world):
-    world.set(
-        PLAINPLAN_MAX_COST=0.005,
-        PLAINPLAN_PROVIDER="openrouter",
-        OPENAI_MODEL=DIALECTS["openrouter"].model,
-    )
+    world.set(PLAINPLAN_MAX_COST=0.005)
     world.model.dialect = DIALECTS["openrouter"]
+    world.set(OPENAI_MODEL=world.model.dialect.model)
     world.script(react=ever_new_searches())
     run = world.ask(mode="react")
-    assert run.usage.cost == pytest.approx(0.005)
+    assert 0.0025 <= run.usage.cost <= 0.005
     assert "spending cap of $0.005" in reasons(run)
     assert run.result.text == "Here is the answer."
 

@@ -34,6 +34,10 @@ def chunk(text, finish=None):
 class Dialect:
     """How a provider differs. The plain one refuses nothing and adds nothing."""
 
+    def native(self, incoming):
+        """The Response to a request for the provider's own API, beside /v1."""
+        return Response("404 page not found", 404, "text/plain")
+
     def refusal(self, body):
         """The Response that this provider sends for a request it will not take, or None."""
 
@@ -88,6 +92,8 @@ class ModelServer(Loopback):
         self.prompts = []
 
     def respond(self, incoming):
+        if incoming.path.startswith("/api/") and "/v1/" not in incoming.path:
+            return self.dialect.native(incoming)
         if incoming.method == "GET":
             return json_response({"object": "list", "data": [{"id": "scripted"}]})
         body = incoming.json

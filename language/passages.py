@@ -35,9 +35,14 @@ def _best_break(window: str, size: int) -> int:
     for pattern in _BREAKS:
         ends = [match.end() for match in pattern.finditer(window, size // 4)]
         for end in reversed(ends):
-            if end <= size and not _ends_in_heading(window[:end]):
+            if end <= size and not (_ends_in_heading(text := window[:end]) or _is_open(text)):
                 return end
     return size
+
+
+def _is_open(passage: str) -> bool:
+    """Struck-out words that were cut off from their mark would read as if they stood."""
+    return passage.rfind("[struck ") > passage.rfind("]")
 
 
 def _ends_in_heading(passage: str) -> bool:

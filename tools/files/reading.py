@@ -77,11 +77,10 @@ def named(name: str, reason: Phrase) -> Phrase:
 @contextmanager
 def naming(name: str) -> Iterator[None]:
     try:
-        yield
+        with faults.reading():
+            yield
     except ToolError as error:
         raise ToolError(named(name, error.phrase)) from error
-    except Exception as error:  # a broken file surfaces as almost any built-in error
-        raise ToolError(named(name, faults.DAMAGED)) from error
 
 
 def _sections(name: str, data: bytes, max_bytes: int, depth: int = 0) -> list[Section]:

@@ -4,7 +4,6 @@ import html
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -41,18 +40,23 @@ warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 def excel_grids(package: io.BytesIO, most_cells: int) -> dict[str, Grid]:
     """Return the visible sheets, by name."""
-    reader = ExcelReader(package, read_only=True)
-    reader.read_manifest()
-    reader.read_workbook()
-    styles = _styles(reader.archive, reader.wb)
+    with faults.opening():
+        reader = ExcelReader(package, read_only=True)
+        reader.read_manifest()
+        reader.read_workbook()
+        apply_stylesheet(reader.archive, reader.wb)
+    styles = _styles(reader.wb)
     grids: dict[str, Grid] = {}
     for sheet, relation in reader.parser.find_sheets():
         if sheet.state != "visible" or "worksheet" not in relation.Type:
             continue
-        xml = _addressed(reader.archive.read(relation.target))
+        with faults.opening():
+            xml = reader.archive.read(relation.target)
+        xml = _addressed(xml)
         _check_size(xml, most_cells)
-        values = CalamineWorkbook.from_filelike(io.BytesIO(package.getbuffer()))
-        cells = values.get_sheet_by_name(sheet.name)
+        with faults.opening():
+            values = CalamineWorkbook.from_filelike(io.BytesIO(package.getbuffer()))
+            cells = values.get_sheet_by_name(sheet.name)
         grid: list[list[Cell]] = cells.to_python(skip_empty_area=False)  # type: ignore[assignment]
         _mend(grid, xml, styles)
         spread(grid, cells.merged_cell_ranges or ())
@@ -61,9 +65,8 @@ def excel_grids(package: io.BytesIO, most_cells: int) -> dict[str, Grid]:
     return grids
 
 
-def _styles(archive: zipfile.ZipFile, book: Any) -> dict[bytes, Style]:
+def _styles(book: Any) -> dict[bytes, Style]:
     """Return the styles that change what a cell says, by their number."""
-    apply_stylesheet(archive, book)
     styles: dict[bytes, Style] = {}
     for number, style in enumerate(book._cell_styles):
         if (custom := style.numFmtId - _FIRST_CUSTOM_FORMAT) >= 0:
@@ -90,7 +93,8 @@ def _addressed(xml: bytes) -> bytes:
         return xml
     from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
-    sheet, line = etree.fromstring(xml, etree.XMLParser(resolve_entities=False)), 0
+    with faults.opening():
+        sheet, line = etree.fromstring(xml, etree.XMLParser(resolve_entities=False)), 0
     for row in sheet.iter("{*}row"):
         line, column = int(row.get("r", line + 1)), 0
         for cell in row.iter("{*}c"):

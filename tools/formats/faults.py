@@ -1,6 +1,12 @@
 """Why a file cannot be read. `read_sections` puts the file's name in front."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 from language.phrase import Phrase
+from tools.contract import ToolError
 
 EMPTY = Phrase(
     en="This file has no text in it. Check that it is the right one.",
@@ -9,6 +15,12 @@ EMPTY = Phrase(
 DAMAGED = Phrase(
     en="This file is damaged, or is not what its name says. Save it again or try another copy.",
     zh="这个文件已损坏，或实际格式与扩展名不符。请重新保存，或换一份再试。",
+)
+OUR_FAULT = Phrase(
+    en="Plainplan failed while reading this file, which may well be sound. Try it in another "
+    "format, and report this fault: {fault}.",
+    zh="Plainplan 读取这个文件时出了故障，文件本身很可能没有问题。"
+    "请换一种格式再试，并反馈这个故障：{fault}。",
 )
 LOCKED = Phrase(
     en="This file is locked with a password. Use a copy without one.",
@@ -45,6 +57,30 @@ SCANNED = Phrase(
     en="This PDF is a scan, with no text that can be selected.",
     zh="这个 PDF 是扫描件，没有可以选中的文字。",
 )
+
+
+@contextmanager
+def opening(damaged: Phrase = DAMAGED) -> Iterator[None]:
+    """Wrap only a library's parsing of the file's bytes: nothing else shows that it is damaged."""
+    try:
+        yield
+    except (ToolError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # libraries meet a broken file with almost any built-in error
+        raise ToolError(damaged) from error
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Report an error that nothing has explained as our own, by its kind and place."""
+    try:
+        yield
+    except ToolError:
+        raise
+    except Exception as error:  # one file must not sink the search or the mail that holds it
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        fault = f"{type(error).__name__}, {Path(frame.filename).name}:{frame.lineno}"
+        raise ToolError(OUR_FAULT.fill(fault=fault)) from error
 
 
 def size_in_words(size: int) -> str:

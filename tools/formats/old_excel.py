@@ -13,14 +13,15 @@ from tools.formats.excel import styled
 
 def old_excel_grids(data: bytes, most_cells: int) -> dict[str, Grid]:
     """Return the visible sheets, by name."""
-    try:
-        book = xlrd.open_workbook(
-            file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
-        )
-    except xlrd.XLRDError as error:
-        if "encrypted" not in str(error):
-            raise
-        raise ToolError(faults.LOCKED) from error
+    with faults.opening():
+        try:
+            book = xlrd.open_workbook(
+                file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+            )
+        except xlrd.XLRDError as error:
+            if "encrypted" not in str(error):
+                raise
+            raise ToolError(faults.LOCKED) from error
     grids: dict[str, Grid] = {}
     for sheet in (sheet for sheet in book.sheets() if not sheet.visibility):
         if sheet.nrows * sheet.ncols > most_cells:

@@ -13,11 +13,12 @@ from tools.contract import ToolError
 from tools.formats import faults
 from tools.formats.cells import Cell, Grid, Merge, Quantity, spread
 from tools.formats.numerals import numeral
-from tools.formats.runs import Look, TextRun, joined
+from tools.formats.runs import Look, TextRun, joined, marked
 from tools.formats.table_text import table_text
 
 _UNSEEN = ("annotation", "tracked-changes", "desc", "title", "binary-data", "note-citation")
 _SIGNS = {"tab": "\t", "line-break": "\n", "s": " "}
+_LONGEST_CHAIN = 20  # styles can be based on each other in a ring
 _DIGITS = re.compile(r"[-−(]?\d(?:[\d.,'\s]*\d)?\)?")
 
 
@@ -25,11 +26,12 @@ class OpenDocument:
     """odfdo opens the package and finds its styles. Its own text drops numbers and looks."""
 
     def __init__(self, package: io.BytesIO, most_cells: int) -> None:
-        if b"encryption-data" in zipfile.ZipFile(package).read("META-INF/manifest.xml"):
-            raise ToolError(faults.LOCKED)
-        document = odfdo.Document(package)
-        self._body = document.body._xml_element
-        self._pages = document.styles.root._xml_element
+        with faults.opening():
+            if b"encryption-data" in zipfile.ZipFile(package).read("META-INF/manifest.xml"):
+                raise ToolError(faults.LOCKED)
+            document = odfdo.Document(package)
+            self._body = document.body._xml_element
+            self._pages = document.styles.root._xml_element
         styles = (style._xml_element for style in document.get_styles())
         self._styles = {_get(style, "name") or _tag(style): style for style in styles}
         self._most_cells = most_cells
@@ -114,8 +116,15 @@ class OpenDocument:
             yield TextRun(child.tail or "", look)
 
     def _setting(self, node: Any, name: str) -> str:
-        style = self._styles.get(_get(node, "style-name"), ())
-        return next(filter(None, (_get(group, name) for group in style)), "")
+        """Return the value in the node's style, or else in the nearest one that it is based on."""
+        style = self._styles.get(_get(node, "style-name"))
+        for _ in range(_LONGEST_CHAIN):
+            if style is None:
+                break
+            if value := next(filter(None, (_get(group, name) for group in style)), ""):
+                return value
+            style = self._styles.get(_get(style, "parent-style-name"))
+        return ""
 
     def _grid(self, table: Any, is_sheet: bool) -> Grid:
         """A sheet ends in one empty cell that is repeated to the edge, so gaps are only counted."""
@@ -145,6 +154,8 @@ class OpenDocument:
 
     def _cell(self, node: Any) -> Cell:
         text, kind = "; ".join(filter(None, self._blocks(node))), _get(node, "value-type")
+        if self._setting(node, "text-line-through-style") not in ("", "none"):
+            return marked("", text, "struck")
         if kind == "date":
             return datetime.fromisoformat(_get(node, "date-value"))
         if kind not in ("float", "percentage", "currency") or re.fullmatch(r"0\d+", text):

@@ -14,7 +14,9 @@ _PICTURE_FACTOR = 2
 def unpack(data: bytes, max_bytes: int) -> io.BytesIO:
     """An uncompressed copy, so that no library inflates a member that lies about its size."""
     copy = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(copy, "w") as stored:
+    with faults.opening():
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    with archive, zipfile.ZipFile(copy, "w") as stored:
         members = {member.filename: member for member in archive.infolist()}
         if sum(member.file_size / _factor(name) for name, member in members.items()) > max_bytes:
             raise ToolError(faults.UNPACKS_TOO_LARGE.fill(limit=faults.size_in_words(max_bytes)))
@@ -23,7 +25,7 @@ def unpack(data: bytes, max_bytes: int) -> io.BytesIO:
                 raise ToolError(faults.LOCKED)
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ToolError(faults.UNSUPPORTED)  # the other methods ignore a read's size
-            with archive.open(member) as file:
+            with faults.opening(), archive.open(member) as file:
                 stored.writestr(name, file.read(member.file_size))
     return copy
 

@@ -25,6 +25,10 @@ class Piece(NamedTuple):
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
     def is_level_with(self, other: "Piece") -> bool:
         return self.top < other.middle < self.bottom or other.top < self.middle < other.bottom
 
@@ -70,7 +74,8 @@ def _grid(rows: Sequence[Sequence[Piece]]) -> list[list[Cell]] | None:
         return None
     starts, reached = [], float("-inf")
     for piece in pieces:
-        starts += [piece.left] * (piece.left > reached)
+        if piece.left > reached:
+            starts.append(piece.left)
         reached = max(reached, piece.right)
     if len(starts) > max(map(len, rows)) + 1:  # headings that do not stand over their figures
         return (

@@ -16,7 +16,8 @@ from tools.contract import ToolError
 from tools.formats import faults, ocr
 from tools.formats.cells import Cell
 from tools.formats.page_layout import Piece, in_lines, page_text, put_in
-from tools.formats.pdf_pieces import overlaid_pieces, placed, text_pieces
+from tools.formats.pdf_pieces import box_of, overlaid_pieces, text_pieces
+from tools.formats.pdf_strikes import Strikes
 from tools.formats.table_text import table_text
 
 LOCKED = Phrase(
@@ -55,14 +56,9 @@ class PdfPage(NamedTuple):
 
 
 def pdf_pages(data: bytes, with_ocr: bool = False) -> list[PdfPage]:
-    try:
-        with ExitStack() as stack:
-            reader = _Reader(data, stack, with_ocr and ocr.can_read_pictures())
-            pages = [reader.page(number) for number in range(reader.length)]
-    except pdfium.PdfiumError as error:
-        raise ToolError(LOCKED if error.err_code == raw.FPDF_ERR_PASSWORD else DAMAGED) from error
-    except Exception as error:  # a broken file surfaces as almost any built-in error
-        raise ToolError(DAMAGED) from error
+    with faults.reading(), ExitStack() as stack:
+        reader = _Reader(data, stack, with_ocr and ocr.can_read_pictures())
+        pages = [reader.page(number) for number in range(reader.length)]
     if any(page.text and not page.is_unread for page in pages):
         return pages
     if not any(page.is_unread for page in pages):
@@ -80,20 +76,27 @@ class _Reader:
         self._data, self._stack, self._plumber = data, stack, None
         self._readings_left = MOST_SCANNED_PAGES * with_ocr
         with _LOCK:
-            self._document = pdfium.PdfDocument(data)
+            try:
+                self._document = pdfium.PdfDocument(data)
+            except pdfium.PdfiumError as error:
+                is_locked = error.err_code == raw.FPDF_ERR_PASSWORD
+                raise ToolError(LOCKED if is_locked else DAMAGED) from error
             stack.callback(self._close)
             self._document.init_forms()
             self.length = len(self._document)
 
     def page(self, number: int) -> PdfPage:
         with _LOCK:
-            page = self._document[number]
-            pieces, overlaid = text_pieces(page), overlaid_pieces(page, self._document.formenv)
+            with faults.opening(DAMAGED):
+                page = self._document[number]
             objects = list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]))
             paths = [o for o in objects if o.type == raw.FPDF_PAGEOBJ_PATH]
+            pieces = text_pieces(page, Strikes(page, paths).cross)
+            overlaid = overlaid_pieces(page, self._document.formenv)
             strokes = sum(raw.FPDFPath_CountSegments(path) for path in paths)
             area = max(1, page.get_width() * page.get_height())
-            pictures = [_box(page, o) for o in objects if o.type == raw.FPDF_PAGEOBJ_IMAGE]
+            images = (o for o in objects if o.type == raw.FPDF_PAGEOBJ_IMAGE)
+            pictures = [box_of(page, o, o.get_bounds()) for o in images]
             covered = sum(map(_area, pictures)) / area
             is_bare = sum(len(piece.text) for piece in pieces) < _STAMP_CHARACTERS
             is_scan = (is_bare and covered > _SCAN_SHARE) or (
@@ -183,16 +186,8 @@ def _splits_cleanly(pieces: list[Piece], cells: list[Any]) -> bool:
     )
 
 
-def _box(page: Any, picture: Any) -> Piece:
-    edges, holder = picture.get_bounds(), picture.container
-    while holder:
-        edges, holder = holder.get_matrix().on_rect(*edges), holder.container
-    return placed(page)("", *edges)
-
-
 def _holds(box: Piece, piece: Piece) -> bool:
-    across = (piece.left + piece.right) / 2
-    return box.left <= across < box.right and box.top <= piece.middle < box.bottom
+    return box.left <= piece.centre < box.right and box.top <= piece.middle < box.bottom
 
 
 def _area(box: Piece) -> float:

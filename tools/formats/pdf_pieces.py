@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pypdfium2 import raw
@@ -38,7 +38,15 @@ def placed(page: Any) -> Placer:
     return place
 
 
-def text_pieces(page: Any) -> list[Piece]:
+def box_of(page: Any, drawn: Any, edges: Sequence[float]) -> Piece:
+    """Return where an object's edges are on the page, also if it is part of a drawing."""
+    holder = drawn.container
+    while holder:
+        edges, holder = holder.get_matrix().on_rect(*edges), holder.container
+    return placed(page)("", *edges)
+
+
+def text_pieces(page: Any, is_crossed: Callable[[Piece], bool]) -> list[Piece]:
     """Return the text in the order that it is drawn, cut at line ends and at wide gaps."""
     letters, place = page.get_textpage(), placed(page)
     codes = (raw.FPDFText_GetUnicode(letters, at) for at in range(letters.count_chars()))
@@ -49,6 +57,16 @@ def text_pieces(page: Any) -> list[Piece]:
         left, right = min(first.left, last.left), max(first.right, last.right)
         return Piece(text[start:end], left, first.top, right, first.bottom)
 
+    def struck_letters(start: int, end: int) -> set[int]:
+        if not is_crossed(box(start, end)):
+            return set()
+        letters = ((at, box(at, at + 1)) for at in range(start, end))
+        return {
+            at
+            for at, letter in letters
+            if is_crossed(letter._replace(left=letter.centre, right=letter.centre))
+        }
+
     groups: list[list[tuple[Piece, TextRun]]] = []
     for word in _WORD.finditer(text):
         cuts = [
@@ -58,15 +76,21 @@ def text_pieces(page: Any) -> list[Piece]:
                 box(found.start(), found.start() + 1), box(found.start() - 1, found.start())
             )
         ]
+        struck = struck_letters(word.start(), word.end())
+        changes = (at for at in range(*word.span())[1:] if (at in struck) != (at - 1 in struck))
+        cuts = sorted({*cuts, *changes}) if struck else cuts
         for start, end in zip([word.start(), *cuts], [*cuts, word.end()], strict=True):
             piece, last = box(start, end), groups[-1][-1][0] if groups else None
             words = re.sub("[\x02\ufffe]", "-", piece.text)
             if not (last and piece.is_level_with(last) and _is_near(last, piece)):
-                groups.append([(piece, TextRun(words))])
+                groups.append([(piece, TextRun(words, "struck" if start in struck else "plain"))])
+                continue
+            if start in struck:
+                groups[-1].append((piece, TextRun(" " * (start == word.start()) + words, "struck")))
                 continue
             look = _look(piece, last)
             # PDFium puts a space wherever the base line moves.
-            is_tight = groups[-1][-1][1].look != "plain" and _touch(last, piece)
+            is_tight = groups[-1][-1][1].look in ("raised", "lowered") and _touch(last, piece)
             space = " " * (start == word.start() and look == "plain" and not is_tight)
             script = re.match(r"[-−]?\w+|.", words) if look != "plain" else None
             if script and script[0] != words:  # the sentence goes on in the same word

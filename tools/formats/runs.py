@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from language.passages import cut
 from language.typography import lowered, raised, struck
 
 Look = Literal["plain", "raised", "lowered", "struck"]
+
+_STRUCK_CHARACTERS = 300  # under one mark, so that any passage can hold the whole of it
 
 
 class TextRun(NamedTuple):
@@ -24,7 +27,7 @@ def joined(runs: Iterable[TextRun]) -> str:
 
 def marked(before: str, text: str, look: Look) -> str:
     if look == "struck":
-        return struck(text)
+        return "".join(map(struck, cut(text, _STRUCK_CHARACTERS)))
     if look == "raised":
         return raised(before, text)
     return lowered(before, text) if look == "lowered" else text

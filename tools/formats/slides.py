@@ -9,6 +9,7 @@ from lxml import etree
 from pptx import Presentation
 from pptx.oxml.ns import qn
 
+from tools.formats import faults
 from tools.formats.cells import Cell, Merge, spread
 from tools.formats.equations import equation_text
 from tools.formats.numerals import numeral
@@ -19,7 +20,9 @@ _ONE = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "ea1": "
 
 
 def slide_texts(package: IO[bytes]) -> list[str]:
-    return ["\n".join(filter(None, _slide(slide))) for slide in Presentation(package).slides]
+    with faults.opening():
+        slides = list(Presentation(package).slides)
+    return ["\n".join(filter(None, _slide(slide))) for slide in slides]
 
 
 def _slide(slide: Any) -> Iterator[str]:

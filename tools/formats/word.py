@@ -8,6 +8,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
+from tools.formats import faults
 from tools.formats.cells import Cell, Merge, spread
 from tools.formats.equations import equation_text
 from tools.formats.runs import Look, TextRun, joined
@@ -26,6 +27,7 @@ _UNSEEN = {
 _PART = re.compile(r"/word/(header|footer|footnotes|endnotes|numbering)\d*\.xml")
 _HEADING = re.compile(r"heading ([1-6])")
 _POSITIONS: dict[str, Look] = {"superscript": "raised", "subscript": "lowered"}
+_STRIKES = ("w:strike", "w:dstrike")
 _MOST_COLUMNS = 63  # as in Word
 
 
@@ -38,14 +40,15 @@ class _Document:
     """`Paragraph.text` misses form fields, numbers, notes and much else, so this walks the XML."""
 
     def __init__(self, package: IO[bytes]) -> None:
-        document = docx.Document(package)
+        with faults.opening():
+            document = docx.Document(package)
+            self._parts = [
+                (found[1], parse_xml(part.blob))
+                for part in document.part.package.iter_parts()
+                if (found := _PART.fullmatch(part.partname))
+            ]
         self._body = document.element.body
         self._styles = Styles(document.styles.element)
-        self._parts = [
-            (found[1], parse_xml(part.blob))
-            for part in document.part.package.iter_parts()
-            if (found := _PART.fullmatch(part.partname))
-        ]
         self._numbering = Numbering(dict(self._parts).get("numbering"), self._styles)
         self._notes = {
             (kind[:-1], note.get(qn("w:id"))): note
@@ -81,13 +84,14 @@ class _Document:
 
     def _runs(self, run: Any) -> Iterator[TextRun]:
         if run.tag == _MATH:
-            yield TextRun(equation_text(run))
+            is_struck = any(map(is_on, run.iter(*map(qn, _STRIKES))))
+            yield TextRun(equation_text(run), "struck" if is_struck else "plain")
             return
         if is_on(self._styles.of_run(run, "w:vanish")):
             return
         position = self._styles.of_run(run, "w:vertAlign")
         look = _POSITIONS.get("" if position is None else position.get(qn("w:val")), "plain")
-        if any(is_on(self._styles.of_run(run, name)) for name in ("w:strike", "w:dstrike")):
+        if any(is_on(self._styles.of_run(run, name)) for name in _STRIKES):
             look = "struck"
         for node in run:
             match node.tag.rpartition("}")[2]:
@@ -106,7 +110,7 @@ class _Document:
                 case "ruby":
                     yield TextRun("".join(t.text or "" for t in node[-1].iter(qn("w:t"))), look)
                 case tag if tag in _SIGNS:
-                    yield TextRun(_SIGNS[tag])
+                    yield TextRun(_SIGNS[tag], look if tag == "noBreakHyphen" else "plain")
                 case _:
                     boxes = [text for box in _nearest(node, _BOX) for text in self._blocks(box)]
                     self._after += boxes

@@ -37,8 +37,9 @@ TOO_HEAVY = Phrase(
     zh="读取所需的内存超过了 {megabytes:g} MB 的上限。请只使用其中的一部分。",
 )
 CRASHED = Phrase(
-    en="Reading it broke off: it is damaged, or the computer ran out of memory. Try another copy.",
-    zh="读取意外中断：内容已损坏，或电脑内存不足。请换一份再试。",
+    en="Reading it broke off, as the process that read it died. Try a smaller part of it, or "
+    "another format.",
+    zh="读取意外中断：负责读取的进程已退出。请只使用其中的一部分，或换一种格式再试。",
 )
 
 _LOOK_SECONDS = 0.05

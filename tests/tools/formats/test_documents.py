@@ -17,6 +17,8 @@ from docx.oxml.ns import nsdecls
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
+from language.passages import cut
+from language.typography import standing_text
 from tests.support.datasets import dataset
 from tests.support.saved_files import edited, pdf, saved, text_of
 from tools.contract import ToolError
@@ -248,3 +250,26 @@ def test_every_ordinary_file_gives_its_right_value():
         text = "\n".join(section.text for section in sections)
         assert all(re.search(pattern, text) for pattern in case["must"]), (case, text)
         assert not any(re.search(pattern, text) for pattern in case["must_not"]), (case, text)
+
+
+def test_no_passage_of_a_long_struck_out_clause_stands():
+    document = docx.Document()
+    paragraph = document.add_paragraph("Terms follow. " * 20)
+    paragraph.add_run("Pets are allowed, even dogs. " * 60).font.strike = True
+    passages = cut(text_of("a.docx", saved(document)))
+    assert "".join(passages).count("dogs") == 60
+    assert not any(re.search("Pets|dogs", standing_text(passage)) for passage in passages)
+
+
+def test_a_strike_comes_through_an_open_document_s_parent_style_and_its_cell_s_style():
+    styles = (
+        '<style:style style:name="Gone" style:family="table-cell">'
+        '<style:text-properties style:text-line-through-style="solid"/></style:style>'
+        '<style:style style:name="Own" style:family="table-cell" style:parent-style-name="Gone"/>'
+    )
+    body = (
+        '<table:table table:name="A"><table:table-row><table:table-cell table:style-name="Own" '
+        'office:value-type="float" office:value="9"><text:p>9</text:p></table:table-cell>'
+        "</table:table-row></table:table>"
+    )
+    assert text_of("a.ods", open_document("spreadsheet", body, styles)) == "[struck out: 9]"

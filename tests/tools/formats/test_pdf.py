@@ -7,8 +7,9 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.platypus import Table
 
+from tests.support.datasets import dataset
 from tests.support.pdfs import pdf_of
-from tests.support.saved_files import drawn, text_of
+from tests.support.saved_files import drawn, saved, text_of, workbook
 from tools.contract import ToolError
 from tools.files.reading import read_sections
 from tools.formats import ocr
@@ -133,3 +134,78 @@ def test_with_ocr_a_scan_and_a_photo_are_read():
 def test_an_unreadable_pdf_names_the_cause(data, cause):
     with pytest.raises(ToolError, match=cause):
         pdf_pages(data)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tilt", [0, 5])
+def test_a_photo_of_a_table_is_read_row_by_row(tilt):
+    image, font = Image.new("RGB", (900, 400), "white"), ImageFont.load_default(40)
+    for down, row in enumerate([FARES[0], FARES[1], ["Child", "19", "12"]]):
+        for across, cell in enumerate(row):
+            ImageDraw.Draw(image).text((40 + 300 * across, 40 + 110 * down), cell, "black", font)
+    image.rotate(tilt, Image.BICUBIC, True, fillcolor="white").save(file := io.BytesIO(), "PNG")
+    assert "Ticket: Child | Summer: 19 | Winter: 12" in text_of("a.png", file.getvalue())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("scanned-table/rates.png", "Double .* Weekend: 118"),
+        ("scanned-table/rates.pdf", "Double .* Weekend: 118"),
+        ("menu-photo/menu.jpg", "Bacalhau .* 12,50"),
+    ],
+)
+def test_a_scanned_table_and_a_photo_of_a_menu_are_read(name, row):
+    assert re.search(row, text_of(name, (dataset("misread") / name).read_bytes()))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "function"),
+    [
+        ("a.pdf", pdf_of("Fares"), "tools.formats.pdf.page_text"),
+        ("a.csv", b"a,b\n1,2", "tools.files.reading.tables_in"),
+        ("a.xlsx", saved(workbook(A=FARES)), "tools.formats.excel.spread"),
+    ],
+    ids=["pdf", "csv", "xlsx"],
+)
+def test_a_fault_of_ours_is_not_blamed_on_the_file(name, data, function, monkeypatch):
+    monkeypatch.setattr(function, None)
+    with pytest.raises(ToolError, match=r"Plainplan failed.*TypeError, \w+\.py:\d+") as raised:
+        read_sections(name, data)
+    assert "damaged" not in str(raised.value)
+
+
+def rent(canvas):
+    """Return where "900 a month" begins and ends."""
+    canvas.drawString(50, 700, "Rent is $900 a month, now 750.")
+    return (50 + canvas.stringWidth(words) for words in ("Rent is ", "Rent is $900 a month"))
+
+
+@pytest.mark.parametrize("how", ["stroke", "bar", "moved", "comment"])
+def test_struck_out_text_says_so(how):
+    def page(canvas):
+        left, right = rent(canvas)
+        if how == "stroke":
+            canvas.lines([(left, 703.5, right, 703.5), (0, 100, 600, 100)])
+        elif how == "bar":
+            canvas.rect(left, 703, right - left, 0.6, stroke=0, fill=1)
+        elif how == "moved":
+            canvas.translate(left, 703)
+            canvas.line(0, 0, right - left, 0)
+        else:
+            corners = [left, 710, right, 710, left, 697, right, 697]
+            canvas.highlightAnnotation("", (left, 697, right, 710), corners)
+
+    data = drawn(page).replace(b"/Highlight", b"/StrikeOut")
+    assert texts(data) == ["Rent is [struck out: $900 a month], now 750."]
+
+
+def test_an_underline_a_rule_or_a_highlight_strikes_nothing():
+    def page(canvas):
+        left, right = rent(canvas)
+        for height in (699, 698, 711):
+            canvas.line(left, height, right, height)
+        canvas.rect(left, 697, right - left, 13, fill=1)
+
+    assert texts(drawn(page)) == ["Rent is $900 a month, now 750."]

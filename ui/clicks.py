@@ -12,6 +12,7 @@ import streamlit as st
 from cachetools import TTLCache
 
 from ui.faults import words_for
+from ui.host import host
 
 T = TypeVar("T")
 
@@ -22,10 +23,16 @@ _starting = threading.Lock()
 
 
 def callback(place: str, action: Callable[[], object]) -> Callable[[], None]:
-    """Return a callback whose fault, if it has one, waits for `show_fault(place)`."""
+    """Return a callback whose fault, if it has one, waits for `show_fault(place)`.
+
+    It runs before the page asks for the password, so it does nothing once that has changed.
+    """
+    password = st.session_state.host.values.get("PLAINPLAN_PASSWORD")
 
     def act() -> None:
         try:
+            if host().values.get("PLAINPLAN_PASSWORD") not in (None, password):
+                return
             action()
             st.session_state.pop(f"fault-{place}", None)
         except Exception as error:  # noqa: BLE001 - it is shown, and logged unless it is plain

@@ -54,6 +54,14 @@ def host() -> Host:
         return _present
 
 
+def is_outdated() -> bool:
+    """Whether the secrets have changed since this session's page was last drawn in full."""
+    try:
+        return host() is not st.session_state.get("host")
+    except PlainError:  # the page says why, once it is drawn again
+        return True
+
+
 def _secrets() -> dict[str, Any] | None:
     """A broken file must not pass for an empty one, which has no password."""
     try:

@@ -24,8 +24,9 @@ def show_page(title: str, body: Callable[[Visit], None], wide: bool = False) -> 
     with plain_errors():
         st.set_page_config(page_icon=_ICON, layout="wide" if wide else "centered")
         st.html(_STYLE)
-        if owner := identify(host()):
-            visit = Visit(host(), owner)
+        present = st.session_state.host = host()
+        if owner := identify(present):
+            visit = Visit(present, owner)
             st.session_state.language = visit.account.preferences.language or browser
             st.set_page_config(page_title=f"{t(title)} · Plainplan")
             show_sidebar(visit)

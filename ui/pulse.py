@@ -7,6 +7,8 @@ while the page is still catching up.
 
 import streamlit as st
 
+from ui.host import is_outdated
+
 _SCRIPT = """
 export default function ({ data, parentElement, setTriggerValue }) {
   clearInterval(parentElement.pulse)
@@ -21,6 +23,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
 def pulse(seconds: float, key: str) -> bool:
     """Call it inside the fragment. Gives whether this run of it is a beat."""
+    if is_outdated():  # a fragment skips the page's frame, and with it the password
+        st.rerun()
     timer = st.components.v2.component("plainplan_pulse", js=_SCRIPT)
     result = timer(key=f"pulse-{key}", data={"seconds": seconds}, on_beat_change=lambda: None)
     return result.get("beat") is not None

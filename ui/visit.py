@@ -1,7 +1,9 @@
 """One person's view of the app: their account, and the settings that they chose."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
+from inspect import ismethod
+from typing import Any, cast
 from zoneinfo import available_timezones
 
 import streamlit as st
@@ -12,23 +14,58 @@ from agent.records.run import Run
 from agent.settings.choices import Choices
 from agent.settings.layers import Values, read_saved, save
 from language.phrase import Phrase, PlainError
-from ui.host import Host
+from ui.host import Host, host
+from ui.identity import is_admitted
 
 RUNS_KEPT = 12
 
 
+PASSWORD_CHANGED = Phrase(
+    en="The password has changed. Reload the page and enter the new one.",
+    zh="密码已更改。请刷新页面并输入新密码。",
+)
+
+
+class _CurrentAccount:
+    """Stands for whichever account is current when a method is called, not when it is looked up.
+
+    A button keeps its method from when it was drawn, and the host may have changed the caps since.
+    """
+
+    def __init__(self, current: Callable[[], Account]) -> None:
+        self._current = current
+
+    def __getattr__(self, name: str) -> Any:
+        if not ismethod(value := getattr(self._current(), name)):
+            return value
+        return lambda *args, **options: getattr(self._current(), name)(*args, **options)
+
+
 class Visit:
     def __init__(self, host: Host, owner: str) -> None:
-        self.host = host
         self._owner = owner
+        self._follow(host)
+        self.account = cast(Account, _CurrentAccount(self._current_account))
+
+    def _follow(self, host: Host) -> None:
+        self.host = host
         home = host.engine.settings.home
-        chosen = read_saved(home) if host.for_owner else host.visitors.of(owner).settings
+        chosen = read_saved(home) if host.for_owner else host.visitors.of(self._owner).settings
         self.choices = Choices(host.values, chosen, host.for_owner)
         self.fault: Phrase | None = None
         try:
-            self.account = self.trying({})
+            self._account = self.trying({})
         except PlainError as error:  # Settings must still open, or nobody could mend it
-            self.account, self.fault = host.engine.account(owner), error.phrase
+            self._account, self.fault = host.engine.account(self._owner), error.phrase
+
+    def _current_account(self) -> Account:
+        """A callback or a fragment outlives the run of the page that let this person in."""
+        if (present := host()) is not self.host:
+            if not is_admitted(present, self._owner):
+                st.rerun()  # to the password form; outside a script run this does nothing
+                raise PlainError(PASSWORD_CHANGED)
+            self._follow(present)
+        return self._account
 
     @property
     def timezone(self) -> str:
@@ -51,7 +88,7 @@ class Visit:
             save(self.host.engine.settings.home, choices.chosen)
         else:
             self.host.visitors.of(self._owner).settings = choices.chosen
-        self.account, self.choices = self.trying(changes), choices
+        self._account, self.choices = self.trying(changes), choices
 
     def run(self, run_id: str) -> Run:
         """The session keeps its latest runs, so that a refresh reads only new events."""

@@ -1,5 +1,8 @@
 """Secrets that are edited while the shared app runs."""
 
+import pytest
+
+from tests.support.dialects import error
 from tests.support.script import plan, search
 from tests.support.world import eventually
 
@@ -40,3 +43,41 @@ def test_edited_secrets_hold_at_once_and_a_new_password_shuts_everyone_out(world
     assert {prompt.body["model"] for prompt in world.model.prompts} == {"newer"}
     assert "judge" not in world.roles()
     assert any(request.path.startswith("/page/") for request in world.web.received)
+
+
+@pytest.mark.parametrize(
+    ("secrets", "words"),
+    [
+        ('PLAINPLAN_PASSWORD = "new"', "Password"),
+        ("PLAINPLAN_DAILY_CALLS = 0", "all of today's free model calls"),
+    ],
+)
+def test_an_open_tab_gets_no_more_runs_on_the_old_terms(world, person, secrets, words):
+    (world.home / ".streamlit").mkdir(parents=True)
+    (file := world.home / ".streamlit/secrets.toml").write_text("PLAINPLAN_MAX_ITEMS = 50")
+    world.script(planner=error("No credit", 402))
+    user = person(shared=True).visit("/")
+    user.say("What does the ferry cost?")
+    user.button("Try again").wait_for()
+    # One tab will click to resume its run, and one will send a message.
+    failed, user.page = user.page, user.context.new_page()
+    user.visit("/").box.wait_for()
+    user.settle()
+    empty, user.page = user.page, user.context.new_page()
+    file.write_text(f"{secrets}\nPLAINPLAN_KEEP_DAYS = 77")
+
+    def has_changed():
+        user.visit("/settings").page.get_by_test_id("stApp").wait_for()
+        user.settle()
+        return any(shown in user.main.text_content() for shown in ("Password", "77 days"))
+
+    eventually(has_changed)
+    asked = len(world.model.prompts)
+    for button in failed.get_by_role("button", name="Try again").all():  # unless it has redrawn
+        button.dispatch_event("click")
+    user.page = failed
+    user.sees(words)
+    user.page = empty
+    user.say("And the museum?")
+    user.sees(words)
+    assert len(world.model.prompts) == asked

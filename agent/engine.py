@@ -1,6 +1,7 @@
 """The way in: one Engine for a process, and an Account for each person who uses it."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Self
 
 from agent.account import Account, Ask
@@ -18,10 +19,11 @@ from agent.storage.run_log import RunLog
 from agent.verifying.contract import Judge
 from language.ranking import Bm25, Ranker
 from tools.contract import Depth, Tool
+from tools.workers.memory import budget
 
 
 class Engine:
-    """`shared` is for an app with visitors: it expires their data and adopts orphaned runs.
+    """`shared` is for an app with visitors: it limits memory, expires data and adopts orphans.
 
     `settings` may be replaced while it runs. Whatever starts afterwards follows the new ones.
     """
@@ -41,7 +43,9 @@ class Engine:
         queue = RunQueue(settings.hosting.max_runs_at_once)
         plugins = Plugins(extra_tools, ranker, judge)
         self._dispatcher = Dispatcher(self.database, services or Services(), plugins, queue)
+        self._budget = ExitStack()
         if shared:
+            self._budget.enter_context(budget.held_to(lambda: self.settings.hosting.memory_mb))
             self._dispatcher.spawn(keep_forgetting(self._dispatcher, lambda: self.settings))
         if shared and settings.database_url:
             self._dispatcher.spawn(keep_adopting(self._dispatcher, lambda: self.settings))
@@ -60,6 +64,7 @@ class Engine:
     def close(self) -> None:
         self._dispatcher.close()
         self.database.close()
+        self._budget.close()
 
     def __enter__(self) -> Self:
         return self

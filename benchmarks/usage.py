@@ -33,7 +33,8 @@ def processor_seconds(pid: int | None = None) -> float:
 class PeakMemory:
     """The highest `resident_mb` that was seen inside the block."""
 
-    def __init__(self, pid: int | None = None) -> None:
+    def __init__(self, pid: int | None = None, seconds: float = 0.25) -> None:
+        self._seconds = seconds
         self.megabytes = resident_mb(pid)
         self._pid, self._left = pid, threading.Event()
 
@@ -46,5 +47,5 @@ class PeakMemory:
         self.megabytes = max(self.megabytes, resident_mb(self._pid))
 
     def _watch(self) -> None:
-        while not self._left.wait(0.25):
+        while not self._left.wait(self._seconds):
             self.megabytes = max(self.megabytes, resident_mb(self._pid))

@@ -10,12 +10,15 @@ import sqlalchemy as sa
 from agent.storage.database import Database
 from agent.storage.faults import UNWRITABLE, StorageError
 from agent.storage.tables import files
+from tools.files.cache import forget
 from tools.files.folder import FolderWorkspace
 from tools.files.owner_folder import OwnerFolder
 from tools.files.versions import VersionedWorkspace
 from tools.files.workspace import Entry, Store, fingerprint, is_hidden, no_such_file, safe_name
 
 T = TypeVar("T")
+
+ON_DELETION: list[Callable[[str], None]] = []  # whoever holds copies is told the conversation's id
 
 
 class DatabaseWorkspace:
@@ -27,6 +30,7 @@ class DatabaseWorkspace:
     def __init__(
         self, database: Database, conversation_id: str, prefix: str = "", patient: bool = False
     ) -> None:
+        self.key = prefix + conversation_id
         self._database = database
         self._id = conversation_id
         self._prefix = prefix
@@ -89,7 +93,10 @@ def workspace_of(
 
 
 def remove_files(database: Database, conversation_id: str) -> None:
-    """Our own copies only, never a folder that the owner picked."""
+    """Our own copies only, never a folder that the owner picked; and all that memory holds."""
+    forget(private_workspace(database, conversation_id).key)
+    for forget_conversation in ON_DELETION:
+        forget_conversation(conversation_id)
     folder = _folder(database, conversation_id)
     try:
         if folder.exists():

@@ -21,6 +21,13 @@ def hoard(megabytes):
     return len(kept)
 
 
+def hoard_briefly(megabytes, seconds=0.2):
+    """Return how much was held, and when that ended."""
+    kept = b"x" * (megabytes * 1_000_000)
+    time.sleep(seconds)
+    return len(kept), time.time()
+
+
 LEFT_BEHIND = []
 
 

@@ -1,15 +1,15 @@
 """What a workspace's files say. Each version of a file is parsed once, whichever run asks."""
 
 import sys
-import threading
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
-
-from cachetools import TTLCache, cached
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from language.phrase import Language, Phrase
 from tools.contract import Document, ToolError
 from tools.files import kinds
+from tools.files.cache import Sized, kept
 from tools.files.reading import Section, named, naming, read_sections
 from tools.files.workspace import MAX_BYTES, Entry, Workspace, suffix_of, too_large
 from tools.formats import faults
@@ -17,9 +17,8 @@ from tools.parts import CountedText, by_characters, by_pages, by_rows, stretch_l
 from tools.workers.pool import NoWorker, in_worker
 from tools.workers.process import Allowance, GivenUp
 
-PARSING = Allowance(seconds=300, megabytes=1500)  # fifty scanned pages need most of it
-KEPT_BYTES = 100_000_000
-KEPT_SECONDS = 6 * 3600
+PARSING = Allowance(seconds=300, megabytes=1500)
+_STRETCH_BYTES = 300  # beside its text
 _NAMED_AT_MOST = 20
 
 _TITLES = {
@@ -37,52 +36,14 @@ _ATTACHMENT = Phrase(
 )
 
 
-class Sized(Protocol):
-    @property
-    def size(self) -> int:
-        """About how many bytes it holds."""
-
-
 Parsed = TypeVar("Parsed", bound=Sized)
 
 
 class Contents(NamedTuple):
-    name: str
-    sections: Sequence[Section]
-    lengths: Sequence[Sequence[int]]  # of each section's stretches, if it counts in characters
-
-    @property
-    def size(self) -> int:
-        return sum(sys.getsizeof(section.text) for section in self.sections)
-
-    @property
-    def unread(self) -> Phrase | None:
-        """Say which of it could not be read, and why."""
-        if not (left := [section for section in self.sections if section.unread]):
-            return None
-        if left[0].kind == "page":
-            pages = some([section.label for section in left])
-            return _SCANS.fill(name=self.name, pages=pages, why=left[0].unread)
-        return Phrase.joined([_ATTACHMENT.fill(name=self.name, why=s.unread) for s in left])
-
-    def counted(self, language: Language) -> CountedText:
-        name, kind = self.name, self.sections[0].kind
-        sources = [(self._document(section, language), section) for section in self.sections]
-        if kind == "sheet":
-            return by_rows(name, ((source, section.are_rows) for source, section in sources))
-        if kind in ("page", "slide"):
-            pages = [None if section.unread else source for source, section in sources]
-            return by_pages(name, pages, "pages" if kind == "page" else "slides")
-        return by_characters(
-            name, zip((source for source, _ in sources), self.lengths, strict=True)
-        )
-
-    def _document(self, section: Section, language: Language) -> Document:
-        url, title = f"file:{self.name}", self.name
-        if section.kind and section.label:
-            url += f"#{section.kind}={section.label}"
-            title = _TITLES[section.kind].fill(name=title, label=section.label).say(language)
-        return Document(url=url, title=title, text=section.text, kind="file")
+    counted: dict[Language, CountedText]  # they differ only in their titles, and share their text
+    unread: Phrase | None  # which of it could not be read, and why
+    characters: int
+    size: int
 
 
 def contents_of(workspace: Workspace, entry: Entry, max_bytes: int) -> Contents:
@@ -98,7 +59,8 @@ def parsed(
             raise ToolError(faults.UNSUPPORTED)
     if entry.size > max_bytes:
         raise too_large(entry.name, max_bytes)
-    outcome: Parsed | Phrase = _kept(parse, workspace, entry, max_bytes)
+    make = partial(_parse, parse, workspace, entry, max_bytes)
+    outcome: Parsed | Phrase = kept(workspace, (entry,), (parse, max_bytes), make)
     if isinstance(outcome, Phrase):
         raise ToolError(outcome)
     return outcome
@@ -108,17 +70,7 @@ def some(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMED_AT_MOST]) + (", …" if len(names) > _NAMED_AT_MOST else "")
 
 
-@cached(
-    TTLCache(KEPT_BYTES, KEPT_SECONDS, getsizeof=lambda kept: 1000 + getattr(kept, "size", 0)),
-    key=lambda parse, workspace, entry, limit: (
-        parse,
-        workspace.location(entry.name),
-        entry,
-        limit,
-    ),
-    condition=threading.Condition(),
-)
-def _kept(
+def _parse(
     parse: Callable[[str, bytes, int], Any], workspace: Workspace, entry: Entry, max_bytes: int
 ) -> Any:
     data, allowance = workspace.read(entry.name), PARSING.times(max_bytes / MAX_BYTES)
@@ -134,5 +86,40 @@ def _kept(
 
 def _contents(name: str, data: bytes, max_bytes: int) -> Contents:
     sections = read_sections(name, data, max_bytes)
-    has_units = sections[0].kind in ("sheet", "page", "slide")
-    return Contents(name, sections, [stretch_lengths(s.text) for s in sections if not has_units])
+    english = _counted(name, sections)
+    titles = {_document(name, s, "en").url: _document(name, s, "zh") for s in sections}
+    titles = {url: source.model_copy(update={"text": ""}) for url, source in titles.items()}
+    stretches = [one._replace(source=titles[one.source.url]) for one in english.stretches]
+    return Contents(
+        {"en": english, "zh": replace(english, stretches=stretches)},
+        _unread(name, sections),
+        sum(len(section.text) for section in sections),
+        sum(sys.getsizeof(one.text) + _STRETCH_BYTES for one in stretches),
+    )
+
+
+def _unread(name: str, sections: Sequence[Section]) -> Phrase | None:
+    if not (left := [section for section in sections if section.unread]):
+        return None
+    if left[0].kind == "page":
+        pages = some([section.label for section in left])
+        return _SCANS.fill(name=name, pages=pages, why=left[0].unread)
+    return Phrase.joined([_ATTACHMENT.fill(name=name, why=section.unread) for section in left])
+
+
+def _counted(name: str, sections: Sequence[Section]) -> CountedText:
+    sources = [(_document(name, section, "en"), section) for section in sections]
+    if (kind := sections[0].kind) == "sheet":
+        return by_rows(name, ((source, section.are_rows) for source, section in sources))
+    if kind in ("page", "slide"):
+        pages = [None if section.unread else source for source, section in sources]
+        return by_pages(name, pages, "pages" if kind == "page" else "slides")
+    return by_characters(name, ((source, stretch_lengths(source.text)) for source, _ in sources))
+
+
+def _document(name: str, section: Section, language: Language) -> Document:
+    url, title = f"file:{name}", name
+    if section.kind and section.label:
+        url += f"#{section.kind}={section.label}"
+        title = _TITLES[section.kind].fill(name=title, label=section.label).say(language)
+    return Document(url=url, title=title, text=section.text, kind="file")

@@ -46,6 +46,7 @@ class FolderWorkspace:
 
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
+        self.key = str(self.root)
 
     def entries(self) -> list[Entry]:
         found = []

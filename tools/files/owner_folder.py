@@ -22,6 +22,7 @@ class OwnerFolder:
     """The owner's files, with the conversation's uploads seen on top of them."""
 
     def __init__(self, root: Path, private: VersionedWorkspace, backups: Workspace) -> None:
+        self.key = private.key
         self._disk = FolderWorkspace(root)
         self._private = private
         self._backups = backups

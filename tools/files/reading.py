@@ -93,9 +93,11 @@ def _sections(name: str, data: bytes, max_bytes: int, depth: int = 0) -> list[Se
 
 
 def _sheet(label: str, grid: Grid) -> Section:
-    lines = [line for table in tables_in(grid) for line in table_lines(table)]
-    text, are_rows = "\n".join(line.text for line in lines), bytes(line.is_row for line in lines)
-    return Section(text, "sheet", label, are_rows)
+    text, are_rows = bytearray(), bytearray()
+    for line in (line for table in tables_in(grid) for line in table_lines(table)):
+        text += b"\n" * bool(are_rows) + line.text.encode(errors="replace")
+        are_rows.append(line.is_row)
+    return Section(text.decode(), "sheet", label, bytes(are_rows))
 
 
 def _content(name: str, data: bytes, max_bytes: int, depth: int) -> list[Section] | Sheets:

@@ -9,6 +9,7 @@ from language.passages import cut
 from language.phrase import Language, Phrase
 from language.ranking import Bm25, Index, Ranker
 from tools.contract import Document, ToolError
+from tools.files.cache import kept, listed
 from tools.files.contents import contents_of
 from tools.files.workspace import Entry, Workspace
 from tools.parts import CountedText, Stretch
@@ -42,8 +43,16 @@ class _Passage(NamedTuple):
         return self.file.documents([self.within._replace(text=text)], "best")
 
 
+class _Indexed(NamedTuple):
+    ranking: Index
+    passages: list[_Passage]
+    unread: list[Phrase]
+    left_out: list[Phrase]
+    size: int
+
+
 class FileSearch:
-    """Keeps one index, and makes it again only when a file changes."""
+    """The index is made again only when a file changes."""
 
     def __init__(
         self,
@@ -53,49 +62,48 @@ class FileSearch:
         ranker: Ranker = Bm25,
     ) -> None:
         self._ranker = ranker
+        self._id = object()  # a failure to read a file may pass, so each run has its own index
         self._workspace = workspace
         self._max_bytes = max_bytes
         self._max_characters = max_characters
         self._lock = threading.Lock()  # steps search at the same time
-        self._indexed: tuple[list[Entry], Language] | None = None
-        self._unread: list[Phrase] = []
-        self._left_out: list[Phrase] = []
-        self._passages: list[_Passage] = []
 
     def search(self, query: str, language: Language = "en") -> Found:
         with self._lock:
             give_up_if_stopped()
-            if (wanted := (self._workspace.entries(), language)) != self._indexed:
-                self._refresh(*wanted)
-            scored = [(self._passages[at], score) for at, score in self._index.search(query)]
-            files = list(dict.fromkeys(passage.file.name for passage, _ in scored))
-            best = [d for p in _spread(scored) for d in p.documents()]
-            return Found(best, files, self._unread + self._left_out, not self._left_out)
+            entries = tuple(listed(self._workspace))
+            purpose = self._id, language
+            made = kept(self._workspace, entries, purpose, lambda: self._indexed(entries, language))
+            scored = [(made.passages[at], score) for at, score in made.ranking.search(query)]
+        files = list(dict.fromkeys(passage.file.name for passage, _ in scored))
+        best = [d for p in _spread(scored) for d in p.documents()]
+        return Found(best, files, made.unread + made.left_out, not made.left_out)
 
-    def _refresh(self, entries: list[Entry], language: Language) -> None:
-        self._indexed, self._unread, self._left_out = None, [], []
+    def _indexed(self, entries: Sequence[Entry], language: Language) -> _Indexed:
+        unread: list[Phrase] = []
+        left_out: list[Phrase] = []
         stretches: list[tuple[CountedText, Stretch]] = []
-        room = self._max_characters
+        room, size = self._max_characters, 0
         for entry in sorted(entries, key=lambda entry: entry.size):  # so that the most files fit
             try:
                 contents = (
                     contents_of(self._workspace, entry, self._max_bytes) if room > 0 else None
                 )
             except ToolError as error:
-                self._unread.append(error.phrase)
+                unread.append(error.phrase)
                 continue
-            room -= sum(len(section.text) for section in contents.sections) if contents else 0
+            room -= contents.characters if contents else 0
             if not contents or room < 0:
-                self._left_out.append(_NO_ROOM.fill(name=entry.name, limit=self._max_characters))
+                left_out.append(_NO_ROOM.fill(name=entry.name, limit=self._max_characters))
                 continue
-            self._unread += filter(None, [contents.unread])
-            file = contents.counted(language)
+            unread += filter(None, [contents.unread])
+            file, size = contents.counted[language], size + contents.size
             stretches += ((file, stretch) for stretch in file.stretches)
         titles = [f"{file.name} {s.source.url.partition('#sheet=')[2]}" for file, s in stretches]
         texts, ranker = [stretch.text for _, stretch in stretches], self._ranker
-        spans, self._index = ranked(ranker, sum(map(len, texts)), _index, ranker, texts, titles)
-        self._passages = [_Passage(*stretches[number], start, end) for number, start, end in spans]
-        self._indexed = entries, language
+        spans, index = ranked(ranker, sum(map(len, texts)), _index, ranker, texts, titles)
+        passages = [_Passage(*stretches[number], start, end) for number, start, end in spans]
+        return _Indexed(index, passages, unread, left_out, 2 * size)
 
 
 def _index(

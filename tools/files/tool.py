@@ -1,18 +1,16 @@
 """The four tools that list, search, read and write a workspace's files."""
 
 import asyncio
-import threading
 
-from cachetools import LRUCache, cached
-
-from language.phrase import Language, Phrase
+from language.phrase import Phrase
 from language.ranking import Bm25, Ranker
 from tools.contract import Observation, Outcome, Tool, ToolContext, ToolError, tool
 from tools.files import kinds
+from tools.files.cache import listed
 from tools.files.contents import contents_of, some
 from tools.files.listing import files_below, find, listing
 from tools.files.search import FileSearch, Found
-from tools.files.workspace import MAX_BYTES, Entry, Store, suffix_of
+from tools.files.workspace import MAX_BYTES, Store, suffix_of
 from tools.files.writing import write
 from tools.parts import WHOLE_TOKENS, CountedText
 
@@ -33,13 +31,7 @@ def file_tools(
     ranker: Ranker = Bm25,
     whole_tokens: int = WHOLE_TOKENS,
 ) -> list[Tool]:
-    """The search index lives as long as these tools do."""
     files = FileSearch(workspace, max_bytes, ranker=ranker)
-
-    @cached(LRUCache(2), condition=threading.Condition())  # many steps may read one long file
-    def counted(entry: Entry, language: Language) -> tuple[CountedText, Phrase | None]:
-        contents = contents_of(workspace, entry, max_bytes)
-        return contents.counted(language), contents.unread
 
     @tool(en="Listing files", zh="查看文件列表", lists_items=True)
     async def list_files(path: str = ".") -> Observation:
@@ -57,7 +49,8 @@ def file_tools(
         """Read one of the user's files. A long one comes in parts; with "find" all are read."""
 
         def read() -> Observation:
-            text, unread = counted(find(workspace.entries(), path), context.language)
+            contents = contents_of(workspace, find(listed(workspace), path), max_bytes)
+            text, unread = contents.counted[context.language], contents.unread
             return _reading(text, unread, part, part_tokens, whole_tokens, context)
 
         return await asyncio.to_thread(read)

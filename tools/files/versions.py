@@ -14,6 +14,7 @@ class VersionedWorkspace:
     version, as 1/name, 2/name and so on. A name stands for its latest."""
 
     def __init__(self, files: Workspace, versions: Workspace) -> None:
+        self.key = files.key
         self._files = files
         self._versions = versions
 

@@ -51,6 +51,8 @@ class Entry(NamedTuple):
 class Workspace(Protocol):
     """Every method may block, so tools call them in a thread."""
 
+    key: str  # the same for every object that stands for these files
+
     def entries(self) -> list[Entry]:
         """Every file, sorted by name."""
 

@@ -55,11 +55,13 @@ def excel_grids(package: io.BytesIO, most_cells: int) -> dict[str, Grid]:
         xml = _addressed(xml)
         _check_size(xml, most_cells)
         with faults.opening():
-            values = CalamineWorkbook.from_filelike(io.BytesIO(package.getbuffer()))
+            values = CalamineWorkbook.from_filelike(io.BytesIO(package.getvalue()))
             cells = values.get_sheet_by_name(sheet.name)
         grid: list[list[Cell]] = cells.to_python(skip_empty_area=False)  # type: ignore[assignment]
+        merges = cells.merged_cell_ranges or ()
+        del values, cells
         _mend(grid, xml, styles)
-        spread(grid, cells.merged_cell_ranges or ())
+        spread(grid, merges)
         grids[sheet.name] = grid
         most_cells -= sum(map(len, grid))
     return grids
@@ -131,5 +133,5 @@ def _mend(grid: list[list[Cell]], xml: bytes, styles: dict[bytes, Style]) -> Non
 
 
 def _places(pattern: re.Pattern[bytes], xml: bytes) -> Iterator[tuple[int, int, bytes]]:
-    for letters, line, found in pattern.findall(xml):
+    for letters, line, found in map(re.Match.groups, pattern.finditer(xml)):
         yield int(line) - 1, column_index_from_string(letters.decode()) - 1, found

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, takewhile
+from operator import itemgetter
 
 from tools.formats.cells import Grid, Row, columns_of, kind_of, shown, texts_in
 from tools.formats.headers import SAMPLE, column_kinds, find_header, is_value, names_only
@@ -18,7 +19,7 @@ _NOTE = re.compile(r"[*†]|# |(?:notes?|sources?)\b|(?:备?注|说明|(?:数据
 class Table:
     above: list[str]  # titles
     header: list[str] | None
-    rows: Sequence[Row]  # all of one width
+    rows: list[Row]  # all of one width
     below: list[str]  # notes
 
 
@@ -48,12 +49,15 @@ def line_of(row: Row) -> str:
 def _tidied(grid: Grid) -> list[Row]:
     """Return rows of one width, without stray spaces or an empty row after every other."""
     width = max(map(len, grid), default=0)
-    rows = [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in grid]
-    for at, column in enumerate(columns_of(rows)):
+    rows: list[Row] = [
+        tuple(row) if len(row) == width else (*row, *[""] * (width - len(row))) for row in grid
+    ]
+    for at in range(width):
+        column = list(map(itemgetter(at), rows))
         if _UNTIDY.search("\0".join(["", *texts_in(column), ""])):
             for number, cell in enumerate(column):
                 if type(cell) is str and (tidy := " ".join(cell.split())) != cell:
-                    rows[number] = [*rows[number][:at], tidy, *rows[number][at + 1 :]]
+                    rows[number] = (*rows[number][:at], tidy, *rows[number][at + 1 :])
     if all(not _filled(row) for row in rows[1::2]):
         return rows[::2]
     return rows

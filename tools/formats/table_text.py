@@ -8,7 +8,7 @@ from tools.formats.headers import SAMPLE, column_kinds, is_value, may_be_a_form
 from tools.formats.layout import Table, tables_in
 
 _SHORT = 12  # rows that can be read against a header above them
-_MOST_LABEL_CHARACTERS = 30_000_000  # or long names over short cells would multiply a file's size
+_MOST_LABEL_CHARACTERS = 10_000_000  # or long names over short cells would multiply a file's size
 _LONGEST_LABELS = 1000
 
 

@@ -13,6 +13,7 @@ from language.phrase import Phrase
 from language.tokens import clip, tokens
 from tools.contract import ToolError
 from tools.files import kinds
+from tools.files.cache import listed
 from tools.files.contents import parsed
 from tools.files.workspace import Entry, Workspace, suffix_of
 from tools.tables.loading import (
@@ -86,7 +87,7 @@ class Catalog:
         return tables, faults, [stem for stem, _ in files[_FILES_DESCRIBED:]]
 
     def _files(self) -> dict[str, Entry]:
-        sheets = [e for e in self._workspace.entries() if suffix_of(e.name) in kinds.SHEETS]
+        sheets = [e for e in listed(self._workspace) if suffix_of(e.name) in kinds.SHEETS]
         stems = distinct_names(identifier(PurePosixPath(entry.name).stem) for entry in sheets)
         return dict(zip(stems, sheets, strict=True))
 
@@ -127,6 +128,8 @@ def _described(named: NamedTable) -> str:
         remarks = [table.hints[name], column.unit and unit_words(column.unit)]
         if column.ambiguity:
             remarks.append(f"ambiguous: use a {name}_… column only if the user says which")
+        if name in table.misfits:
+            remarks.append(f"has mistyped cells: see {table.misfits[name]}")
         about = "; ".join(filter(None, remarks))
         columns.append(f"{in_sql(name)} {column.type}" + f" ({about})" * bool(about))
     source = ", ".join(

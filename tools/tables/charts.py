@@ -9,12 +9,15 @@ from language.phrase import Phrase
 from tools.contract import AttachmentKind, ToolError
 from tools.formats.typed import typed_date
 from tools.tables.catalog import value_text
+from tools.workers.pool import in_worker
+from tools.workers.process import Allowance
 
 Kind = Literal["bar", "line", "scatter", "pie"]
 
 _MOST_LABELS = {"bar": 60, "pie": 20}
 _WIDTH, _HEIGHT = 520, 260
 _LONG_LABELS = 36  # bytes of all labels together, past which a phone has no room for them in a row
+_DRAWING = Allowance(seconds=60, megabytes=1000)
 _FONTS = "Helvetica Neue, Arial, PingFang SC, Microsoft YaHei, Noto Sans CJK SC, sans-serif"
 
 NEEDS_FIGURES = Phrase(
@@ -124,13 +127,22 @@ def chart_spec(chart: Chart) -> dict[str, Any]:
 
 
 def chart_svg(chart: Chart) -> str:
+    """Drawn in a worker, as the library's JavaScript engine never gives its memory back."""
+    return in_worker(_DRAWING, _svg, chart).result()
+
+
+def chart_png(chart: Chart) -> bytes:
+    """Its labels are drawn in this computer's fonts."""
+    return in_worker(_DRAWING, _png, chart).result()
+
+
+def _svg(chart: Chart) -> str:
     import vl_convert
 
     return str(vl_convert.vegalite_to_svg(_for_print(chart), allowed_base_urls=[]))
 
 
-def chart_png(chart: Chart) -> bytes:
-    """Its labels are drawn in this computer's fonts."""
+def _png(chart: Chart) -> bytes:
     import vl_convert
 
     return bytes(vl_convert.vegalite_to_png(_for_print(chart), scale=2, allowed_base_urls=[]))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from typing import Literal
@@ -10,13 +10,14 @@ from typing import Literal
 from language.phrase import Phrase
 from tools.formats.cells import NOTHING, Cell, Quantity, shown
 from tools.formats.typed import TypedAmount, TypedDate, typed_amount, typed_date
+from tools.tables.conventions import POINT, Reading, Votes, Way, count_votes, way_of
 
 Value = str | float | None  # "" is NULL too
-Reading = TypedAmount | TypedDate
 ColumnType = Literal["NUMBER", "DATE", "TEXT"]
 
 _PLAIN = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?")
 _MAY_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_CODE = re.compile(r"0\d+|\d{16,}")
 _SAME_CURRENCY = {"元": "¥", "块": "¥", "RMB": "¥", "CNY": "¥", "EUR": "€", "USD": "$", "GBP": "£"}
 _SHORT_YEAR = re.compile(r"[23]\d([-/.])\d\d\1[0-3]\d")
 _NAMES_A_DATE = re.compile(r"(?:^|[ _])dat(?:e|um)$|日期$", re.IGNORECASE)
@@ -35,6 +36,9 @@ TWO_DECIMAL_SIGNS = Phrase(
     zh="“{name}”列的数字（如 {example}）有歧义：其中的符号可能是千位分隔符，也可能是小数点。"
     "请说明是哪一种，或去掉千位分隔符后重新保存。",
 )
+ODD_CELL = Phrase(
+    en="Check “{cell}”, which is written differently.", zh="请核对写法不同的“{cell}”。"
+)
 READ_AS = {
     "day_first": Phrase(en="with the day first", zh="日在前"),
     "month_first": Phrase(en="with the month first", zh="月在前"),
@@ -48,9 +52,9 @@ WAS_READ_AS = Phrase(
     zh="“{name}”列中 {example} 这样的值是按“{how}”读取的。",
 )
 STRAYS = Phrase(
-    en="Column “{name}” has cells that are neither numbers nor dates, such as “{example}”, and "
+    en="Column “{name}” has cells that do not fit the others, such as “{example}”, and "
     "were left out: {count:,}.",
-    zh="“{name}”列有 {count:,} 个单元格不是数字或日期（如“{example}”），没有计入。",
+    zh="“{name}”列有 {count:,} 个单元格与其他单元格的写法不符（如“{example}”），没有计入。",
 )
 MIXED_UNITS = Phrase(
     en="Column “{name}” mixes units ({units}), so its values cannot simply be added or compared.",
@@ -68,25 +72,41 @@ class Column:
     caveat: Phrase | None = None  # for whoever uses it
     ambiguity: Phrase | None = None  # why it cannot be used
     others: list["Column"] = field(default_factory=list)
+    left_out: "Column | None" = None  # the one of those with the cells that could not be read
 
 
 def typed_columns(
     headings: Sequence[str], columns: Sequence[Sequence[Cell]], has_semicolons: bool
 ) -> list[Column]:
-    """Where a column can be read in two ways, the others may tell which way the file has it."""
-    units, columns = zip(*map(_without_its_unit, columns), strict=True)
-    readings = [_readings(cells) for cells in columns]
-    ways = [(type(r), way) for own in readings for r in (own or {}).values() if (way := _way(r))]
-    known = {kind: {way for other, way in set(ways) if other is kind} for kind, _ in set(ways)}
-    if any(
-        own is None and _has_decimals(cells) for own, cells in zip(readings, columns, strict=True)
-    ):
-        known[TypedAmount] = known.get(TypedAmount, set()) | {1}
-    typed = [
-        _column(heading, cells, own, known, has_semicolons)
-        for heading, cells, own in zip(headings, columns, readings, strict=True)
-    ]
-    return [replace(c, unit=unit or c.unit) for c, unit in zip(typed, units, strict=True)]
+    """A column whose own cells leave its convention open may follow what the others prove."""
+    typed: dict[int, Column] = {}
+    proven: dict[bool, set[Way]] = {False: set(), True: set()}  # for numbers, and for dates
+    undecided = []
+    for at, (heading, own) in enumerate(zip(headings, columns, strict=True)):
+        unit, cells = _without_its_unit(own)
+        readings = _readings(cells, has_semicolons)  # large, so only one column's at a time
+        if readings is None:
+            typed[at] = replace(_plain_column(heading, cells), unit=unit)
+            if sum(type(c) is str and "." in c for c in cells[:_SAMPLE]) > 1:
+                proven[False].add(POINT)
+        elif not readings:
+            typed[at] = Column(heading, "TEXT", _texts(cells))
+        else:
+            is_dates = isinstance(next(iter(readings.values())), TypedDate)
+            votes = count_votes(filter(None, map(readings.get, cells)), is_dates)
+            if votes.proven is not None:
+                proven[is_dates].add(votes.proven)
+            if votes.open and votes.proven is None:
+                undecided.append((at, votes))
+            else:
+                way = way_of(votes, set(), has_semicolons)
+                typed[at] = _column(heading, cells, readings, votes, way)
+        del readings
+    for at, votes in undecided:
+        way = way_of(votes, proven[votes.is_dates], has_semicolons)
+        readings = _readings(columns[at], has_semicolons) or {}
+        typed[at] = _column(headings[at], columns[at], readings, votes, way)
+    return [typed[at] for at in range(len(columns))]
 
 
 def _without_its_unit(cells: Sequence[Cell]) -> tuple[str, Sequence[Cell]]:
@@ -97,7 +117,7 @@ def _without_its_unit(cells: Sequence[Cell]) -> tuple[str, Sequence[Cell]]:
     return (first.unit, values) if len(values) == len(cells) else ("", cells)
 
 
-def _readings(cells: Sequence[Cell]) -> dict[Cell, Reading] | None:
+def _readings(cells: Sequence[Cell], has_semicolons: bool) -> dict[Cell, Reading] | None:
     """Return what each distinct cell may mean: nothing for text, and None for plain numbers."""
     distinct = set(cells) - {""}
     types = set(map(type, distinct))
@@ -105,12 +125,14 @@ def _readings(cells: Sequence[Cell]) -> dict[Cell, Reading] | None:
         return None
     if types == {str} and all(map(_PLAIN.fullmatch, distinct)):  # type: ignore[arg-type]
         pointed = [text for text in map(str, distinct) if "." in text]
-        if not (pointed and all(map(_MAY_GROUP.fullmatch, pointed))):
+        may_group = list(map(_MAY_GROUP.fullmatch, pointed))
+        if not (any(may_group) and (has_semicolons or all(may_group))):
             return None
     filled = (cell for cell in cells[:: max(1, len(cells) // _SAMPLE)] if not _is_nothing(cell))
     sample = list(filled) or list(distinct)[:_SAMPLE]
-    if any(type(cell) is str and re.fullmatch(r"0\d+|\d{16,}", cell) for cell in sample):
-        return {}  # codes
+    codes = sum(type(cell) is str and bool(_CODE.fullmatch(cell)) for cell in sample)
+    if codes > 1 or (codes and len({len(shown(cell)) for cell in sample}) == 1):
+        return {}
     for read in (_amount, _date):
         if 2 * sum(map(bool, map(read, sample))) >= len(sample) > 0:
             return {cell: reading for cell in distinct if (reading := read(cell))}
@@ -136,71 +158,67 @@ def _date(cell: Cell) -> TypedDate | None:
     return typed_date(cell) if isinstance(cell, str) else None
 
 
-def _way(reading: Reading) -> int:
-    """Return 1 or 2 if only its first or its second reading is possible, or else 0."""
-    return 1 if reading[1] is None else 2 if reading[0] is None else 0
-
-
-def _has_decimals(cells: Sequence[Cell]) -> bool:
-    return any(type(cell) is str and "." in cell for cell in cells[:_SAMPLE])
-
-
 def _is_nothing(cell: Cell) -> bool:
     return type(cell) is str and (not cell or cell.casefold() in NOTHING)
+
+
+def _plain_column(heading: str, cells: Sequence[Cell]) -> Column:
+    if _NAMES_A_DATE.search(heading) and (days := _serial_days(cells)):
+        example = next(filter(None, map(shown, cells)))
+        caveat = WAS_READ_AS.fill(name=heading, example=example, how=AS_DAYS)
+        return Column(heading, "DATE", days, caveat=caveat)
+    return Column(heading, "NUMBER", cells)  # type: ignore[arg-type]
 
 
 def _column(
     heading: str,
     cells: Sequence[Cell],
-    readings: dict[Cell, Reading] | None,
-    known: dict[type, set[int]],
-    has_semicolons: bool,
+    readings: dict[Cell, Reading],
+    votes: Votes,
+    way: Way | None,
 ) -> Column:
-    if readings is None and _NAMES_A_DATE.search(heading) and (days := _serial_days(cells)):
-        example = next(filter(None, map(shown, cells)))
-        caveat = WAS_READ_AS.fill(name=heading, example=example, how=AS_DAYS)
-        return Column(heading, "DATE", days, caveat=caveat)
-    if readings is None:
-        return Column(heading, "NUMBER", cells)  # type: ignore[arg-type]
-    if not readings:
-        return Column(heading, "TEXT", _texts(cells))
-    kind = type(next(iter(readings.values())))
-    type_: ColumnType = "DATE" if kind is TypedDate else "NUMBER"
+    """An ambiguous column stays text, and has a further column for each way of reading it."""
+    open_ = (cell for cell, r in readings.items() if None not in r and r[0] != r[1])
+    said = {"name": heading, "example": min(map(shown, open_), default="")}
+    names = ["day_first", "month_first"] if votes.is_dates else ["decimal_point", "decimal_comma"]
+    notes = [WAS_READ_AS.fill(**said, how=READ_AS[name]) for name in names]
+    if way is not None:
+        is_assumed = way == POINT and votes.proven is None and votes.grouped not in (None, POINT)
+        return _read_as(way, heading, "", cells, readings, [notes[way]] * is_assumed)
+    why = [(TWO_DATE_ORDERS if votes.is_dates else TWO_DECIMAL_SIGNS).fill(**said)]
+    why += [ODD_CELL.fill(cell=shown(c)) for c, r in readings.items() if None in r][:1]
+    ways: tuple[Way, Way] = (0, 1)
+    read = [_read_as(one, heading, names[one], cells, readings, [notes[one]]) for one in ways]
+    others = [*read, *(other for column in read for other in column.others)]
+    return Column(heading, "TEXT", _texts(cells), ambiguity=Phrase.joined(why), others=others)
 
-    def values(way: int) -> list[Value]:
-        chosen = {c: r[way - 1] if not _way(r) else r[_way(r) - 1] for c, r in readings.items()}
-        return list(map(chosen.get, cells))
 
-    open_ = (cell for cell, r in readings.items() if not _way(r) and r[0] != r[1])
-    example = min(map(shown, open_), default="")
-    ways = {_way(reading) for reading in readings.values()} - {0} or known.get(kind, set())
-    names = (
-        ["day_first", "month_first"] if kind is TypedDate else ["decimal_point", "decimal_comma"]
-    )
-    said = {"name": heading, "example": example}
-    is_usual = kind is TypedAmount and not ways and not has_semicolons
-    if example and len(ways) != 1 and not is_usual:
-        others = [
-            Column(
-                heading,
-                type_,
-                values(way),
-                name,
-                caveat=WAS_READ_AS.fill(**said, how=READ_AS[name]),
-            )
-            for way, name in enumerate(names, 1)
-        ]
-        why = TWO_DATE_ORDERS if kind is TypedDate else TWO_DECIMAL_SIGNS
-        return Column(heading, "TEXT", _texts(cells), ambiguity=why.fill(**said), others=others)
-    column = Column(heading, type_, values(min(ways, default=1)))
-    caveats = _with_units(column, cells, readings) + _with_strays(column, cells, readings)
-    if is_usual and "." in example:
-        caveats.append(WAS_READ_AS.fill(**said, how=READ_AS[names[0]]))
-    typed = map(shown, readings if kind is TypedDate else ())
+def _read_as(
+    way: Way,
+    heading: str,
+    suffix: str,
+    cells: Sequence[Cell],
+    readings: dict[Cell, Reading],
+    caveats: list[Phrase],
+) -> Column:
+    is_dates = isinstance(next(iter(readings.values())), TypedDate)
+    odd = set() if is_dates else _odd_shares(cells, readings, way)
+    values = [r[way] if (r := readings.get(c)) and c not in odd else None for c in cells]
+    column = Column(heading, "DATE" if is_dates else "NUMBER", values, suffix)
+    caveats = [*_with_units(column, cells, readings), *_with_strays(column, cells), *caveats]
+    typed = map(shown, readings if is_dates else ())
     if short := next(filter(_SHORT_YEAR.fullmatch, typed), ""):  # its year might be first
         caveats.append(WAS_READ_AS.fill(name=heading, example=short, how=YEAR_LAST))
     column.caveat = Phrase.joined(caveats) if caveats else None
     return column
+
+
+def _odd_shares(cells: Sequence[Cell], readings: dict[Cell, Reading], way: Way) -> set[Cell]:
+    """15% among 10 and 12 is not 0.15, nor is 15 among 10% and 12% fifteen times the whole."""
+    if not (shares := {cell for cell, r in readings.items() if r[-1] == "%"}):
+        return set()
+    bare = {cell for cell, r in readings.items() if not r[-1] and abs(float(r[way] or 0)) > 1}
+    return min(shares, bare, key=lambda kind: sum(cell in kind for cell in cells))
 
 
 def _serial_days(cells: Sequence[Cell]) -> list[Value] | None:
@@ -215,26 +233,35 @@ def _serial_days(cells: Sequence[Cell]) -> list[Value] | None:
 def _with_units(
     column: Column, cells: Sequence[Cell], readings: dict[Cell, Reading]
 ) -> list[Phrase]:
-    units = {c: r.unit for c, r in readings.items() if isinstance(r, TypedAmount) and r.unit}
-    distinct = {_SAME_CURRENCY.get(unit, unit): unit for unit in sorted(set(units.values()))}
+    def units() -> Iterator[str | None]:
+        for cell, value in zip(cells, column.values, strict=True):
+            reading = None if value is None else readings[cell]
+            yield reading.unit if isinstance(reading, TypedAmount) else None
+
+    distinct = {_SAME_CURRENCY.get(unit, unit): unit for unit in sorted(filter(None, set(units())))}
     if len(distinct) < 2:
         column.unit = "".join(distinct.values())
         return []
-    column.others.append(Column(column.heading, "TEXT", list(map(units.get, cells)), "unit"))
+    column.others.append(Column(column.heading, "TEXT", list(units()), f"{column.suffix} unit"))
     return [MIXED_UNITS.fill(name=column.heading, units=", ".join(list(distinct.values())[:6]))]
 
 
-def _with_strays(
-    column: Column, cells: Sequence[Cell], readings: dict[Cell, Reading]
-) -> list[Phrase]:
+def _with_strays(column: Column, cells: Sequence[Cell]) -> list[Phrase]:
     """Text among numbers would sort above them all, so it is kept in a column of its own."""
-    strays = {c: shown(c) for c in set(cells) - readings.keys() if not _is_nothing(c)}
-    if not strays:
+    texts = [
+        shown(cell) if value is None and not _is_nothing(cell) else None
+        for cell, value in zip(cells, column.values, strict=True)
+    ]
+    if not (counts := Counter(filter(None, texts))):
         return []
-    texts = list(map(strays.get, cells))
-    column.others.append(Column(column.heading, "TEXT", texts, "text"))
-    counts = Counter(filter(None, texts))
+    column.left_out = Column(column.heading, "TEXT", texts, f"{column.suffix} text")
+    column.others.append(column.left_out)
     return [STRAYS.fill(name=column.heading, example=next(iter(counts))[:40], count=counts.total())]
+
+
+def is_misfit(left_out: Value) -> bool:
+    """A word such as "pending" has no value to miss. A cell with a figure in it has one."""
+    return isinstance(left_out, str) and any(map(str.isnumeric, left_out))
 
 
 def _texts(cells: Sequence[Cell]) -> Sequence[Value]:

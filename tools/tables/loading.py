@@ -13,7 +13,7 @@ from tools.contract import ToolError
 from tools.files.reading import naming, read_sheets
 from tools.formats.cells import columns_of
 from tools.formats.layout import Table, tables_in
-from tools.tables.columns import Column, typed_columns
+from tools.tables.columns import Column, is_misfit, typed_columns
 from tools.tables.totals import total_rows
 
 _SAMPLE_ROWS = 3
@@ -35,6 +35,7 @@ class StoredTable:
     title: str
     columns: dict[str, Column]  # by name; their values are dropped
     hints: dict[str, str]  # a column's few values, or its range of dates
+    misfits: dict[str, str]  # for a column that has any, the column that holds them as text
     sample: list[tuple[object, ...]]
     rows: int
     totals_left_out: int
@@ -55,6 +56,7 @@ def load_tables(name: str, data: bytes, max_bytes: int) -> StoredFile:
         found = {
             sheet: [t for t in tables_in(grid) if t.rows] for sheet, grid in sheets.grids.items()
         }
+        sheets.grids.clear()
         found = {sheet: tables for sheet, tables in found.items() if tables}
         found = {sheet: tables for sheet, tables in found.items() if not _is_cover(tables)} or found
         stored: list[StoredTable] = []
@@ -93,21 +95,24 @@ def _is_cover(tables: Sequence[Table]) -> bool:
 def _store(
     database: sqlite3.Connection, name: str, table: Table, has_semicolons: bool
 ) -> StoredTable:
-    cells = columns_of(table.rows)
+    cells, count = columns_of(table.rows), len(table.rows)
+    table.rows.clear()  # a large sheet is held only once
     headings = [
         own or f"column {at}" for at, own in enumerate(table.header or [""] * len(cells), 1)
     ]
     typed = typed_columns(headings, cells, has_semicolons)
     totals = total_rows(cells, typed)
-    if totals := totals if len(totals) < len(table.rows) else set():
-        cells = columns_of([row for at, row in enumerate(table.rows) if at not in totals])
+    if totals := totals if len(totals) < count else set():
+        typed.clear()
+        for column in cells:
+            column[:] = [cell for at, cell in enumerate(column) if at not in totals]
         typed = typed_columns(headings, cells, has_semicolons)
     every = [*typed, *(other for column in typed for other in column.others)]
     if len(every) > _MOST_COLUMNS:
         raise ToolError(TOO_WIDE.fill(limit=_MOST_COLUMNS))
     names = distinct_names(column_name(f"{c.heading} {c.suffix}") or "column" for c in every)
     columns = dict(zip(names, every, strict=True))
-    declared = ", ".join(f'"{own}" {_affinity(own, column)}' for own, column in columns.items())
+    declared = ", ".join(f'"{own}" {affinity(own, column)}' for own, column in columns.items())
     database.execute(f"CREATE TABLE {name} ({declared})")
     places = ", ".join(["NULLIF(?, '')"] * len(every))
     rows = zip(*(column.values for column in every), strict=True)
@@ -117,7 +122,15 @@ def _store(
         suffix="",
         sheet="",
         title=" ".join(table.above),
-        columns={own: replace(column, values=(), others=[]) for own, column in columns.items()},
+        columns={
+            own: replace(column, values=(), others=[], left_out=None)
+            for own, column in columns.items()
+        },
+        misfits={
+            own: next(name for name, other in columns.items() if other is column.left_out)
+            for own, column in columns.items()
+            if column.left_out and any(map(is_misfit, column.left_out.values))
+        },
         hints={own: _hint(column) for own, column in columns.items()},
         sample=database.execute(f"SELECT * FROM {name} LIMIT {_SAMPLE_ROWS}").fetchall(),
         rows=len(cells[0]),
@@ -125,7 +138,7 @@ def _store(
     )
 
 
-def _affinity(name: str, column: Column) -> str:
+def affinity(name: str, column: Column) -> str:
     """Amounts are REAL even when whole, or SQLite would cut the remainder off a division."""
     if column.type == "NUMBER":
         return "INTEGER" if _WHOLE_NUMBERS.search(name) else "REAL"

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.tables.catalog import Catalog, NamedTable, in_sql
-from tools.tables.columns import Column
-from tools.tables.loading import column_name
+from tools.tables.catalog import Catalog, NamedTable, in_sql, value_text
+from tools.tables.columns import Column, is_misfit
+from tools.tables.loading import affinity, column_name
+from tools.workers.memory import budget
 
 SECONDS = 10
 MOST_ROWS = 5000
@@ -57,6 +58,13 @@ NO_DATES = Phrase(
     en="YEAR, QUARTER, MONTH and DAY take a column that holds only dates.",
     zh="YEAR、QUARTER、MONTH 和 DAY 只能用于全是日期的列。",
 )
+MISFIT = Phrase(
+    en="The cell “{cell}” in column “{name}” (the row of “{row}”) is not written like the others, "
+    "so its value is unknown, and this result needs it. Correct it in the file, or say that its "
+    "row may be left out (WHERE {texts} IS NULL).",
+    zh="“{name}”列的单元格“{cell}”（“{row}”所在的行）与其他单元格写法不符，无法确定它的值，"
+    "而这个结果需要用到它。请在文件中改正，或说明可以不计这一行（WHERE {texts} IS NULL）。",
+)
 NO_ROWS = Phrase(en="No row matches the query.", zh="没有符合这条查询的行。")
 
 
@@ -75,6 +83,7 @@ def run_query(
     tables = {table.name: table for table in catalog.named_in(sql)}
     sql = _with_known_names(_FENCE.sub("", sql.strip()), list(tables.values()))
     read: dict[tuple[str, str], None] = {}
+    fault: Exception | None = None
 
     def authorize(action: int, table: str | None, column: str | None, *where: str | None) -> int:
         if action == sqlite3.SQLITE_READ and table and not table.startswith(("sqlite_", "pragma_")):
@@ -83,7 +92,10 @@ def run_query(
             return sqlite3.SQLITE_DENY
         return sqlite3.SQLITE_OK
 
-    with closing(_copy_of([t for t in tables.values() if t.name in sql.lower()])) as database:
+    named = [table for table in tables.values() if table.name in sql.lower()]
+    copied = sum({table.file: table.stored.size for table in named}.values())
+    with budget.copying(copied), closing(_copy_of(named)) as database:
+        misfits = _guard_misfits(database, named, sql)
         deadline = time.monotonic() + seconds
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
         database.set_progress_handler(lambda: stop.is_set() or time.monotonic() > deadline, 2000)
@@ -100,8 +112,12 @@ def run_query(
             _refuse_misreadings(sql, used)
             rows, count = _fetch(cursor)
         except (sqlite3.Error, ValueError) as error:
-            raise ToolError(_explained(error, catalog, list(tables.values()), seconds)) from error
-        headings = [column[0] for column in cursor.description or ()]
+            fault = error
+        else:
+            headings = [column[0] for column in cursor.description or ()]
+    if fault:  # explaining it may load other files, which must not hold up other queries
+        why = misfits[0] if misfits else _explained(fault, catalog, list(tables.values()), seconds)
+        raise ToolError(why) from fault
     if not (own := [table for name, table in tables.items() if any(name == t for t, _ in read)]):
         raise ToolError(READS_NO_TABLE.fill(known=_known(catalog, [])))
     if all(value is None for row in rows for value in row):
@@ -126,6 +142,37 @@ def _copy_of(tables: Sequence[NamedTable]) -> sqlite3.Connection:
                 f'ALTER TABLE f{number}.{table.table.stored_as} RENAME TO "{table.name}"'
             )
     return database
+
+
+def _guard_misfits(
+    database: sqlite3.Connection, tables: Sequence[NamedTable], sql: str
+) -> list[Phrase]:
+    """Make the query fail when it comes to a cell of unknown value, which a sum would skip.
+
+    The list that is returned then has the reason. Other rows can still be queried.
+    """
+    reasons: list[Phrase] = []
+
+    def check(name: str, texts: str, row: object, cell: str | None) -> None:
+        if is_misfit(cell):
+            row = value_text(row)[:40] or "–"
+            reasons.append(MISFIT.fill(cell=str(cell)[:40], name=name, row=row, texts=texts))
+            raise ValueError(name)
+
+    words = set(re.findall(r"\w+", sql.lower()))
+    guarded = ((t, *pair) for t in tables for pair in t.table.misfits.items() if pair[0] in words)
+    for number, (named, name, texts) in enumerate(guarded):
+        column, first = named.table.columns[name], next(iter(named.table.columns))
+        guard, label = f"guard_{number}", texts if first in named.table.misfits else first
+        database.create_function(
+            guard, 2, partial(check, column.heading, texts), deterministic=True
+        )
+        database.executescript(
+            f'ALTER TABLE "{named.name}" RENAME "{name}" TO "{name} as read";'
+            f'ALTER TABLE "{named.name}" ADD "{name}" {affinity(name, column)} '
+            f'AS (coalesce("{name} as read", {guard}("{label}", "{texts}")))'
+        )
+    return reasons
 
 
 def _with_known_names(sql: str, tables: Sequence[NamedTable]) -> str:

@@ -2,6 +2,9 @@
 
 A visitor may use about as many workers as there are cores. In a shared app the last free one goes
 only to somebody who has none, so their page never waits behind another's.
+
+When memory runs short, caches and idle workers go first. Then the newest job gives way, and is run
+again later. A job that does not fit even alone is refused.
 """
 
 import logging
@@ -20,7 +23,8 @@ from loky import cpu_count
 
 from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.workers.process import Allowance, Starter, Worker
+from tools.workers.memory import budget
+from tools.workers.process import Allowance, GivenUp, Starter, Worker
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -35,7 +39,12 @@ _FEWEST_EACH, _MOST_EACH = 2, 3
 _KEPT = 2  # while idle; each holds about 80 MB
 _EXTRA = 2  # further workers, for when several visitors have long jobs
 _BUSY_SECONDS, _LONG_SECONDS, _IDLE_SECONDS = 0.25, 1, 10
-_BLOATED_MEGABYTES, _SWOLLEN_MEGABYTES = 100, 500  # so grown, it is retired once idle; or at once
+_BLOATED_MEGABYTES, _SWOLLEN_MEGABYTES = 80, 500  # so grown, it is retired once idle; or at once
+_START_MEGABYTES = 150  # of room, for a further worker and something for it to do
+
+
+class _GiveWay(Exception):
+    """The job's memory is needed for an earlier one."""
 
 
 class NoWorker(ToolError):
@@ -55,6 +64,7 @@ class _Job:
     arguments: tuple[object, ...]
     allowance: Allowance
     asked: float = field(default_factory=time.monotonic)
+    is_heavy: bool = False  # memory ran short while it ran, so it never runs beside another such
     # It stays pending while the job runs, or it could not be cancelled.
     future: Future[Any] = field(default_factory=Future)
 
@@ -75,6 +85,11 @@ def in_worker(allowance: Allowance, function: Callable[..., T], *arguments: obje
 def get_ready(warm_up: Callable[[], object], for_visitors: bool = False) -> None:
     """Start a worker, or two for visitors. From now on each calls `warm_up` as it starts."""
     _pool().get_ready(warm_up, for_visitors)
+
+
+def replace_workers() -> None:
+    """End each worker once it is idle, and with it whatever it remembers of earlier jobs."""
+    _pool().replace_workers()
 
 
 @contextmanager
@@ -104,6 +119,9 @@ class _Pool:
         self._changed = threading.Condition()
         self._waiting: dict[str, deque[_Job]] = {}  # whoever was served last is last
         self._running: dict[_Job, float] = {}  # since when
+        self._idle: set[Worker] = set()
+        self._used: set[Worker] = set()
+        self._retired: set[Worker] = set()
         self._workers = 0
         self._starting = 0  # of those
         self._last_start = 0.0
@@ -126,7 +144,7 @@ class _Pool:
         with self._changed:
             self._warm_up = warm_up
             self._kept_free |= for_visitors
-            may_start = time.monotonic() >= self._last_start
+            may_start = time.monotonic() >= self._last_start and budget.room() > _START_MEGABYTES
             while self._workers < (_KEPT if self._kept_free and may_start else 1):
                 self._start()
 
@@ -141,6 +159,11 @@ class _Pool:
                 self._waiting[visitor] = deque(job for job in own if not job.future.cancelled())
                 if not self._waiting[visitor]:
                     del self._waiting[visitor]
+
+    def replace_workers(self) -> None:
+        with self._changed:
+            self._retired |= self._used
+            self._changed.notify_all()
 
     def _close(self) -> None:
         if os.getpid() == self._pid:  # a fork inherits this hook, but the workers are not its own
@@ -158,11 +181,17 @@ class _Pool:
     def _whose_turn(self) -> str | None:
         """Of the visitors who have the fewest workers now, the one served longest ago."""
         held, most = self._held(), self._each if self._free > self._kept_free else 1
-        allowed = (visitor for visitor in self._waiting if held[visitor] < most)
+        allowed = (v for v in self._waiting if held[v] < most and self._next_of(v))
         return min(allowed, key=held.__getitem__, default=None)
 
+    def _next_of(self, visitor: str) -> _Job | None:
+        is_crowded = any(job.is_heavy for job in self._running)
+        return next((j for j in self._waiting[visitor] if not (j.is_heavy and is_crowded)), None)
+
     def _grow(self) -> None:
-        if not self._starting and self._needs_another():
+        if self._starting or not self._needs_another():
+            return
+        if not self._workers or budget.room() > _START_MEGABYTES:
             self._start()
 
     def _needs_another(self) -> bool:
@@ -198,47 +227,73 @@ class _Pool:
         while job := self._next_for(worker):
             self._work(worker, job)
             del job  # which holds a whole file
-        worker.kill()
 
     def _next_for(self, worker: Worker) -> _Job | None:
         """Wait for a job. None retires the worker: it is dead, or not worth its memory."""
+        most = _BLOATED_MEGABYTES if budget.is_limited else _SWOLLEN_MEGABYTES
         with self._changed:
-            while worker.is_alive and worker.grown_megabytes < _SWOLLEN_MEGABYTES:
-                if (visitor := self._whose_turn()) is None:
+            while worker.is_alive and worker.grown_megabytes < most and worker not in self._retired:
+                if (visitor := self._whose_turn()) is None or not (job := self._next_of(visitor)):
+                    self._idle.add(worker)
                     is_idle = not self._changed.wait(_IDLE_SECONDS)
+                    self._idle.discard(worker)
                     is_extra = self._workers > _KEPT
                     if is_idle and (is_extra or worker.grown_megabytes > _BLOATED_MEGABYTES):
                         break
                     continue
-                job = (own := self._waiting.pop(visitor)).popleft()
+                (own := self._waiting.pop(visitor)).remove(job)
                 if own:
                     self._waiting[visitor] = own
                 if not job.future.cancelled():
                     self._running[job] = time.monotonic()
+                    self._used.add(worker)
                     self._changed.notify(len(self._waiting))
                     self._grow()
                     return job
+            worker.kill()
+            self._used.discard(worker)
+            self._retired.discard(worker)
             self._workers -= 1
-            self._changed.notify()
+            self._changed.notify_all()
             self._grow()
             return None
 
     def _work(self, worker: Worker, job: _Job) -> None:
         def is_wanted() -> bool:
             with self._changed:
+                self._keep_within_budget(job)
                 if wanted := not job.future.cancelled():
                     self._grow()
             return wanted
 
+        must_wait = False
         try:
             value = worker.call(job.function, job.arguments, job.allowance, is_wanted)
             _settle(job.future.set_result, value)
+        except _GiveWay:
+            must_wait = True
         except CancelledError:
             log.info("a worker was killed, as its job was no longer wanted")
         except Exception as error:  # noqa: BLE001  (raised by the future)
             _settle(job.future.set_exception, error)
         with self._changed:
             del self._running[job]
+            if must_wait:
+                self._waiting.setdefault(job.client.visitor, deque()).appendleft(job)
+
+    def _keep_within_budget(self, job: _Job) -> None:
+        if budget.make_room():
+            return
+        if self._idle:
+            self._retired |= self._idle
+            self._changed.notify_all()
+        elif len(self._running) > 1 or self._starting or budget.is_copying:
+            by_age = sorted(self._running, key=lambda job: job.asked)
+            if job is by_age[-1]:
+                job.is_heavy = by_age[0].is_heavy = True
+                raise _GiveWay
+        elif self._workers == 1:  # any other is between two jobs, and is dealt with in a moment
+            raise GivenUp(budget.refusal)
 
     def _fail_waiting(self) -> None:
         with self._changed:

@@ -7,6 +7,7 @@ with no `__main__` guard, or the page itself under Streamlit.
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -23,6 +24,7 @@ from loky.backend.process import LokyProcess
 
 from language.phrase import Phrase
 from tools.contract import ToolError
+from tools.workers.memory import budget
 from tools.workers.serving import Fault, serve
 
 log = logging.getLogger(__name__)
@@ -42,7 +44,8 @@ CRASHED = Phrase(
     zh="读取意外中断：负责读取的进程已退出。请只使用其中的一部分，或换一种格式再试。",
 )
 
-_LOOK_SECONDS = 0.05
+_LOOK_SECONDS = 0.01
+_LARGE_REPLY = 10_000_000  # bytes
 _GRACE_SECONDS = 0.3  # letting a short job end costs less than starting another process
 _START_SECONDS = 120
 
@@ -99,6 +102,7 @@ class Worker:
         self._process = LokyProcess(target=serve, args=(theirs, lifeline, warm_up), daemon=True)
         with theirs, lifeline:
             self._usage = starter.start(self._process)
+        budget.workers.add(self._megabytes)
         with self._killed_on_error():
             if not self._jobs.poll(_START_SECONDS):
                 raise TimeoutError
@@ -139,9 +143,12 @@ class Worker:
                         raise GivenUp(TOO_SLOW.fill(seconds=allowance.seconds))
                     if self._megabytes() - before > allowance.megabytes:
                         raise GivenUp(TOO_HEAVY.fill(megabytes=allowance.megabytes))
-                value, error = self._jobs.recv()
+                reply = self._jobs.recv_bytes()
         except (OSError, EOFError) as broken:
             raise GivenUp(CRASHED) from broken
+        if budget.is_limited and len(reply) > _LARGE_REPLY:  # its room is needed to unpack that
+            self.kill()
+        value, error = pickle.loads(reply)
         if isinstance(error, Fault):
             _log(error)
             raise RuntimeError(error.traceback)
@@ -153,6 +160,7 @@ class Worker:
         with suppress(psutil.NoSuchProcess):
             self._usage.kill()
         self._process.join()
+        budget.workers.discard(self._megabytes)
         self._jobs.close()
         self._lifeline.close()
 

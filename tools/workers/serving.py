@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tools.contract import ToolError
+from tools.workers.memory import return_large_blocks
 
 _ORPHAN_SECONDS = 2  # past its limit, a job's parent would have killed it
 
@@ -30,6 +31,7 @@ class Fault(NamedTuple):
 def serve(jobs: Connection, lifeline: Connection, warm_up: Callable[[], object] | None) -> None:
     """Answer each job with its value and its error, one of which is None."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which ends us
+    return_large_blocks()
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):  # a parser's remarks must not land in the command's JSON
         os.dup2(nowhere, stream)
@@ -37,11 +39,11 @@ def serve(jobs: Connection, lifeline: Connection, warm_up: Callable[[], object] 
     jobs.send_bytes(_outcome(warm_up or bool))
     gc.freeze()
     while True:
-        jobs.send_bytes(_outcome(partial(_do, jobs.recv_bytes(), nowhere)))
+        jobs.send_bytes(_outcome(partial(_do, [jobs.recv_bytes()], nowhere)))
 
 
-def _do(job: bytes, nowhere: int) -> object:
-    function, arguments, seconds = pickle.loads(job)
+def _do(job: list[bytes], nowhere: int) -> object:
+    function, arguments, seconds = pickle.loads(job.pop())  # or a file would be held twice
     # A job stuck in native code keeps the lifeline's thread from running, but not this timer.
     seconds = min(seconds + _ORPHAN_SECONDS, threading.TIMEOUT_MAX / 2)
     faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)

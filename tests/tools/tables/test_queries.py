@@ -61,7 +61,7 @@ async def test_an_ambiguous_column_is_refused_until_its_reading_is_chosen(ask, c
 
 
 async def test_another_column_settles_which_way_a_file_writes(ask):
-    csv = "a;b;c;d\n1.234;2,5;03/04/2026;30/04/2026\n2.000;3;05/04/2026;01/05/2026\n"
+    csv = "a;b;c;d\n1.234;2,5;03/04/2026;30/04/2026\n2.000;3,5;05/04/2026;31/05/2026\n"
     assert text(await ask("SELECT a, c FROM t LIMIT 1", csv)).endswith("a: 1234 | c: 2026-04-03")
 
 

@@ -1,7 +1,9 @@
 """Plain text for what type shows by position or by a line: 10^6, m², and struck-out words."""
 
 import re
+from collections.abc import Iterable, Iterator
 
+_STRIKES = "[struck out: "
 _STRUCK = re.compile(r"\[struck out: [^\]]*\]")
 _BRACKETS = str.maketrans("[]", "()")
 _NEEDS_NO_SIGN = re.compile(r"st|nd|rd|th|er|re|e|TM|[®™°*†‡]+|\[.*\]")
@@ -34,7 +36,21 @@ def struck(text: str) -> str:
     if not (words := " ".join(text.split())):
         return text
     start, end = " " * text[0].isspace(), " " * text[-1].isspace()
-    return f"{start}[struck out: {words.translate(_BRACKETS)}]{end}"
+    return f"{start}{_STRIKES}{words.translate(_BRACKETS)}]{end}"
+
+
+def struck_in_each(parts: Iterable[str]) -> Iterator[str]:
+    """Yield the parts that a text was cut into, each marking its own share of what is struck."""
+    is_open = False
+    for part in parts:
+        if is_open and part.strip():
+            part = _STRIKES + part.lstrip().removeprefix("out:").lstrip()
+        opening = part.rfind(_STRIKES[:7])
+        if part.strip() and (is_open := opening > part.rfind("]")):
+            end = len(part.rstrip())
+            before, words = part[:opening], part[opening + len(_STRIKES) : end]
+            part = before + struck(words) + part[end:]
+        yield part
 
 
 def standing_text(text: str) -> str:

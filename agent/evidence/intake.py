@@ -1,15 +1,18 @@
 """From the documents that a tool read to numbered sources and ranked passages."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from agent.records.events import PassageRef, SourceRead, Stretch
 from agent.records.run import Run
+from language.markdown.headings import headings_above
 from language.passages import cut
 from language.ranking import Index, Ranker, in_turn
 from language.tokens import tokens
+from language.typography import struck_in_each
 from tools.contract import Document
 from tools.web.addresses import canonical
 from tools.workers.ranking import ranked
@@ -22,6 +25,7 @@ class Passage(NamedTuple):
     document: Document
     place: int
     text: str
+    headings: tuple[str, ...] = ()  # above it, in passages that may not be kept
 
 
 def best_passages(
@@ -48,10 +52,7 @@ def _best_passages(
     aspects: Sequence[tuple[str, str]],
     scale: float,
 ) -> list[Passage]:
-    passages: list[Passage] = []
-    for document in documents:
-        first = len(passages) if document.extent else 0  # stretches of one text keep its order
-        passages += (Passage(document, *placed) for placed in enumerate(cut(document.text), first))
+    passages = list(_passages(documents))
     index = ranker([p.text for p in passages], [p.document.title for p in passages])
     best = [number for number, _ in index.search(question)]
     if aspects:
@@ -68,6 +69,29 @@ def _best_passages(
             break
         kept.append(passage)
     return kept
+
+
+def _passages(documents: Sequence[Document]) -> Iterator[Passage]:
+    count, open_headings = 0, ""
+    for previous, document in zip([None, *documents], documents, strict=False):
+        lead = open_headings if previous and _continues(previous, document) else ""
+        parts = cut(document.text)
+        # The last offset is that of a further sentence, as the next page may bring.
+        starts = accumulate(map(len, parts), initial=len(lead))
+        *above, last = headings_above(f"{lead}{document.text}\n.", starts)
+        open_headings = "".join(f"{heading}\n" for heading in (*last, "."))
+        first = count if document.extent else 0  # stretches of one text keep its order
+        for place, (text, own) in enumerate(zip(struck_in_each(parts), above, strict=True), first):
+            yield Passage(document, place, text, own)
+        count += len(parts)
+
+
+def _continues(previous: Document, document: Document) -> bool:
+    """Whether it is the next page or stretch of the same text."""
+    if not ((one := previous.extent) and (other := document.extent)):
+        return False
+    is_prose = other.unit in ("pages", "characters")
+    return is_prose and (one.of, one.unit, one.last + 1) == (other.of, other.unit, other.first)
 
 
 def _ranked_for(index: Index, subject: str, field: str) -> list[int]:
@@ -108,6 +132,7 @@ def add_passages(
         next_id += id_ == next_id
         document = min((p.document for p in group), key=lambda d: d.kind == "snippet")
         new: dict[tuple[int, str], int] = {}
+        above = {(p.place, p.text): p.headings for p in group}
         had = {text: index for index, text in reversed(list(enumerate(held)))}
         for passage in sorted(group, key=lambda p: p.place):
             if passage.text in had:
@@ -125,6 +150,7 @@ def add_passages(
                     kind=about.kind,
                     published=about.published,
                     passages=[text for _, text in new],
+                    headings=[above[key] for key in new],
                 )
             )
     references = list(dict.fromkeys(places[id(passage)] for passage in passages))

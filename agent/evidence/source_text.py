@@ -2,20 +2,20 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from language.figures import Figure, FigureIndex, figures_in
+from language.markdown.headings import Line, outline, with_headings
 from language.markdown.sentences import split
 from language.passages import cut
 from language.tokens import tokens
-from language.typography import standing_text
+from language.typography import standing_text, struck_in_each
 
 LONGEST_SENTENCE = 500  # characters; a longer one, or a table, is handled in pieces
 SHORTEST_QUOTE = 3  # tokens; less decides nothing, unless it is a whole sentence
-SHORTEST_REPEAT = 5  # tokens; less is a name or a label
 
 # Words that can turn a sentence, and a clause, into its opposite.
 _HEARSAY = re.compile(
@@ -40,6 +40,7 @@ class Citable(NamedTuple):
     title: str
     passages: Sequence[str]
     best: Sequence[int] = ()  # the passages that were ranked for the run's steps, best first
+    headings: Sequence[Sequence[str] | None] = ()  # above each passage, where they are known
 
 
 class Quote(NamedTuple):
@@ -47,7 +48,9 @@ class Quote(NamedTuple):
     text: str
     passage: str  # the whole sentences that it is from
     figures: Sequence[Figure] = ()
-    is_denied: bool = False  # words of its sentence that it leaves out may deny it
+    is_denied: bool = (
+        False  # it is struck out, or words of its sentence that it leaves out may deny it
+    )
 
 
 class SourceText:
@@ -57,7 +60,8 @@ class SourceText:
         self.source = source
         # Passages that were cut apart rejoin exactly. Any others must not run into each other.
         parts = [
-            p if p[-1:].isspace() or p[-1:] in "。！？；，、" else f"{p}\n" for p in source.passages
+            p if p[-1:].isspace() or p[-1:] in "。！？；，、" else f"{p}\n"
+            for p in with_headings(source.passages, source.headings)
         ]
         self.text = "".join(parts)
         self._standing = standing_text(self.text)  # a struck-out figure bears nothing out
@@ -83,31 +87,26 @@ class SourceText:
     def piece_at(self, offset: int) -> int:
         return max(0, bisect_right(self.pieces, (offset, len(self.text))) - 1)
 
-    def before(self, words: str) -> str:
-        """Return the sentence before the one that these words begin."""
-        number = self.piece_at(max(0, self.text.find(words[:40])))
-        return self.text[slice(*self.pieces[number - 1])] if number else ""
+    @cached_property
+    def piece_texts(self) -> list[str]:
+        """Each can be shown alone: a sentence from the middle of struck text says that it is."""
+        return list(struck_in_each(self.text[start:end] for start, end in self.pieces))
 
-    def mentions(self, words: Iterable[str]) -> bool:
-        whole = f"{self.source.title} {self.text}".casefold()
-        return all(word in whole for word in words)
+    def pieces_of(self, quote: Quote) -> list[int]:
+        """Return the numbers of the pieces that a quote is from."""
+        spans = filter(None, map(self._find, quote.text.split(" … ")))
+        return [n for a, b in spans for n in range(self.piece_at(a), self.piece_at(b - 1) + 1)]
+
+    def headings_of(self, piece: int) -> tuple[str, ...]:
+        start, end = self.pieces[piece]
+        first_word = end - len(self.text[start:end].lstrip())
+        return self._lines[bisect_right(self._lines, first_word, key=lambda x: x.start) - 1].above
 
     def nearest(self, words: Collection[str]) -> tuple[int, Quote]:
         """Return the sentence with most of these words, and how many. It quotes nothing."""
         pieces = (self.text[start:end].strip() for start, end in self.pieces)
         count, piece = max((sum(map(p.casefold().__contains__, words)), p) for p in pieces)
         return count, Quote(self.source.id, "", piece)
-
-    def repeated(self, sentence: str) -> Quote | None:
-        """Return the whole sentence of this source that the given one repeats, if there is one."""
-        if tokens(sentence) < SHORTEST_REPEAT or _squeezed(sentence) not in self._squeezed_text:
-            return None
-        if (number := self._by_wording.get(_wording(sentence))) is None:
-            return None
-        whole = self._sentence(number)
-        if whole[0].islower() or any(map(_HEARSAY.search, self._neighbours(number))):
-            return None
-        return Quote(self.source.id, whole, whole)
 
     def quoted(self, words: str) -> Quote | None:
         """Return the quote as it stands here, spacing and punctuation aside. It may have gaps."""
@@ -124,7 +123,8 @@ class SourceText:
         passage = " … ".join(dict.fromkeys(self.text[a:b].strip() for a, b in around))
         if tokens(text) < SHORTEST_QUOTE and _wording(text) != _wording(passage):
             return None
-        figures, is_denied = [], False
+        figures: list[Figure] = []
+        is_denied = not any(c.isalnum() for a, b in spans for c in self._standing[a:b])
         for (start, end), (first, last) in zip(spans, around, strict=True):
             stated = figures_in(self._standing[first:last])  # a unit may lie just outside the quote
             figures += [f for f in stated if start <= first + f.fact.start < end]
@@ -155,24 +155,9 @@ class SourceText:
         cells = [row.strip("| ").partition("|")[0].rpartition(": ")[2].strip() for row in rows]
         return [(c.casefold(), row) for c, row in zip(cells, rows, strict=True) if _is_name(c)]
 
-    def _sentence(self, number: int) -> str:
-        return self.text[slice(*self.sentences[number])].strip()
-
-    def _neighbours(self, number: int) -> list[str]:
-        """Return the sentences beside this one, and the heading above it, such as "Myths:"."""
-        above = [self._sentence(n) for n in range(max(0, number - 12), number)]
-        headings = [line for line in above if line[-1] not in _STOPS]
-        below = [self._sentence(number + 1)] if number + 1 < len(self.sentences) else []
-        return [*headings[-1:], *above[-1:], *below]
-
     @cached_property
-    def _squeezed_text(self) -> str:
-        """Rules most sentences out, far more quickly than the source can be split into its own."""
-        return _squeezed(self.text)
-
-    @cached_property
-    def _by_wording(self) -> dict[str, int]:
-        return {_wording(self.text[a:b]): n for n, (a, b) in enumerate(self.sentences)}
+    def _lines(self) -> list[Line]:
+        return list(outline(self.text))
 
     def _find(self, words: str) -> tuple[int, int] | None:
         letters = re.findall(r"[^\W_]", words[: 4 * LONGEST_SENTENCE])
@@ -192,11 +177,3 @@ def _is_name(cell: str) -> bool:
 
 def _wording(sentence: str) -> str:
     return _IGNORED.sub("", sentence.strip()).casefold()
-
-
-def _squeezed(text: str) -> str:
-    """Without any of the characters that `_wording` may leave out."""
-    text = "".join(text.casefold().split())
-    for mark in "\"'“”‘’_`*，,、.。!！":
-        text = text.replace(mark, "")
-    return text

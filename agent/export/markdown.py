@@ -31,7 +31,7 @@ def answer_markdown(run: Run, language: Language, with_paths: bool = True) -> st
         if badge := wording.badge_of(claim):
             text = f"{text[: claim.end]} ⟨{_verdict(claim, badge, language)}⟩{text[claim.end :]}"
     if run.result.verbatim:  # a pasted text may hold anyone's links and images
-        text = tidy_links(text, [source.url for source in run.sources.values()])
+        text = tidy_links(text, {id_: source.url for id_, source in run.sources.items()})
     tables = [table_markdown(table, language) for table in tables_of(run)]
     unjudged = run.result.unjudged
     cards = source_cards(run, language)

@@ -44,16 +44,18 @@ def to_html(
     inserts: Sequence[tuple[int, Markup]] = (),
     any_address: bool = False,
     address_at: Callable[[int, int], str | None] = lambda offset, source: None,
+    marks: Sequence[re.Match[str]] | None = None,
 ) -> Markup:
     """Only a source's address becomes a link. `inserts` are our own HTML, at offsets in `text`.
 
-    `address_at` may give the mark at an offset a better address than its source's.
+    `address_at` may give the mark at an offset a better address than its source's. `marks` are
+    the text's citations, where they are known better than by their look.
     """
     urls = sources or {}
     known = {link_key(url) for url in urls.values()}
     text = text.replace(_SLOT_START, " ").replace(_SLOT_END, " ")
     slots = [(offset, offset, html) for offset, html in inserts]
-    for mark in marks_in(text, urls) if urls else ():
+    for mark in marks_in(text, urls) if marks is None else marks:
         address = address_at(mark.start(), int(mark[1])) or urls[int(mark[1])]
         slots.append((mark.start(), mark.end(), link(address, mark[0], "mark")))
     for slot, (start, end, _) in sorted(

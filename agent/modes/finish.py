@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from agent.answering.answer import (
     ANSWER_TOKENS,
@@ -75,11 +76,11 @@ async def finish(
 
     counts = Counts(run, writer.shown)
 
-    def remarks(claims: Sequence[Claim]) -> Remarks:
+    def remarks(check: Check, claims: Sequence[Claim]) -> Remarks:
         more_gaps, more_notes = warnings_for(run, claims, bool(context.limits.max_cost))
         more_notes += counts.notes(id_ for claim in claims for id_ in claim.sources)
         all_gaps = dict.fromkeys([*gaps, *counts.gaps(), *more_gaps])
-        all_notes = dict.fromkeys(notes + more_notes)
+        all_notes = dict.fromkeys(notes + more_notes + check.notes)
         return Remarks(list(all_gaps), list(all_notes), counts.coverage(), is_salvage)
 
     def check_of(text: str) -> Check:
@@ -87,7 +88,7 @@ async def finish(
         return Check(tidy(text, citable_sources(run)), evidence)
 
     check = await asyncio.to_thread(check_of, reply.text)
-    await show_and_judge(context, check, remarks, deadline)
+    await show_and_judge(context, check, partial(remarks, check), deadline)
     text, claims = check.result()
     if run.start.thorough and run.sources and not reply.cut and flagged(claims):
         rewrite = await writer.write(
@@ -99,11 +100,11 @@ async def finish(
         )
         if isinstance(rewrite, Phrase) or rewrite.cut:
             notes.append(NOT_RECHECKED.fill(why=rewrite if isinstance(rewrite, Phrase) else CUT))
-            show_answer(context, check, remarks, UNFINISHED)
+            show_answer(context, check, partial(remarks, check), UNFINISHED)
         else:
             again = await asyncio.to_thread(check_of, rewrite.text)
             again.inherit(check)
-            await show_and_judge(context, again, remarks, deadline)
+            await show_and_judge(context, again, partial(remarks, again), deadline)
 
 
 async def _answer(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agent.evidence.source_text import Citable, SourceText
 from agent.records.findings import Finding
 from agent.verifying.contract import Case, Excerpt, Judgement
+from agent.verifying.excerpts import excerpt_of
 from language.figures import figures_in
 from language.phrase import language_of
 from language.terms import terms
@@ -21,9 +22,10 @@ class CellCheck:
         self._texts = {source.id: SourceText(source) for source in sources}
 
     def case(self, finding: Finding) -> Case:
-        text, words = self._texts[finding.source], self._context(finding)
-        statement = f"{finding.item}, {finding.field}: {finding.value}"
-        return Case(statement, "", [Excerpt(finding.source, 0, text.source.title, words)])
+        text = self._texts[finding.source]
+        excerpts = [excerpt_of(text, piece) for piece in self._pieces(finding)]
+        alone = Excerpt(finding.source, 0, text.source.title, finding.quote)
+        return Case(f"{finding.item}, {finding.field}: {finding.value}", "", excerpts or [alone])
 
     def accept(self, finding: Finding, judgement: Judgement) -> None:
         """Take as much of the judgement as its quote bears out."""
@@ -45,12 +47,18 @@ class CellCheck:
         judged, self._judged = self._judged, []
         return judged
 
-    def _context(self, finding: Finding) -> str:
-        """Return the quote's sentences, and the one before if they do not name the item."""
+    def _pieces(self, finding: Finding) -> list[int]:
         text = self._texts[finding.source]
         quote = text.quoted(finding.quote)
-        words = quote.passage if quote else finding.quote
-        return words if _names(words, finding.item) else f"{text.before(words)}{words}"
+        return text.pieces_of(quote) if quote else []
+
+    def _context(self, finding: Finding) -> str:
+        """Return the quote's sentences, and the one before if they do not name the item."""
+        texts, pieces = self._texts[finding.source].piece_texts, self._pieces(finding)
+        words = "".join(texts[piece] for piece in pieces) or finding.quote
+        if _names(words, finding.item) or not pieces or not pieces[0]:
+            return words
+        return texts[pieces[0] - 1] + words
 
     def _may_be_about_its_item(self, finding: Finding) -> bool:
         text, context = self._texts[finding.source], self._context(finding)

@@ -1,11 +1,12 @@
-"""Gives each sentence of an answer its verdict: by code where that is certain, else by a judge.
+"""Gives each sentence of an answer its verdict.
 
-Only a repeated sentence, or a judgement whose quote code has found, is ever `supported`.
+Code alone can flag a figure. `supported` takes a judge's yes, with a quote that code has found.
 """
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from agent.evidence.source_text import Citable, Quote, SourceText
 from agent.records.claims import Claim, Reason, Verdict
@@ -13,9 +14,11 @@ from agent.verifying.arithmetic import Working, conversions, worked_out
 from agent.verifying.contract import Case, Excerpt, Judgement
 from agent.verifying.excerpts import Excerpts
 from agent.verifying.statements import Statement, pasted_statements, statements
+from agent.verifying.tidy import false_source_notes, is_entry_for
 from language.figures import Figure, FigureIndex, figures_in
+from language.markdown.marks import MARK, Bracket
 from language.names import names_in
-from language.phrase import language_of
+from language.phrase import Phrase, language_of
 from language.ranking import Bm25, Ranker
 from language.terms import terms
 
@@ -59,13 +62,14 @@ class Evidence:
         lines = [f"{result}\n" for result in tool_results if result.strip()]
         self.tools = SourceText(Citable(TOOL_RESULTS, "", "Tool results", lines))
         self.given = "\n".join(given)
+        self.wording = "\n".join([self.given, *(text.text for text in self.sources.values())])
         self.excerpts = Excerpts(
             self.sources | ({TOOL_RESULTS: self.tools} if lines else {}), ranker
         )
 
 
 class Check:
-    """The verdicts on one text. Making it gives those of code, which is CPU-bound.
+    """The verdicts on one text. Making it flags what code can, which is CPU-bound.
 
     A `verbatim` text is the user's: its [n] cite nothing, and it gets no marks. `only` names the
     statements to check, where there is evidence for just those.
@@ -81,15 +85,23 @@ class Check:
         self._text = text
         self._evidence = evidence
         self.verbatim = verbatim
-        stated = pasted_statements(text) if verbatim else statements(text, evidence.sources)
+        ids, wording = evidence.sources, evidence.wording
+        stated = pasted_statements(text) if verbatim else statements(text, ids, wording)
         self._entries = [Entry(statement) for statement in stated]
         given = FigureIndex(evidence.given)
         known = figures_in(evidence.given)[-3:]  # figures that a later one may be worked out from
         for entry in self._entries:
             statement = entry.statement
             is_wanted = statement.asserts and (only is None or statement.text in only)
+            is_wanted &= not self._lists_a_source(statement)
             if is_wanted and len(statement.figures) <= MOST_FIGURES:
-                self._decide_by_code(entry, given, known)
+                self._check_figures(entry, given, known)
+
+    @cached_property
+    def notes(self) -> list[Phrase]:
+        """What the reader must be told about brackets that only look like citations."""
+        sources = [text.source for text in self._evidence.sources.values()]
+        return false_source_notes(self._text, sources, self._evidence.wording)
 
     @property
     def undecided(self) -> list[Entry]:
@@ -139,21 +151,60 @@ class Check:
             sentence = entry.statement.sentence
             text += self._text[done : sentence.start]
             claim = self._claim(entry)
-            needs_mark = tuple(claim.sources) != entry.statement.cited and not self.verbatim
+            markdown, sources = sentence.markdown, claim.sources
+            if claim.verdict == "supported" and entry.quote:
+                markdown, sources = self._citing(entry.statement, entry.quote)
             start, done = len(text), sentence.end
-            text += sentence.citing(claim.sources) if needs_mark else sentence.markdown
-            claims.append(claim.model_copy(update={"start": start, "end": len(text)}))
+            text += sentence.markdown if self.verbatim else markdown
+            update = {"start": start, "end": len(text), "sources": sources}
+            claims.append(claim.model_copy(update=update))
             if self._text.startswith("(", done) and not self.verbatim:  # or it would make a link
                 text += " "
         return text + self._text[done:], claims
 
-    def _decide_by_code(self, entry: Entry, given: FigureIndex, known: list[Figure]) -> None:
+    def _citing(self, statement: Statement, quote: Quote) -> tuple[str, list[int]]:
+        """Return a supported sentence with a mark for its quote's source, and all that it cites."""
+        sentence, closing = statement.sentence, statement.sentence.closing
+        if self.verbatim:
+            return sentence.markdown, [quote.source]
+        numbers = list(dict.fromkeys(n for bracket in closing for n in bracket.numbers))
+        are_marks = all(MARK.fullmatch(sentence.markdown, b.start, b.end) for b in closing)
+        if are_marks and quote.source in (*statement.cited, *numbers):
+            return sentence.markdown, list(dict.fromkeys([*statement.cited, quote.source]))
+        if (are_marks or quote.source in numbers) and all(
+            self._is_citation(bracket, sentence.markdown, quote) for bracket in closing
+        ):
+            ids = numbers if quote.source in numbers else [quote.source]
+            replaced = {bracket.start for bracket in closing}
+            kept = [id_ for start, _, id_ in sentence.marks if start not in replaced]
+            return sentence.citing(ids, closing), list(dict.fromkeys([*kept, *ids]))
+        if quote.source in statement.cited:
+            return sentence.markdown, list(statement.cited)
+        return sentence.citing([quote.source]), [*sentence.cited, quote.source]
+
+    def _is_citation(self, bracket: Bracket, markdown: str, quote: Quote) -> bool:
+        """Were the bracket part of what a supported sentence says, the evidence would have it.
+
+        A footnote's mark is no citation either: its text is further down.
+        """
+        spelling = markdown[bracket.start : bracket.end]
+        own = figures_in("; ".join(map(str, bracket.numbers)))
+        return not (
+            spelling in self._evidence.wording
+            or f"{spelling}:" in self._text
+            or any(figure.agrees_with(f) for f in figures_in(quote.passage) for figure in own)
+        )
+
+    def _lists_a_source(self, statement: Statement) -> bool:
+        """Whether it is a true entry of the model's own list of sources, which claims nothing."""
+        markdown = statement.sentence.markdown
+        mark = None if self.verbatim else MARK.match(markdown)
+        text = self._evidence.sources.get(int(mark[1])) if mark else None
+        return text is not None and is_entry_for(text.source, markdown)
+
+    def _check_figures(self, entry: Entry, given: FigureIndex, known: list[Figure]) -> None:
         statement, evidence = entry.statement, self._evidence
         own = [evidence.sources[id_] for id_ in statement.cited] or list(evidence.sources.values())
-        if quote := self._repeated(statement, own):
-            entry.verdict, entry.quote = "supported", quote
-            known += statement.figures
-            return
         unfound: list[Figure] = []
         for figure in statement.figures:
             is_stated = any(text.figures.may_hold(figure) for text in own)
@@ -182,20 +233,6 @@ class Check:
         own = set(terms(f"{source.source.title} {source.text}"))
         return all(name & own for name in asked)
 
-    def _repeated(self, statement: Statement, own: Sequence[SourceText]) -> Quote | None:
-        """The same words are not the same claim if "it", or the heading, means something else."""
-        if statement.sentence.column is not None:
-            return None
-        subject = terms(statement.context)
-        titles = (terms(text.source.title) for text in self._evidence.sources.values())
-        has_subject = statement.refers_back or any(set(subject) & set(title) for title in titles)
-        for text in own:
-            if (quote := text.repeated(statement.text)) and not (subject and has_subject):
-                return quote
-            if quote and text.mentions(subject):
-                return quote
-        return None
-
     def _claim(self, entry: Entry) -> Claim:
         statement, quote, verdict = entry.statement, entry.quote, entry.verdict
         operands = [figure for w in entry.workings.values() for figure in w.operands]
@@ -209,15 +246,13 @@ class Check:
         working = [] if "unsupported" in bases else [w.text for w in entry.workings.values()]
         if verdict == "supported" and any(base != "supported" for base in bases):
             verdict, quote = "unchecked", None
-        sources = list(statement.cited)
         if quote and verdict == "supported":
             working += conversions(statement.figures, quote.figures)
-            sources = sources if quote.source in sources else [quote.source]
         return Claim(
             text=statement.text,
             start=0,
             end=0,
-            sources=sources,
+            sources=list(statement.cited),
             verdict=verdict,
             reason=entry.reason,
             quote=quote.text if quote else "",

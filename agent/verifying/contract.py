@@ -11,6 +11,8 @@ class Excerpt(NamedTuple):
     place: int  # neighbours in the source have consecutive places
     title: str
     text: str
+    headings: tuple[str, ...] = ()  # that it stands under, outermost first
+    neighbours: tuple["Excerpt", ...] = ()  # which a judge must see with it
 
 
 class Case(NamedTuple):

@@ -18,6 +18,17 @@ MOST_TOKENS = 900
 Place = tuple[int, int]  # a source's id, and the number of one of its pieces
 
 
+def excerpt_of(text: SourceText, piece: int) -> Excerpt:
+    """Return a piece of a source with its headings and the pieces on either side."""
+
+    def alone(number: int) -> Excerpt:
+        about = text.source.id, number, text.source.title
+        return Excerpt(*about, text.piece_texts[number], text.headings_of(number))
+
+    beside = (number for number in (piece - 1, piece + 1) if 0 <= number < len(text.pieces))
+    return alone(piece)._replace(neighbours=tuple(map(alone, beside)))
+
+
 class Excerpts:
     def __init__(self, texts: Mapping[int, SourceText], ranker: Ranker) -> None:
         self._texts = texts
@@ -35,16 +46,15 @@ class Excerpts:
         with_figures = [*self._with_figures(statement, own, matches)]
         # Small models cite the wrong source, so the best match of all gets a look too.
         best = [*with_figures, *matches[:2], *ranked[:1], *matches[2:BEST_MATCHES]]
-        before = [(id_, number - 1) for id_, number in best[:2] if number]
         language = language_of(statement.text)
         foreign = [i for i in own if language_of(self._texts[i].text[:2000]) != language]
         is_short = sum(tokens(self._texts[id_].text) for id_ in own) <= SHORT_SOURCE
         rest = self._by_rank(own if is_short or not matches else foreign)
         chosen: dict[Place, Excerpt] = {}
         room = MOST_TOKENS
-        for place in chain(best, before, rest):
+        for place in chain(best, rest):
             if place not in chosen:
-                chosen[place] = self._excerpt(place)
+                chosen[place] = excerpt_of(self._texts[place[0]], place[1])
                 if (room := room - tokens(chosen[place].text)) < 0:
                     break
         return list(chosen.values()), bool(foreign) and not (is_short or with_figures)
@@ -74,15 +84,11 @@ class Excerpts:
                     numbers = range(text.piece_at(start), text.piece_at(end - 1) + 1)
                     yield from ((text.source.id, number) for number in numbers)
 
-    def _excerpt(self, place: Place) -> Excerpt:
-        text = self._texts[place[0]]
-        return Excerpt(*place, text.source.title, text.text[slice(*text.pieces[place[1]])])
-
     @cached_property
     def _places(self) -> list[Place]:
         return [(id_, n) for id_, text in self._texts.items() for n in range(len(text.pieces))]
 
     @cached_property
     def _index(self) -> Index:
-        excerpts = [self._excerpt(place) for place in self._places]
-        return self._ranker([x.text for x in excerpts], [x.title for x in excerpts])
+        pieces = [self._texts[id_].piece_texts[number] for id_, number in self._places]
+        return self._ranker(pieces, [self._texts[id_].source.title for id_, _ in self._places])

@@ -1,7 +1,7 @@
 """The default judge: a model that copies the deciding quote, and then gives its verdict."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -70,17 +70,29 @@ def _request(cases: Sequence[Case], budget: int) -> Request:
 
 
 def _source(excerpts: Sequence[Excerpt], room: int) -> str:
-    """Return the likeliest excerpts that fit, and always the first, in their sources' order."""
-    chosen: list[Excerpt] = []
+    """Return the likeliest excerpts that fit, and always the first, in their sources' order.
+
+    None is shown without its neighbours and its headings.
+    """
+    chosen: dict[tuple[int, int], Excerpt] = {}
     for excerpt in excerpts:
-        if (room := room - tokens(excerpt.text)) < 0 and chosen:
+        more = chosen | {(x.source, x.place): x for x in (*excerpt.neighbours, excerpt)}
+        if chosen and tokens(_written(more.values())) > room:
             break
-        chosen.append(excerpt)
+        chosen = more
+    return as_data(_written(chosen.values()))
+
+
+def _written(excerpts: Iterable[Excerpt]) -> str:
     parts = []
-    for _, group in groupby(sorted(chosen), key=lambda excerpt: excerpt.source):
-        own = list(group)
-        places = {excerpt.place for excerpt in own}
-        body = "".join(x.text if x.place - 1 in places else f"\n{x.text.lstrip()}" for x in own)
+    for _, group in groupby(sorted(excerpts), key=lambda excerpt: excerpt.source):
+        own, body = list(group), ""
+        for previous, excerpt in zip([None, *own], own, strict=False):
+            if previous and previous.place + 1 == excerpt.place:
+                body += excerpt.text
+            else:
+                gap = ["…"] if previous else []
+                body += "\n".join(["", *gap, *excerpt.headings, excerpt.text.lstrip()])
         title = "" if body.lstrip("#\n ").startswith(own[0].title) else clip(own[0].title, 30)
         parts.append(f"{title}{body}".strip())
-    return as_data("\n\n".join(parts))
+    return "\n\n".join(parts)

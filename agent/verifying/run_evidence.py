@@ -15,7 +15,8 @@ def citable_sources(run: Run) -> list[Citable]:
     handed_down = run.recalled.passages if run.recalled else []
     for source_id, index in (*(ref for r in run.results() for ref in r.passages), *handed_down):
         best[source_id].append(index)
-    return [Citable(s.id, s.url, s.title, s.passages, best[s.id]) for s in run.sources.values()]
+    sources = run.sources.values()
+    return [Citable(s.id, s.url, s.title, s.passages, best[s.id], s.headings) for s in sources]
 
 
 def evidence_of(run: Run, user_words: Sequence[str], ranker: Ranker) -> Evidence:

@@ -8,6 +8,7 @@ from functools import cached_property
 from language.figures import Figure, figures_in
 from language.markdown.layout import HIDDEN, without_math
 from language.markdown.links import ADDRESS
+from language.markdown.marks import brackets_in
 from language.markdown.sentences import Sentence, sentences
 
 _REFERS_BACK = re.compile(
@@ -24,10 +25,6 @@ class Statement:
     cited: tuple[int, ...]
     asserts: bool = True  # a heading or a question does not
 
-    @property
-    def refers_back(self) -> bool:
-        return bool(_REFERS_BACK.match(self.text))
-
     @cached_property
     def figures(self) -> list[Figure]:
         """Those that a source must hold. A cell's do not include its row's or column's name."""
@@ -41,13 +38,14 @@ class Statement:
 
 def pasted_statements(text: str) -> list[Statement]:
     """Return the statements of someone else's text, whose [n] cite none of our sources."""
-    return [replace(statement, cited=()) for statement in statements(text, range(1, 1000))]
+    its_own = {number for bracket in brackets_in(text) for number in bracket.numbers}
+    return [replace(statement, cited=()) for statement in statements(text, its_own)]
 
 
-def statements(text: str, ids: Collection[int]) -> Iterator[Statement]:
+def statements(text: str, ids: Collection[int], given: str = "") -> Iterator[Statement]:
     heading = previous = ""
     header: list[Sentence] = []
-    for group in _rows_together(list(sentences(text, ids))):
+    for group in _rows_together(list(sentences(text, ids, given))):
         first = group[0]
         if first.column is not None:
             if first.kind == "heading":
@@ -67,7 +65,7 @@ def statements(text: str, ids: Collection[int]) -> Iterator[Statement]:
 
 
 def _figures(sentence: Sentence) -> list[Figure]:
-    return figures_in(ADDRESS.sub(" ", without_math(sentence.text).replace(HIDDEN, " ")))
+    return figures_in(ADDRESS.sub(" ", without_math(sentence.bare_text).replace(HIDDEN, " ")))
 
 
 def _has_measure(sentence: Sentence) -> bool:

@@ -12,7 +12,7 @@ BlockKind = Literal["paragraph", "heading", "row", "code"]
 HIDDEN = "\ue000"  # stands in for each character that must not be read as prose
 
 # Without the inline rule, parsing stops at blocks, which is all that has line numbers.
-PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 
 _KINDS: dict[str, BlockKind] = {
     "paragraph_open": "paragraph",
@@ -38,7 +38,7 @@ class Block(NamedTuple):
 def blocks(text: str) -> Iterator[Block]:
     """Whole lines, list and quote markers included. A table's first row is a heading."""
     offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    for before, token in pairwise([None, *PARSER.parse(text)]):
+    for before, token in pairwise([None, *_PARSER.parse(text)]):
         if token and token.map and token.type in _KINDS:
             kind = "heading" if before and before.type == "thead_open" else _KINDS[token.type]
             yield Block(kind, offsets[token.map[0]], offsets[token.map[1]] - 1)

@@ -1,20 +1,19 @@
 """Only a source's address may be a link, and nothing may be an image."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
-from markdown_it.common.utils import normalizeReference
+from markdown_it import MarkdownIt
 
-from language.markdown.layout import HIDDEN, PARSER, replace_in_prose, without_code
+from language.markdown.layout import HIDDEN, replace_in_prose, without_code
 
 _WORDS = r"(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500}+"
 _TARGET = r"<[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*+"
 LINK = re.compile(
     rf"!?\[(?P<words>{_WORDS})\]\(\s*(?P<target>{_TARGET})(?:\s+(?:\"[^\"]*\"|'[^']*'))?\s*\)"
 )
-_REFERENCE = re.compile(r"\[(?P<words>[^\[\]]*)\]\[(?P<label>[^\[\]]*)\]")
 _IN_ADDRESS = rf"[^\s<>`|\\\[\]()\"“”‘’\u3000-\u303f\uff00-\uffef{HIDDEN}]"
 ADDRESS = re.compile(
     rf"<(?P<angled>[a-z][a-z0-9+.-]{{1,31}}:[^\s<>`]*|[^\s<>@`]{{1,64}}@[^\s<>`]+)>"
@@ -25,34 +24,13 @@ ADDRESS = re.compile(
 _LOOSE_END = re.compile(rf"(?P<link>{LINK.pattern})|{ADDRESS.pattern}|\](?=\()", re.IGNORECASE)
 _STRAY_BACKTICK = re.compile(r"\\.|`")
 _ENDS_AN_ADDRESS = re.compile(r"[.,;:!?)*_]*(?:\s|$)")
+_DEFINITIONS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
 
-def drop_definitions(text: str) -> str:
-    """Writes `[words][name]` as an inline link, and drops the lines that define such names."""
-    found: dict[str, Any] = {}
-    PARSER.parse(text, found)
-    names = found.get("references", {})
-    definitions = [*names.values(), *found.get("duplicate_refs", [])]
-    dropped = {line for definition in definitions for line in range(*definition["map"])}
-
-    def inline(link: re.Match[str]) -> str:
-        name = normalizeReference(link["label"] or link["words"])
-        if name not in names or link["words"].isdigit():
-            return link[0]
-        return (
-            f"{link['words']} [{name}]"
-            if name.isdigit()
-            else f"[{link['words']}]({names[name]['href']})"
-        )
-
-    kept = [line for number, line in enumerate(text.split("\n")) if number not in dropped]
-    return replace_in_prose(_REFERENCE, inline, "\n".join(kept))
-
-
-def tidy_links(text: str, urls: Iterable[str]) -> str:
-    """Other links become their words, and other addresses become code, which no viewer links."""
-    known = {link_key(url): quote(url, safe="%/:?#@!$&+,;=~*'") for url in urls}
-    text = drop_definitions(_reduce_links(text, known))
+def tidy_links(text: str, urls: Mapping[int, str]) -> str:
+    """Keep only the links to these sources. Other addresses become code, which no viewer links."""
+    known = {link_key(url): quote(url, safe="%/:?#@!$&+,;=~*'") for url in urls.values()}
+    text = _reduce_links(text, known, urls)
 
     def disarm(match: re.Match[str]) -> str:
         if match["link"]:
@@ -69,18 +47,42 @@ def tidy_links(text: str, urls: Iterable[str]) -> str:
 
     if ADDRESS.search(text) or "](" in text:  # a stray backtick would pair with one of ours
         text = replace_in_prose(_STRAY_BACKTICK, lambda m: "\\`" if m[0] == "`" else m[0], text)
-    return replace_in_prose(_LOOSE_END, disarm, text)
+    return _escape_definitions(replace_in_prose(_LOOSE_END, disarm, text))
 
 
-def _reduce_links(text: str, known: dict[str, str]) -> str:
+def _reduce_links(text: str, known: Mapping[str, str], urls: Mapping[int, str]) -> str:
     """A link's words may hold code, or an image that is itself a link."""
     pieces, done = [], 0
     for link in LINK.finditer(without_code(text)):
-        words = LINK.sub(r"\g<words>", text[slice(*link.span("words"))])
-        url = known.get(link_key(link["target"].strip("<>")))
-        pieces += [text[done : link.start()], f"[{words or url}]({url})" if url else words]
+        words = _reduce_links(text[slice(*link.span("words"))], {}, {})
+        key = link_key(link["target"].strip("<>"))
+        aside = text[link.end("words") + 1 : link.end()]
+        if words.isdecimal() and link_key(urls.get(int(words[:9]), " ")) == key:
+            reduced = f"[{words}]"
+        elif url := known.get(key):
+            reduced = f"[{words or url}]({url})"
+        elif ADDRESS.search(aside):
+            reduced = f"{words} {aside}"
+        else:  # it may be no link at all, as in "80元[3](单程)"
+            reduced = f"{text[link.start() : link.start('words')]}{words}] {aside}"
+        pieces += [text[done : link.start()], reduced]
         done = link.end()
     return "".join([*pieces, text[done:]])
+
+
+def _escape_definitions(text: str) -> str:
+    """A viewer would hide the line "[Deposit]: 500", and make a link of each "[Deposit]"."""
+    while "]:" in text:
+        found: dict[str, Any] = {}
+        _DEFINITIONS.parse(text, found)
+        if not (names := found.get("references")):
+            break
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")  # as it counts them
+        for definition in (*names.values(), *found.get("duplicate_refs", [])):
+            first = definition["map"][0]
+            lines[first] = lines[first].replace("[", "\\[", 1)
+        text = "\n".join(lines)
+    return text
 
 
 def _code(match: re.Match[str], content: str) -> str:

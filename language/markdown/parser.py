@@ -11,6 +11,7 @@ _BREAK = re.compile(r"</?br ?/?> *\n?", re.IGNORECASE)
 
 def markdown_parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
+    parser.disable("reference")  # or a line such as "[Deposit]: 500" would show as nothing
     parser.inline.ruler.before("emphasis", "bold_beside_punctuation", _bold)
     parser.inline.ruler.before("autolink", "line_break_tag", _line_break)
     return parser

@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 
 from language.markdown.layout import HIDDEN, BlockKind, blocks, without_code, without_math
 from language.markdown.links import ADDRESS, LINK
-from language.markdown.marks import SPACED_MARK, marks_in, written
+from language.markdown.marks import NUMBERED, Bracket, brackets_in, marks_in, written
 
-_MARKS = rf"{SPACED_MARK.pattern}*+"
+_MARKS = rf"(?: ?{NUMBERED})*+"
 _CLOSERS = r"[\"'”’」』)）*_~]*"
 _END = re.compile(
     rf"[。！？]+{_CLOSERS}{_MARKS}[*_]*"
@@ -39,6 +39,7 @@ class Sentence:
     start: int
     markdown: str
     marks: tuple[tuple[int, int, int], ...]  # each citation's start and end in it, and its source
+    brackets: tuple[Bracket, ...]  # its citations, and whatever else may be one
     column: int | None = None  # of a table's cell; a cell of its first row is a heading
 
     @property
@@ -52,31 +53,52 @@ class Sentence:
     @cached_property
     def text(self) -> str:
         """Without marks or Markdown."""
-        tokens = _INLINE.parseInline(self._without(self.marks))[0].children or []
-        words = "".join(" " if token.type.endswith("break") else token.content for token in tokens)
-        return " ".join(words.replace("**", "").split())
+        return _plain(self._without(self.marks))
 
-    def citing(self, ids: list[int]) -> str:
-        """Return the Markdown with these marks, before its closing punctuation, for its own."""
-        # A mark that touches a word stays: it may be an index, as in stops[2].
-        bare = self._without([m for m in self.marks if not _WORD_END.search(self.markdown[: m[0]])])
+    @cached_property
+    def bare_text(self) -> str:
+        """Without anything that may be a citation, either."""
+        return _plain(self._without(self.brackets))
+
+    @cached_property
+    def closing(self) -> list[Bracket]:
+        """The brackets that end it, as citations do, and hold nothing but sources' numbers."""
+        found: list[Bracket] = []
+        end = len(self.markdown)
+        for bracket in reversed(self.brackets):
+            between = self.markdown[bracket.end : end]
+            if not bracket.is_list or between.strip(" " if found else " .!?。！？*_"):
+                break
+            found.insert(0, bracket)
+            end = bracket.start
+        return [] if _WORD_END.search(self.markdown[:end]) else found  # an index: stops[2]
+
+    def citing(self, ids: Sequence[int], instead_of: Sequence[Bracket] = ()) -> str:
+        """Return the Markdown with these marks before its closing punctuation."""
+        bare = self._without(instead_of)
         words = _STOP.sub("", bare, count=1)
         gap = " " if words[-1:] < "\u3000" or ADDRESS.search(words) else ""
         return words + gap + written(ids) + bare[len(words) :]
 
-    def _without(self, marks: Sequence[tuple[int, int, int]]) -> str:
+    def _without(self, spans: Sequence[tuple[int, int, *tuple[object, ...]]]) -> str:
         bare = self.markdown
-        for start, end, _ in reversed(marks):
-            bare = bare[:start].removesuffix(" ") + bare[end:]
+        for span in reversed(spans):
+            bare = bare[: span[0]].removesuffix(" ") + bare[span[1] :]
         return bare
 
 
-def sentences(text: str, ids: Collection[int]) -> Iterator[Sentence]:
-    """Yield the pieces of a Markdown text in order. `ids` are the sources that it may cite."""
+def _plain(markdown: str) -> str:
+    tokens = _INLINE.parseInline(markdown)[0].children or []
+    words = "".join(" " if token.type.endswith("break") else token.content for token in tokens)
+    return " ".join(words.replace("**", "").split())
+
+
+def sentences(text: str, ids: Collection[int], given: str = "") -> Iterator[Sentence]:
+    """Yield the pieces of a Markdown text in order. `ids` and `given` are as for `marks_in`."""
     shape = without_math(without_code(text))
     for pattern in (LINK, ADDRESS):
         shape = pattern.sub(lambda match: HIDDEN * len(match[0]), shape)
-    marks = marks_in(text, ids)
+    marks, brackets = marks_in(text, ids, given), list(brackets_in(text, ids))
     for kind, start, end in blocks(text):
         is_table = kind == "row" or (kind == "heading" and _is_header(shape, start, end))
         if kind == "code":
@@ -101,6 +123,11 @@ def sentences(text: str, ids: Collection[int]) -> Iterator[Sentence]:
                 first,
                 text[first : first + len(piece)],
                 tuple((m.start() - first, m.end() - first, int(m[1])) for m in own),
+                tuple(
+                    b._replace(start=b.start - first, end=b.end - first)
+                    for b in brackets
+                    if first <= b.start and b.end <= last
+                ),
                 number if is_table else None,
             )
             if is_table or any(character.isalnum() for character in sentence.text):

@@ -247,8 +247,9 @@ def test_when_nothing_was_read_the_answer_cites_nothing_and_says_so(world, mode)
     world.script(planner=plan(search("s1", "train")), step=loop, react=loop, answer=invented)
     run = world.ask("When is the train?", mode)
     assert run.status == "partial"
-    assert "[1]" not in run.answer
-    assert "rail.example" not in run.answer
+    assert (run.cited, run.result.claims[0].sources) == ([], [])
+    assert "Not among the sources that were read: [1]" in [note.en for note in run.result.notes]
+    assert "the timetable (`https://rail.example/times`)" in run.answer
     assert "from the model's memory" in run.answer
     assert run.result.claims[0].verdict == "unsupported"
 
@@ -257,7 +258,7 @@ def test_the_planner_and_replanner_may_be_other_models(world):
     world.set(PLAINPLAN_PLANNER_MODEL="big", PLAINPLAN_REPLANNER_MODEL="medium")
     world.script(**river_story())
     world.ask(RIVER)
-    assert [p.body["model"] for p in world.model.prompts] == [
+    assert [p.body["model"] for p in world.model.prompts if role_of(p) != "judge"] == [
         "big",
         "scripted",
         "medium",

@@ -4,12 +4,17 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import groupby
+from typing import Literal
 
+from language.markdown.headings import PLAIN, outline
 from tools.contract import Document, ToolContext
 from tools.trips.trip import Quote
 
 MAX_SENTENCE = 400  # characters
 HEADING = 40
+
+Owner = Literal["own", "other", "unclear"]  # whom a section of a page is about
 
 _SENTENCE = re.compile(r"(?:[^。！？!?.]|\.(?!\s+[A-Z]|\s*$))+[。！？!?.]?")
 _LINE_END = re.compile(r"[\r\n]| (?=#{2,6} )")  # a search excerpt runs a page's lines together
@@ -81,17 +86,25 @@ def quotes_about(
         return any(names(name, one) or names(one, name) for one in own)
 
     others = [name for name in {*others, *(f.item for f in context.findings)} if not is_own(name)]
+    sections = {n: _sections(page, own, others, n == cited) for n, page in context.sources.items()}
+
+    def is_anothers(text: str, source: int) -> bool:
+        owners = {owner for owner, section in sections.get(source, []) if text in section}
+        return names(text, *others) or owners == {"other"}
+
     quotes = [
         Quote(text=text, source=finding.source)
         for finding in reversed(context.findings)
         if finding.item and is_own(finding.item)
         for text in sentences(finding.quote)
         # A reader may have noted a neighbour's hours.
-        if is_own(text) or not names(text, *others)
+        if is_own(text) or not is_anothers(text, finding.source)
     ]
-    for number in sorted(context.sources, key=lambda number: number != cited):
-        said = _about(context.sources[number], own, others, number == cited)
-        quotes += (Quote(text=text, source=number) for text in said)
+    for number in sorted(sections, key=lambda number: number != cited):
+        for owner, section in sections[number]:
+            if owner == "own" or names(section, *own):
+                said = _about(section, own, others, owner == "own")
+                quotes += (Quote(text=text, source=number) for text in said)
     return list(dict.fromkeys(quotes))
 
 
@@ -102,35 +115,71 @@ def _turns_to_another(clause: str, others: Collection[str]) -> bool:
     return bool(_VENUE.search(clause) or _NEARBY.match(clause)) or names(clause, *others)
 
 
+def _sections(
+    page: Document, own: Collection[str], others: Collection[str], is_cited: bool
+) -> list[tuple[Owner, str]]:
+    """Cut a page at its headings, and say whom each part is about.
+
+    Even on a place's own page, a heading that neither names it nor labels a detail such as its
+    hours may be a neighbour's name, so what stands under it is not taken for the place's.
+    """
+    of_page: Owner = "unclear"
+    if names(page.title, *own):
+        of_page = "unclear" if names(page.title, *others) else "own"
+    elif names(page.title, *others) or _VENUE.search(page.title):
+        of_page = "other"
+    elif is_cited and not names(page.text, *own):
+        of_page = "own"
+    lines = list(outline("\n".join(_LINE_END.split(page.text)).strip()))
+    # Where the place has a section, the ones beside it are those of other places.
+    beside = {(x.level, x.above) for x in lines if 1 < x.level < PLAIN and names(x.text, *own)}
+    open_sections: dict[int, Owner] = {0: of_page}
+    owned: list[tuple[Owner, str]] = []
+    for line in lines:
+        words = line.text.strip("# ")
+        is_detail = _GOES_ON.match(words) and not _turns_to_another(words, others)
+        is_value = line.level == PLAIN and (is_detail or any(map(str.isdigit, words[3:])))
+        if line.level and not is_value:
+            *_, previous = open_sections.values()
+            open_sections = {n: owner for n, owner in open_sections.items() if n < line.level}
+            *_, parent = open_sections.values()
+            if names(words, *own) and not names(words, *others):
+                owner: Owner = "own"
+            elif _turns_to_another(words, others):
+                owner = "other"
+            elif is_detail or not words or words in page.title:
+                owner = parent if parent == "own" or not is_detail else previous
+            elif parent == "other" or (of_page != "own" and (line.level, line.above) in beside):
+                owner = "other"
+            else:
+                owner = "other" if line.level == PLAIN and previous == "other" else "unclear"
+            open_sections[line.level] = owner
+        *_, owner = open_sections.values()
+        owned.append((owner, line.text))
+    return [
+        (owner, "\n".join(text for _, text in group))
+        for owner, group in groupby(owned, key=lambda line: line[0])
+    ]
+
+
 def _about(
-    source: Document, own: Collection[str], others: Collection[str], is_cited: bool
+    section: str, own: Collection[str], others: Collection[str], is_its_own: bool
 ) -> Iterator[str]:
     """A sentence is about the place that was last named, in its paragraph or in a heading."""
-
-    def is_named(text: str, among: Collection[str] = own) -> bool:
-        return names(text, *among)
-
-    is_its_page = is_named(source.title) and not is_named(source.title, others)
-    if not (is_its_page or is_named(source.text)):
-        if not is_cited or is_named(source.title, others) or _VENUE.search(source.title):
-            return
-        is_its_page = True
-    is_about = in_its_section = is_its_page
+    is_about = in_its_section = is_its_own
     under_heading = False
-    for line in filter(None, map(str.strip, _LINE_END.split(source.text))):
+    for line in filter(None, map(str.strip, section.split("\n"))):
         goes_on = bool(_GOES_ON.match(line))
         is_heading = len(line) <= HEADING and not re.search(r"[。.，,]$|\d:\d|[:：].", line)
-        if is_heading and _NEARBY.match(line):
-            is_its_page = False  # the rest is about its neighbours
         if goes_on:
             is_about = is_about or in_its_section
         elif not under_heading:
-            is_about = is_its_page
+            is_about = is_its_own
         for sentence in sentences(line):
             # One sentence may give two places their hours, a clause each.
             kept = []
             for part in _CLAUSE_END.split(sentence):
-                if is_named(part):
+                if names(part, *own):
                     is_about = True
                 elif _turns_to_another(part, others):
                     is_about = in_its_section = False

@@ -1,29 +1,42 @@
+import html
+import io
 import re
+from collections import Counter
 from types import SimpleNamespace
 
+import docx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from agent.evidence.source_text import Citable
+from agent.export.markup import to_html
 from agent.verifying.check import Check, Evidence
+from agent.verifying.contract import Judgement
 from agent.verifying.tidy import tidy
+from tools.files.word_writer import word_file
 
 SOURCES = [
     Citable(1, "https://park.example/a_(b)", "Park guide", ["An adult ticket costs 120 yuan."]),
     Citable(2, "https://rail.example/", "Timetable", ["The first train leaves at 08:05."]),
     Citable(3, "https://guide.example/", "崀山攻略", ["索道票价八十元。"]),
 ]
+MANY = [*SOURCES, *(Citable(n, f"https://{n}.example/", "", ["Gulls."]) for n in range(4, 500))]
 
 
-def check_answer(answer, sources):
-    text, claims = Check(tidy(answer, sources), Evidence(sources)).result()
-    return SimpleNamespace(text=text, claims=claims)
+def check_answer(answer, sources, quote=None):
+    """With a quote, a judge says yes to each sentence."""
+    check = Check(tidy(answer, sources), Evidence(sources))
+    for entry in check.undecided if quote else []:
+        check.case(entry)
+        check.accept(entry, Judgement("supported", quote))
+    text, claims = check.result()
+    return SimpleNamespace(text=text, claims=claims, check=check)
 
 
-def shown(answer):
-    return check_answer(answer, SOURCES).text
+def shown(answer, quote=None):
+    return check_answer(answer, SOURCES, quote).text
 
 
 def spans(answer):
@@ -31,27 +44,66 @@ def spans(answer):
     return [checked.text[claim.start : claim.end] for claim in checked.claims]
 
 
+CONTENT = [
+    "Chemist.\n\n## References\n\n- Available on request\n- Head of the lab",
+    "Write them so.\n\nCitations:\n1. Author first\n2. Then the year",
+    "Terms\n\n[Deposit]: 500",
+    "Rent is due[^1].\n\n[^1]: On the first of the month.",
+    "Rent is due[^1].\n\n[^1]: Monthly",
+    "Your claim (Ref: 482) is open.",
+    "如需人工服务，请按【5】。",
+    "See paragraph [42].",
+    "The odds ratio was 1.4 [1-2].",
+]
+
+
+@pytest.mark.parametrize("sources", [[], SOURCES, MANY], ids=["none", "few", "many"])
+@pytest.mark.parametrize("answer", CONTENT)
+def test_the_users_content_stays_whatever_numbers_the_sources_have(answer, sources):
+    text = check_answer(answer, sources).text
+    assert text.replace("\\[", "[") == answer
+    last_line = answer.splitlines()[-1].lstrip("-2. ")
+    assert last_line in to_html(text)
+    assert last_line in to_html(answer)  # as while it is being written
+    assert last_line in docx.Document(io.BytesIO(word_file(answer))).paragraphs[-1].text
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "cited"),
+    [
+        ("如需人工服务请按2。", "人工服务请按【2】。", "人工服务请按【2】[1]。"),
+        ("如需人工服务请按1。", "人工服务请按【1】。", "人工服务请按【1】[1]。"),
+        ("Costs are in paragraph 2.", "See paragraph [2].", "See paragraph [2] [1]."),
+        ("[2] Costs are reserved.", "Paragraph [2] is on costs.", "Paragraph [2] is on costs [1]."),
+        ("The odds are 1 to 2.", "The odds are [1-2].", "The odds are [1-2] [1]."),
+        ("Rent is due.", "Rent is due[^1].\n\n[^1]: Why?", "Rent is due[^1] [1].\n\n\\[^1]: Why?"),
+    ],
+)
+def test_a_supported_sentence_keeps_a_bracket_that_is_part_of_what_it_says(source, answer, cited):
+    sources = [Citable(1, "", "Notes", [source]), *SOURCES[1:]]
+    checked = check_answer(answer, sources, source)
+    assert (checked.text, checked.claims[0].verdict) == (cited, "supported")
+
+
 @pytest.mark.parametrize(
     ("written", "marks"),
     [
-        ("[1,2]", " [1][2]"),
-        ("[1], [2]", " [1][2]"),
-        ("[1-3]", " [1][2][3]"),
-        ("【1】", " [1]"),
-        ("【1†source】", " [1]"),
-        ("[^1]", " [1]"),
-        ("[[1]]", " [1]"),
-        ("[source 1]", " [1]"),
-        ("(Source 2)", " [2]"),
-        ("[来源1、2]", " [1][2]"),
-        ("[1](http://made-up.example/3)", " [1]"),
-        ("[1][9][1]", " [1]"),
-        ("[9]", ""),
-        ("[s1]", ""),
+        ("", "[1]"),
+        ("[1]", "[1]"),
+        ("[2]", "[1]"),
+        ("[1,2]", "[1][2]"),
+        ("【1】【3】", "[1][3]"),
+        ("【1†source】", "[1]"),
+        ("[^1]", "[1]"),
+        ("[1](https://park.example/a_(b))", "[1]"),
+        ("(Source 1)", "(Source 1) [1]"),
+        ("[9]", "[9] [1]"),
     ],
 )
-def test_marks_take_one_form_and_need_a_source(written, marks):
-    assert shown(f"Bring water {written}.") == f"Bring water{marks}."
+def test_a_citation_is_mended_once_a_judges_quote_proves_it_one(written, marks):
+    answer = f"Adults need a ticket {written}".strip() + "."
+    quote = "An adult ticket costs 120 yuan."
+    assert shown(answer, quote) == f"Adults need a ticket {marks}."
 
 
 @pytest.mark.parametrize(
@@ -81,45 +133,35 @@ def test_code_and_other_brackets_are_left_alone(answer):
 
 
 @pytest.mark.parametrize(
-    "ending",
+    ("answer", "named"),
     [
-        "Sources:\n[1] Park guide\n[2] Made up",
-        "---\n### References\n1. A book that nobody read",
-        "**Sources:**\n- [Guide](http://made-up.example)\n- Timetable",
-        "参考资料：\n1. 崀山攻略",
-        "Sources: [1], [2]",
-        "[^1]: Park guide, page 2",
-        "[1]: http://made-up.example",
+        ("Bring water [1][9]. Go early [12].", ["[9]; [12]"]),
+        ("Bring water [1].\n\nSources:\n[1] Park guide\n[2] Made up", ["[2] Made up"]),
+        ("Bring water [1].\n\n- [2]: https://rail.example/", []),
+        ("Bring water [1].\n\n[1]: http://x.example", ["[1] http://x.example"]),
+        ("Take stops[9] or `a[9]`.", []),
     ],
 )
-def test_the_models_own_source_list_is_dropped(ending):
-    assert shown(f"Bring water [1].\n\n{ending}\n") == "Bring water [1]."
+def test_what_only_looks_like_a_source_is_named(answer, named):
+    notes = check_answer(answer, SOURCES).check.notes
+    assert [note.en.partition(": ")[2] for note in notes] == named
 
 
-@pytest.mark.parametrize(
-    ("answer", "mended"),
-    [
-        ("An adult ticket costs 120 yuan.", "An adult ticket costs 120 yuan [1]."),
-        ("It costs $5 [9], or $10. [1, 9]", "It costs $5, or $10. [1]"),
-        ("An adult ticket costs 120 yuan.[1]", "An adult ticket costs 120 yuan.[1]"),
-        ("索道票价八十元。", "索道票价八十元[3]。"),
-        ("索道票价80元。", "索道票价80元。"),  # until it is judged
-        ("An adult ticket costs 99 yuan.", "An adult ticket costs 99 yuan."),
-        ("索道票价80元[3](单程)", "索道票价80元[3] (单程)"),
-    ],
-)
-def test_a_mark_is_added_only_to_a_supported_sentence(answer, mended):
-    assert shown(answer) == mended
+def test_a_mark_before_an_aside_makes_no_link():
+    assert shown("索道票价80元[3](单程)") == "索道票价80元[3] (单程)"
 
 
 @pytest.mark.parametrize(
     ("answer", "safe"),
     [
-        ("Try [this](http://x.example 'title').", "Try this."),
-        ("Try ![a chart](http://x.example/a.png).", "Try a chart."),
-        ("Try [![logo](http://x.example/a.png)](javascript:alert(1)).", "Try logo."),
-        ("Try [`code`](//x.example).", "Try `code`."),
-        ("Try [this][x].\n\n[x]: http://x.example", "Try this."),
+        ("Try [this](http://x.example 'title').", "Try this (`http://x.example` 'title')."),
+        ("Try ![a chart](http://x.example/a.png).", "Try a chart (`http://x.example/a.png`)."),
+        (
+            "Try [![logo](a.png)](javascript:alert(1)).",
+            "Try [![logo] (a.png)] (javascript:alert(1)).",
+        ),
+        ("Try [`code`](//x.example).", "Try [`code`] (//x.example)."),
+        ("Try [this][x].\n\n[x]: //x.example", "Try [this][x].\n\n\\[x]: //x.example"),
         ("Try http://x.example/a?b=1.", "Try `http://x.example/a?b=1`."),
         ("Try <http://x.example> or www.x.example", "Try `http://x.example` or `www.x.example`"),
         ("Try help@x.example.", "Try `help@x.example`."),
@@ -155,6 +197,30 @@ def test_no_markdown_makes_an_image_or_a_link_to_elsewhere(answer):
     edges = [edge for claim in checked.claims for edge in (claim.start, claim.end)]
     assert edges == sorted(edges)
     assert all(re.match(r"\S", checked.text[claim.end - 1]) for claim in checked.claims)
+
+
+PARTS = [
+    *("rent ", "请按", "500", ". ", "。", ": ", "\n", "\n\n", "- ", "## ", "`", "*", "[", "]", "("),
+    *("References\n", "Sources:\n", "[Deposit]", "[^1]", "(Ref: 2)", "【2】", "[1-2]", "[1, 2]"),
+    *("[1]", "[42]", "[s1]", "[cv](http://x.example/me)", "Park guide", "Source 1", ")"),
+]
+
+
+def words(text):
+    """Digits and letters apart, since markup that shows as nothing may have stood between."""
+    return Counter(character for character in text if character.isalnum())
+
+
+@settings(max_examples=400, derandomize=True)
+@given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join), st.booleans())
+def test_apart_from_proven_citations_every_word_is_in_the_answer(answer, is_judged):
+    checked = check_answer(answer, SOURCES, "An adult ticket costs 120 yuan." * is_judged)
+    is_proven = any(claim.verdict == "supported" for claim in checked.claims)
+    lost = words(answer) - words(checked.text)
+    assert set(lost) <= ({"1", "2"} if is_proven else set())
+    if "```" not in answer:  # a fence's first line names its language
+        page = html.unescape(re.sub(r"<[^>]*>", "", to_html(checked.text)))
+        assert not any(map(str.isalpha, words(checked.text) - words(page)))
 
 
 @pytest.mark.parametrize(

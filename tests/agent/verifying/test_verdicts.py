@@ -38,8 +38,9 @@ def outcome(text, *judgements, **options):
 
 
 @pytest.mark.parametrize("text", ["Children pay 60 yuan.", "- **children** pay 60 yuan [1]"])
-def test_a_repeated_sentence_is_supported_with_no_judge(text):
-    [claim] = claims_of(text)
+def test_even_a_repeated_sentence_is_supported_only_by_a_judge(text):
+    assert outcome(text) == "unchecked"
+    [claim] = claims_of(text, ("supported", "Children pay 60 yuan."))
     assert (claim.verdict, claim.sources, claim.quote) == (
         "supported",
         [1],
@@ -157,15 +158,17 @@ def test_an_empty_cell_keeps_its_column():
     assert claim.text == "Zoo, Child: 60 yuan"
 
 
-@pytest.mark.parametrize(("heading", "expected"), [("Orsay", "supported"), ("Louvre", "unchecked")])
-def test_a_repeated_sentence_under_another_subject_needs_a_judge(heading, expected):
-    orsay = Citable(1, "", "Orsay", ["The museum is closed on Mondays."])
-    sources = [orsay, Citable(2, "", "Louvre", ["The museum is closed on Tuesdays."])]
-    text = f"## {heading}\n\nThe museum is closed on Mondays."
-    assert claims_of(text, sources=sources)[-1].verdict == expected
+def test_a_struck_out_quote_supports_nothing():
+    source = Citable(1, "", "Lease", ["[struck out: Rent is monthly. Pets are allowed.] No dogs."])
+    agreed = ("supported", "Pets are allowed.")
+    assert outcome("Pets are allowed.", agreed, sources=[source]) == "unchecked"
 
 
 PRICES = "An adult ticket costs 120 yuan. Children pay 60 yuan. "
+ADULT, CHILD = (
+    ("supported", "An adult ticket costs 120 yuan"),
+    ("supported", "Children pay 60 yuan"),
+)
 
 
 @pytest.mark.parametrize(
@@ -181,16 +184,19 @@ PRICES = "An adult ticket costs 120 yuan. Children pay 60 yuan. "
 )
 def test_a_figure_that_follows_from_others_is_shown_with_its_working(sentence, working):
     given = ["We are 3, with 500 yuan."]
-    claim = claims_of(PRICES + sentence, ("not_stated",), given=given)[-1]
+    claim = claims_of(PRICES + sentence, ADULT, CHILD, ("not_stated",), given=given)[-1]
     assert (claim.verdict, claim.working) == ("unchecked", [working])
 
 
 def test_a_sum_is_supported_only_if_judged_so_and_its_parts_are():
     agreed = ("supported", "An adult ticket costs 120 yuan. Children pay 60 yuan.")
-    assert claims_of(f"{PRICES}The total is 180 yuan.", agreed)[-1].verdict == "supported"
+    assert (
+        claims_of(f"{PRICES}The total is 180 yuan.", ADULT, CHILD, agreed)[-1].verdict
+        == "supported"
+    )
     assert claims_of(f"{PRICES}The total is 190 yuan.")[-1].reason == "figure"
     doubtful = "Dogs pay 120 yuan. Children pay 60 yuan. The total is 180 yuan."
-    last = claims_of(doubtful, ("not_stated",), agreed)[-1]
+    last = claims_of(doubtful, ("not_stated",), CHILD, agreed)[-1]
     assert (last.verdict, last.working) == ("unchecked", [])
 
 

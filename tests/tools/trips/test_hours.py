@@ -354,3 +354,38 @@ async def test_what_follows_a_heading_of_neighbours_is_theirs(planner):
 def test_the_ticket_is_what_everyone_pays_to_get_in(text):
     quotes = [Quote(text=sentence, source=1) for sentence in sentences(text)]
     assert guide.ticket(quotes, "CNY") == (15, 1)
+
+
+CASTLE = "Harl Castle"
+NEIGHBOURS = [
+    "# Harl Castle\nA fine ruin.\n## Wren Priory\nOpen daily 09:00-17:00.\nTickets cost ¥15.",
+    "A fine ruin.\n## Also see\n### Wren Mill\n#### Opening hours\nOpen 09:00-17:00. Entry ¥15.",
+    "A fine ruin.\n\n**Wren Priory**\n\nOpening hours: 09:00-17:00\nAdmission: ¥15",
+    "城堡很美。\n橘子洲\n风景很好。\n开放时间：9:00-17:00\n门票：15元",
+    "A fine ruin.\n## Sights near Harl Castle\n### Wren Priory\nOpen 09:00-17:00. Entry ¥15.",
+]
+
+
+@pytest.mark.parametrize("text", NEIGHBOURS)
+async def test_what_stands_under_another_heading_of_its_page_is_not_found_for_it(planner, text):
+    arguments = visit(TUESDAY, place=CASTLE, source=1, cost=45)
+    [item] = (await planner.accepted(arguments, sources=page(text, CASTLE))).items
+    assert (item.is_open, item.confirm) == ("unconfirmed", ["price"])
+
+
+async def test_its_own_sections_count_on_either_side_of_a_neighbours(planner):
+    text = (
+        "# Harl Castle\n## Opening hours\nOpen daily 09:00-17:00.\n"
+        "## Wren Priory\nClosed on Tuesdays. Entry ¥20.\n## Tickets\nEntry ¥15."
+    )
+    arguments = visit(TUESDAY, place=CASTLE, source=1, cost=45)
+    [item] = (await planner.accepted(arguments, sources=page(text, CASTLE))).items
+    assert (item.is_open, item.found) == ("yes", ["price"])
+
+
+async def test_a_readers_note_from_a_neighbours_section_is_not_taken(planner):
+    hours = "Open daily 09:00-17:00."
+    sources = page(f"## Harl Castle\nA fine ruin.\n## Wren Priory\n{hours}")
+    noted = [Noted(CASTLE, "opening hours", "09:00-17:00", 1, hours)]
+    trip = await planner.accepted(visit(TUESDAY, place=CASTLE), sources=sources, findings=noted)
+    assert trip.items[0].is_open == "unconfirmed"

@@ -52,7 +52,7 @@ _SPELLINGS = (
 )
 
 
-@tool(en="Calculating: {expression}", zh="计算：{expression}")
+@tool(en="Calculating: {expression}", zh="计算：{expression}", read_only=True, is_exact=True)
 async def calculate(expression: str) -> Observation:
     """Work out arithmetic such as (120 + 85) * 3. Give numbers only, no words."""
     if len(expression) > _MAX_CHARACTERS:

@@ -5,8 +5,19 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from types import CodeType
-from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_type_hints
+from typing import (
+    Any,
+    Generic,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    get_type_hints,
+)
 
 from pydantic import (
     BaseModel,
@@ -102,6 +113,7 @@ class Observation(BaseModel, frozen=True):
     items: Sequence[str] = ()  # the things that it lists, for a step that is done for each
     computed_over: Sequence[Extent] = ()  # what a query went through
     is_prose: bool = False  # a whole text, which is summed up if it is too long for a prompt
+    answer: str = ""  # Markdown that stands as the run's answer where the model is small
 
 
 class Question(BaseModel, frozen=True):
@@ -136,6 +148,19 @@ class Noted(NamedTuple):
     quote: str
 
 
+class Asker(Protocol):
+    async def __call__(self, shape: type[Data], prompt: str | Path, /, **values: object) -> Data:
+        """Ask the run's model a typed question. Raises ToolError if no usable reply comes.
+
+        `prompt` is a Jinja template, or its file, and `values` fill it. Put text from pages and
+        files through the filter `quoted`, which marks it as data.
+        """
+
+
+async def _no_model(shape: type[Data], prompt: str | Path, /, **values: object) -> Data:
+    raise ToolError(Phrase(en="There is no model to ask.", zh="没有可以询问的模型。"))
+
+
 @dataclass(frozen=True)
 class ToolContext:
     """What a tool may know of the run that calls it."""
@@ -152,6 +177,9 @@ class ToolContext:
     reach: Reach = "part"
     findings: Sequence[Noted] = ()  # of the conversation, oldest first
     is_private: bool = False  # no address that the model made up may be opened unasked
+    request: str = ""  # this run's question, and what the user has added to it
+    files: Sequence[str] = ()  # the names of the conversation's files, the newly attached first
+    ask: Asker = _no_model
 
     def allows(self, question: Question) -> bool:
         """Whether the user has agreed. If not yet, return the question; a refusal raises."""
@@ -170,32 +198,41 @@ _SHAPES: dict[tuple[CodeType, str], tuple[type[BaseModel], dict[str, Any]]] = {}
 
 @dataclass(frozen=True)
 class Tool:
+    """The engine knows a tool only by its traits, which are the fields after `run`."""
+
     name: str
     description: str
     parameters: dict[str, Any]  # a JSON schema without $ref, which some providers refuse
     label: Phrase  # plain words for the page, with {argument} gaps
     faults: Callable[[Mapping[str, Any]], list[str]]  # what is wrong with these arguments
     run: Callable[[Mapping[str, Any], ToolContext], Awaitable[Outcome]]
-    lists_items: bool = False  # its observation has `items`
     sends_to: Recipient = "nobody"
-    searches: bool = False  # its `query` is keywords, and a call gives the best matches
+    read_only: bool = False  # it changes and shows nothing, so the answer's writer may call it
+    is_exact: bool = False  # its result is computed, and needs no reader
+    reads: bool = False  # it returns long texts, to take notes from
+    searches: bool = False  # its `query` is keywords, and may be tried again in other words
     opens: str = ""  # the argument that is a web address to fetch; no other one is sent
+    lists_items: bool = False  # its observation has `items`
     confirms: bool = False  # it shows the user every call's arguments and asks, by itself
+    escape: Callable[[str], str] = str  # makes a step's value safe to put into an argument
 
     def describe(self, arguments: Mapping[str, Any]) -> Phrase:
         given = defaultdict(str, arguments)
         return Phrase(en=self.label.en.format_map(given), zh=self.label.zh.format_map(given))
 
 
-def tool(
-    *,
-    en: str,
-    zh: str,
-    lists_items: bool = False,
-    sends_to: Recipient = "nobody",
-    searches: bool = False,
-    opens: str = "",
-) -> Callable[[ToolFunction], Tool]:
+class Traits(TypedDict, total=False):
+    sends_to: Recipient
+    read_only: bool
+    is_exact: bool
+    reads: bool
+    searches: bool
+    opens: str
+    lists_items: bool
+    escape: Callable[[str], str]
+
+
+def tool(*, en: str, zh: str, **traits: Unpack[Traits]) -> Callable[[ToolFunction], Tool]:
     """Make a tool of a typed async function. A parameter named `context` gets the ToolContext."""
 
     def build(function: ToolFunction) -> Tool:
@@ -219,18 +256,7 @@ def tool(
 
         description = " ".join((inspect.getdoc(function) or "").split())
         label = Phrase(en=en, zh=zh)
-        return Tool(
-            function.__name__,
-            description,
-            schema,
-            label,
-            faults,
-            run,
-            lists_items,
-            sends_to,
-            searches,
-            opens,
-        )
+        return Tool(function.__name__, description, schema, label, faults, run, **traits)
 
     return build
 

@@ -15,7 +15,7 @@ NO_SUCH_TURN = Phrase(
 def earlier_tools(exchanges: Sequence[Exchange]) -> list[Tool]:
     """The first and the last answer are in every prompt, so it takes three to need the tool."""
 
-    @tool(en="Looking back at question {number}", zh="回看第 {number} 个问题")
+    @tool(en="Looking back at question {number}", zh="回看第 {number} 个问题", read_only=True)
     async def read_earlier(number: int) -> Observation:
         """Read an earlier question of this conversation and your whole answer. The first is 1."""
         if not 0 < number <= len(exchanges):

@@ -42,9 +42,8 @@ class RunSummary(NamedTuple):
     no_web: bool  # its conversation's switch
 
 
-_RUNS = sa.select(*runs.c[RunSummary._fields[:-1]], conversations.c.no_web).join_from(
-    runs, conversations
-)
+_SUMMARY: list[sa.ColumnElement[Any]] = [*runs.c[RunSummary._fields[:-1]], conversations.c.no_web]
+_RUNS = sa.select(*_SUMMARY).join_from(runs, conversations)
 _ONE_RUN = _RUNS.where(  # built once, as every look at a live run asks it
     runs.c.id == sa.bindparam("run"), conversations.c.owner == sa.bindparam("owner")
 )

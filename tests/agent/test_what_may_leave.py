@@ -142,7 +142,7 @@ def test_a_shared_answer_shows_no_files_name_and_no_rows_that_it_does_not_quote(
         cited = [card for card in source_cards(run, "en") if card.cited]
         return answer_html(run, "en") + sources_html(cited, "en") + str(run.attachments)
 
-    secrets = ("oncology", "divorce", "Patient C")
+    secrets = ("oncology.csv", "divorce", "Patient C")
     assert all(secret in shown(run) for secret in secrets)
     assert [secret for secret in secrets if secret in shown(for_sharing(run))] == []
     assert "The total is 66" in shown(for_sharing(run))

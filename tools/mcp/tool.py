@@ -64,6 +64,7 @@ def adopt(link: Link, remote: types.Tool) -> Tool:
         faults=lambda arguments: _faults(remote.input_schema, arguments),
         run=run,
         sends_to="service" if hints.open_world_hint is False else "anyone",  # open by default
+        read_only=bool(hints.read_only_hint),
         confirms=not hints.read_only_hint,
     )
 

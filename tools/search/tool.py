@@ -76,7 +76,14 @@ def web_search_tool(chain: SearchChain, reader: PageReader, wait_seconds: float 
         except ToolError as error:
             return None, NOT_FOLLOWED.fill(url=url, reason=error.phrase)
 
-    @tool(en="Searching: {query}", zh="搜索：{query}", sends_to="service", searches=True)
+    @tool(
+        en="Searching: {query}",
+        zh="搜索：{query}",
+        sends_to="service",
+        read_only=True,
+        reads=True,
+        searches=True,
+    )
     async def web_search(query: str, context: ToolContext, recent: Period = None) -> Observation:
         """Search the web and read the top results. Set recent only for news."""
         words = " ".join(_BANG.sub("", query).encode(errors="ignore").decode().split())

@@ -17,7 +17,14 @@ from tools.web.reader import PageReader
 def read_page_tool(
     reader: PageReader, part_tokens: int = 3000, whole_tokens: int = WHOLE_TOKENS
 ) -> Tool:
-    @tool(en="Reading: {url}", zh="阅读：{url}", sends_to="anyone", opens="url")
+    @tool(
+        en="Reading: {url}",
+        zh="阅读：{url}",
+        sends_to="anyone",
+        read_only=True,
+        reads=True,
+        opens="url",
+    )
     async def read_page(url: str, context: ToolContext, part: int | None = None) -> Observation:
         """Read the web page or PDF at a known address. A long one has parts."""
         url = with_scheme(url)

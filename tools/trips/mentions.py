@@ -139,7 +139,7 @@ def _sections(
         words = line.text.strip("# ")
         is_detail = _GOES_ON.match(words) and not _turns_to_another(words, others)
         is_value = line.level == PLAIN and (is_detail or any(map(str.isdigit, words[3:])))
-        if line.level and not is_value:
+        if line.level and not is_value and line is not lines[-1]:
             *_, previous = open_sections.values()
             open_sections = {n: owner for n, owner in open_sections.items() if n < line.level}
             *_, parent = open_sections.values()

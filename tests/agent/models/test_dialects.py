@@ -51,7 +51,7 @@ async def test_a_tool_loop_and_a_plan_work_with_every_provider(
     assert ("tools" in server.prompts[2].body) == (name != "openai-no-tools")
     if not as_custom:
         asked = [request for request in server.received if request.path.endswith("/completions")]
-    assert len(asked) - len(server.prompts) == REFUSALS.get(name, 0)
+        assert len(asked) - len(server.prompts) == REFUSALS.get(name, 0)
 
 
 def test_every_preset_has_a_dialect():

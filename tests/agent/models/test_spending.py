@@ -13,7 +13,7 @@ from tests.support.web import Page
 
 
 class Billing(Provider):
-    """Charges `fee` a request, and dollars a million tokens. `wordy` replies use all their room."""
+    """Charges `fee` a request, and dollars a million tokens. `wordy` readers use all their room."""
 
     def __init__(self, model="scripted", fee=0, rates=(0, 0), wordy=False):
         self.model, self.fee, self.rates, self.wordy = model, fee, rates, wordy
@@ -23,7 +23,8 @@ class Billing(Provider):
         time.sleep(0.02)  # so that calls overlap
         read = len(json.dumps(body["messages"])) // 4
         limit = body.get("max_tokens") or body["max_completion_tokens"]
-        written = limit if self.wordy else len(say.text) // 4
+        is_a_row = "Task: Look up Port" in body["messages"][-1]["content"]
+        written = limit if self.wordy and is_a_row else len(say.text) // 4
         cost = self.fee + (read * self.rates[0] + written * self.rates[1]) / 1e6
         self.charges.append(cost)
         usage = {"prompt_tokens": read, "completion_tokens": written}
@@ -47,7 +48,7 @@ def twenty_five_readers(world, billing, cap):
     [
         {"fee": 0.1},
         {"fee": 0.03},
-        {"rates": (3, 15), "wordy": True},
+        {"rates": (10, 50), "wordy": True},
         {"rates": (30, 60)},
         {"model": "gpt-4o", "rates": (2.5, 10), "wordy": True},
     ],

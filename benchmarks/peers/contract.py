@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-System = Literal["langgraph", "langchain", "smolagents"]
+System = Literal["langgraph", "langchain", "smolagents", "smolagents-browsing"]
 
 PARALLEL_CALLS = 100  # by default the frameworks run only a few more at once than there are cores
 

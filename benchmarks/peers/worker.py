@@ -14,6 +14,7 @@ PEERS = {
     "langgraph": "benchmarks.peers.langgraph_loop:PlanAndExecute",
     "langchain": "benchmarks.peers.langchain_agent:LangChainAgent",
     "smolagents": "benchmarks.peers.smolagents_agent:SmolAgent",
+    "smolagents-browsing": "benchmarks.peers.smolagents_browsing:BrowsingAgent",
 }
 OUT_OF_TIME = "The time ran out."
 

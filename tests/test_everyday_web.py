@@ -1,7 +1,7 @@
 """The everyday benchmark's web is sound, and its measures count what they say."""
 
 import io
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urljoin
 
 import httpx2
 import lxml.html
@@ -32,15 +32,21 @@ def client():
         yield client
 
 
-def test_every_link_resolves_and_every_page_has_one(web, client):
+def test_every_link_resolves_and_every_page_has_one(web):
+    served = {
+        web.url(name + path): resource
+        for name, site in web.sites.items()
+        for path, resource in site.resources.items()
+    }
     found = {f"{address}/" for address in web.addresses.values()}
-    waiting = list(found)
+    waiting, read = list(found), set()
     while waiting:
-        reply = client.get(url := waiting.pop()).raise_for_status()
-        if "html" in reply.headers["Content-Type"]:
-            links = lxml.html.fromstring(reply.text).xpath("//@href | //@src | //@data-endpoint")
-            new = {urljoin(url, link) for link in {urldefrag(link).url for link in links}} - found
-            assert all(httpx2.URL(link).netloc.decode() in web.hosts for link in new), url
+        resource = served[url := waiting.pop()]
+        if "html" in resource.kind and resource not in read:
+            read.add(resource)
+            page = lxml.html.fromstring(resource.body)
+            links = page.xpath("//@href | //@src | //@data-endpoint")
+            new = {urljoin(url, link) for link in set(links)} - found
             found |= new
             waiting += new
     written = {web.url(name + path) for name, site in read_sites().items() for path in site.pages}

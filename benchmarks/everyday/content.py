@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 FOLDER = Path(__file__).parent
+DIRECTORY = "/directory"
 
 
 class Data(BaseModel, extra="forbid"):
@@ -55,12 +56,21 @@ class Chrome(Data):
     language: str
     labels: dict[str, str]
     cookies: str
+    cookie_choices: str
+    notices: str  # the block that follows every page's own text
+    directory: list[str]  # a long list of links, such as an A to Z or a tag cloud
     newsletter: str
     small_print: str
     sections: dict[str, Section]
 
+    def links(self, path: str) -> dict[str, str]:
+        """An address of its own for each entry of a standing page, with the entry's name."""
+        names = self.directory if path == DIRECTORY else self.sections[path].topics
+        return {f"{path}/{_slug(name, n)}": name for n, name in enumerate(names, 1001)}
+
     def standing_pages(self) -> dict[str, Page]:
-        return {
+        directory = "\n".join(f"- {name}" for name in self.directory)
+        return {DIRECTORY: Page(title=self.labels["directory"], body=directory)} | {
             path: Page(
                 title=section.title,
                 body="\n\n".join(f"## {name}\n{text}" for name, text in section.topics.items()),
@@ -94,3 +104,8 @@ def split_reference(reference: str) -> tuple[str, str]:
     """Split name/path into the site's name and the page's path."""
     name, _, path = reference.partition("/")
     return name, f"/{path}"
+
+
+def _slug(name: str, number: int) -> str:
+    words = "".join(c if c.isalnum() else " " for c in name.lower()).split()
+    return "-".join(words) if name.isascii() else f"{number}.html"

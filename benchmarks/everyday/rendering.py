@@ -13,7 +13,7 @@ from markupsafe import Markup
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
-from benchmarks.everyday.content import FOLDER, Page, Site, read_chrome
+from benchmarks.everyday.content import DIRECTORY, FOLDER, Page, Site, read_chrome
 from benchmarks.everyday.search import Entry
 
 HTML = "text/html; charset=utf-8"
@@ -51,6 +51,8 @@ class RenderedSite:
         }
         for path, page in (self._chrome.standing_pages() | site.pages).items():
             self._add(path, page)
+        for path in (DIRECTORY, *self._chrome.sections):
+            self.resources |= dict.fromkeys(self._chrome.links(path), self.resources[path])
         missing = Page(title="404", body=self._chrome.labels["not_found"])
         self.not_found = Resource(HTML, self._html("/404", missing).encode())
 
@@ -80,9 +82,9 @@ class RenderedSite:
 
     def _html(self, path: str, page: Page) -> str:
         topics = [
-            (f"{place}#topic-{number}", name, text)
+            (to, name, section.topics[name])
             for place, section in self._chrome.sections.items()
-            for number, (name, text) in enumerate(section.topics.items(), 1)
+            for to, name in self._chrome.links(place).items()
         ]
         return LAYOUTS.get_template(f"{self._site.layout}.html").render(
             site=self._site,

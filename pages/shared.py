@@ -6,6 +6,7 @@ from agent.storage.faults import NotFound
 from ui.page import show_page
 from ui.run.answer import show_answer
 from ui.run.trace import ICONS, show_revisions
+from ui.sessions import this_session
 from ui.strings import language, t
 from ui.text import plain, said
 from ui.visit import Visit
@@ -18,6 +19,7 @@ def body(visit: Visit) -> None:
     except NotFound:
         st.warning(t("share_gone"))
         return
+    this_session().conversations.add(run.conversation_id)
     st.caption(t("shared_answer"))
     with st.chat_message("user", avatar=":material/person:"):
         st.text(run.goal)

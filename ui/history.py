@@ -10,7 +10,7 @@ from agent.storage.history import TITLE_LENGTH, Conversation
 from ui.faults import plain_errors
 from ui.sidebar import link_to_chat
 from ui.strings import t
-from ui.visit import Visit, forget_deleted
+from ui.visit import Visit
 
 AT_A_TIME = 20
 
@@ -55,5 +55,4 @@ def _manage(visit: Visit, conversation: Conversation) -> None:
         st.caption(t("delete_warning"))
         if st.button(t("delete_for_good"), icon=":material/delete:"):
             visit.account.delete(conversation.id)
-            forget_deleted()
             st.rerun()

@@ -7,7 +7,6 @@ from typing import Any, cast
 from zoneinfo import available_timezones
 
 import streamlit as st
-from streamlit import runtime
 
 from agent.account import Account
 from agent.records.run import Run
@@ -16,6 +15,7 @@ from agent.settings.layers import Values, read_saved, save
 from language.phrase import Phrase, PlainError
 from ui.host import Host, host
 from ui.identity import is_admitted
+from ui.sessions import this_session
 
 RUNS_KEPT = 12
 
@@ -92,19 +92,13 @@ class Visit:
 
     def run(self, run_id: str) -> Run:
         """The session keeps its latest runs, so that a refresh reads only new events."""
-        kept: dict[str, Run] = st.session_state.setdefault("runs", {})
+        kept = (session := this_session()).runs
         # Out of the cache while it is updated: an overlapping rerun loads a copy of its own.
         run = kept[run_id] = self.account.run(run_id, kept.pop(run_id, None))
+        session.conversations.add(run.conversation_id)
         for stale in list(kept)[:-RUNS_KEPT]:
             kept.pop(stale, None)
         return run
-
-
-def forget_deleted() -> None:
-    """Drop this session's copies of runs, and the files that were made for downloading."""
-    st.session_state.pop("runs", None)
-    for _ in range(2):  # Streamlit only marks a download at the first sweep
-        runtime.get_instance().media_file_mgr.remove_orphaned_files()
 
 
 @cache

@@ -4,6 +4,7 @@ import html
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -32,6 +33,9 @@ _UNWORKED = re.compile(
 )
 _ERROR = re.compile(_CELL + rb"[^>]* t=.e.[^>]*>(?:<f[^v]*?(?:/>|</f>))?.{0,400}?<v>(#[^<]+)")
 _UNADDRESSED = re.compile(rb"<(?:\w+:)?c(?! r=)[ >]")
+_STRUCK_RUN = re.compile(
+    rb"""(<strike(?: val=["'](?:1|true)["'])? ?/>(?:<[^>]*/>)*</rPr><t[^>]*>)([^<]+)"""
+)
 _WIDE = re.compile(rb""" r=["']([A-Z]{2,})\d+["'][^>/]*>""")
 
 # It remarks on every style and extension that it skips, and none of them holds text.
@@ -40,6 +44,7 @@ warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 def excel_grids(package: io.BytesIO, most_cells: int) -> dict[str, Grid]:
     """Return the visible sheets, by name."""
+    package = _with_struck_words(package)
     with faults.opening():
         reader = ExcelReader(package, read_only=True)
         reader.read_manifest()
@@ -65,6 +70,21 @@ def excel_grids(package: io.BytesIO, most_cells: int) -> dict[str, Grid]:
         grids[sheet.name] = grid
         most_cells -= sum(map(len, grid))
     return grids
+
+
+def _with_struck_words(package: io.BytesIO) -> io.BytesIO:
+    """Only some of a cell's words may be struck out, and Calamine drops their looks."""
+
+    def marked(run: re.Match[bytes]) -> bytes:
+        return run[1] + struck(run[2].decode()).encode()
+
+    if not _STRUCK_RUN.search(package.getvalue()):  # it is not compressed
+        return package
+    with zipfile.ZipFile(package) as old, zipfile.ZipFile(copy := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            member = old.read(name)
+            new.writestr(name, _STRUCK_RUN.sub(marked, member) if name.endswith(".xml") else member)
+    return copy
 
 
 def _styles(book: Any) -> dict[bytes, Style]:

@@ -3,6 +3,7 @@
 import io
 import threading
 from collections.abc import Iterator
+from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -45,7 +46,8 @@ def _page(photo: Image.Image, number: int) -> Image.Image:
 def picture_text(picture: Image.Image) -> str:
     picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     paper = Image.new("RGB", picture.size, "white")  # what is transparent would turn black
-    paper.paste(picture := picture.convert("RGBA"), mask=picture)
+    with closing(picture.convert("RGBA")) as drawn:
+        paper.paste(drawn, mask=drawn)
     with _LOCK:
         pieces = sorted(_pieces(paper), key=lambda piece: piece.middle)
     return page_text(in_lines(pieces))

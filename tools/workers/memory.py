@@ -19,7 +19,7 @@ NO_ROOM = Phrase(
 )
 
 LARGE_BYTES = 2_000_000
-_MARGIN_MEGABYTES = 80  # for two small helper processes, and for what is taken between two looks
+_MARGIN_MEGABYTES = 100  # for two resource trackers, and for what is taken between two looks
 _APP_MEGABYTES = 200  # what a program holds beyond this when the budget begins is its own affair
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_MMAP_THRESHOLD = -3

@@ -44,7 +44,7 @@ _START_MEGABYTES = 150  # of room, for a further worker and something for it to 
 
 
 class _GiveWay(Exception):
-    """The job's memory is needed for an earlier one."""
+    """The job's memory is needed for an earlier one, or it needs a leaner worker."""
 
 
 class NoWorker(ToolError):
@@ -214,8 +214,10 @@ class _Pool:
         self._starting += 1
 
     def _tend(self) -> None:
+        with self._changed:  # what the warm-up loads would take room from a heavy job
+            is_for_heavy = any(job.is_heavy for own in self._waiting.values() for job in own)
         try:
-            worker = Worker(self._starter, self._warm_up)
+            worker = Worker(self._starter, None if is_for_heavy else self._warm_up)
         except Exception:  # whatever the cause, those who wait must hear of it
             if not self._starter.is_closed:
                 log.exception("a worker could not be started")
@@ -261,7 +263,7 @@ class _Pool:
     def _work(self, worker: Worker, job: _Job) -> None:
         def is_wanted() -> bool:
             with self._changed:
-                self._keep_within_budget(job)
+                self._keep_within_budget(worker, job)
                 if wanted := not job.future.cancelled():
                     self._grow()
             return wanted
@@ -281,7 +283,7 @@ class _Pool:
             if must_wait:
                 self._waiting.setdefault(job.client.visitor, deque()).appendleft(job)
 
-    def _keep_within_budget(self, job: _Job) -> None:
+    def _keep_within_budget(self, worker: Worker, job: _Job) -> None:
         if budget.make_room():
             return
         if self._idle:
@@ -293,7 +295,8 @@ class _Pool:
                 job.is_heavy = by_age[0].is_heavy = True
                 raise _GiveWay
         elif self._workers == 1:  # any other is between two jobs, and is dealt with in a moment
-            raise GivenUp(budget.refusal)
+            job.is_heavy = True
+            raise _GiveWay if worker.is_warmed_up else GivenUp(budget.refusal)
 
     def _fail_waiting(self) -> None:
         with self._changed:

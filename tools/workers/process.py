@@ -97,6 +97,7 @@ class Worker:
     """Ready once it is made. Raises OSError or EOFError if it cannot start."""
 
     def __init__(self, starter: Starter, warm_up: Callable[[], object] | None) -> None:
+        self.is_warmed_up = warm_up is not None
         self._jobs, theirs = multiprocessing.Pipe()
         lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
         self._process = LokyProcess(target=serve, args=(theirs, lifeline, warm_up), daemon=True)

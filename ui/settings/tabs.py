@@ -12,7 +12,7 @@ from agent.storage.preferences import ABOUT_ME_LENGTH
 from ui.faults import plain_errors
 from ui.settings.form import Check, Form
 from ui.strings import language, t
-from ui.visit import Visit, forget_deleted
+from ui.visit import Visit
 
 MCP_EXAMPLE = '{"mcpServers": {"notes": {"command": "npx", "args": ["-y", "a-server"]}}}'
 
@@ -104,7 +104,6 @@ def show_data(visit: Visit) -> None:
         st.write(t("delete_all_warning"))
         if st.button(t("delete_for_good"), type="primary", key="delete-all"):
             visit.account.delete_everything()
-            forget_deleted()
             st.switch_page("app.py")
 
 

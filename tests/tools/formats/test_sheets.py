@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 import xlwt
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from tests.support.saved_files import saved, text_of, workbook
@@ -112,3 +114,8 @@ def test_an_old_workbook_reads_like_a_new_one():
         sheet.write(row, 1, 40 * row, xlwt.easyxf(num_format_str='"HK$"0'))
         sheet.write(row, 2, 46082, xlwt.easyxf(num_format_str="d/m/yy"))
     assert text_of("a.xls", saved(book)).endswith("Item: 茶 | Price: HK$80 | Day: 2026-03-01")
+
+
+def test_struck_out_words_within_a_cell_say_so():
+    rent = CellRichText(["Rent ", TextBlock(InlineFont(strike=True, sz=11), "900"), " now 750"])
+    assert text_of("a.xlsx", saved(workbook(A=[[rent]]))) == "Rent [struck out: 900] now 750"

@@ -22,3 +22,6 @@ def test_a_tab_that_was_left_open_cannot_export_a_deleted_chat(world, person):
     left_open.button("Markdown text").wait_for()
     with pytest.raises(NothingCame, match="download"), left_open.page.expect_download(timeout=3000):
         left_open.button("Markdown text").click()
+    log = left_open.app.log
+    assert "not found" in log.read_text()  # Streamlit logs the refusal with a traceback
+    log.write_text("")

@@ -33,18 +33,18 @@ def file_tools(
 ) -> list[Tool]:
     files = FileSearch(workspace, max_bytes, ranker=ranker)
 
-    @tool(en="Listing files", zh="查看文件列表", lists_items=True)
+    @tool(en="Listing files", zh="查看文件列表", lists_items=True, read_only=True)
     async def list_files(path: str = ".") -> Observation:
         """List the user's files. The path "." lists them all."""
         below = await asyncio.to_thread(lambda: files_below(workspace.entries(), path))
         return Observation(text=listing(below), items=[entry.name for entry in below])
 
-    @tool(en="Searching files: {query}", zh="搜索文件：{query}", lists_items=True)
+    @tool(en="Searching files: {query}", zh="搜索文件：{query}", lists_items=True, read_only=True)
     async def search_files(query: str, context: ToolContext) -> Observation:
         """Search the user's files by keywords, in the language of the files."""
         return _report(await asyncio.to_thread(files.search, query, context.language))
 
-    @tool(en="Reading {path}", zh="读取 {path}")
+    @tool(en="Reading {path}", zh="读取 {path}", read_only=True, reads=True)
     async def read_file(path: str, context: ToolContext, part: int = 1) -> Observation:
         """Read one of the user's files. A long one comes in parts; with "find" all are read."""
 

@@ -92,7 +92,7 @@ def chart_spec(chart: Chart) -> dict[str, Any]:
 
     rows = [{"x": x, "y": y, "series": series} for x, y, series in chart.points]
     labels = list(dict.fromkeys(x for x, _, _ in chart.points))
-    base = alt.Chart(alt.InlineData(rows), title=chart.title)
+    base = alt.Chart(title=chart.title)
     y = alt.Y("y:Q", title=chart.y_title or None)
     has_series = any(series for _, _, series in chart.points)
     channels: dict[str, Any] = {
@@ -122,6 +122,9 @@ def chart_spec(chart: Chart) -> dict[str, Any]:
         )
         drawn = mark.encode(_scale(chart, labels), y, **channels)
     spec: dict[str, Any] = drawn.to_dict(validate=False)
+    # In a layer, or Streamlit would load pandas and Arrow, 80 MB, to send these few rows.
+    layer = {"data": {"values": rows}, "mark": spec.pop("mark"), "encoding": spec.pop("encoding")}
+    spec = {key: spec[key] for key in spec.keys() - {"data", "datasets"}} | {"layer": [layer]}
     # The height is the plot's own, or a legend would squeeze it flat on a phone.
     return {"height": _HEIGHT, "autosize": {"type": "fit-x", "contains": "padding"}} | spec
 

@@ -38,14 +38,21 @@ def table_tools(catalog: Catalog, seconds: float = SECONDS) -> list[Tool]:
         finally:
             stop.set()
 
-    @tool(en="Computing from the table", zh="用表格计算", lists_items=True)
+    @tool(
+        en="Computing from the table",
+        zh="用表格计算",
+        lists_items=True,
+        read_only=True,
+        is_exact=True,
+        escape=_in_quotes,
+    )
     async def query_table(sql: str) -> Observation:
         """Run one SQLite SELECT on the user's tables. Use it for every question about them."""
         result = await run(sql)
         shown = Attachment(kind="query result", data={}, markdown=_markdown(result), name=sql)
         return _observation(sql, result, shown if len(result.rows) > _ROWS_IN_PROSE else None)
 
-    @tool(en="Drawing a chart: {title}", zh="画图：{title}")
+    @tool(en="Drawing a chart: {title}", zh="画图：{title}", is_exact=True, escape=_in_quotes)
     async def make_chart(sql: str, kind: ChartKind, title: str) -> Observation:
         """Show the user a chart of a SELECT that gives labels, then numbers."""
         result = await run(sql)
@@ -56,6 +63,10 @@ def table_tools(catalog: Catalog, seconds: float = SECONDS) -> list[Tool]:
         return _observation(sql, result, attachment, for_chart=True)
 
     return [query_table, make_chart]
+
+
+def _in_quotes(value: str) -> str:
+    return value.replace("'", "''")
 
 
 def _observation(
@@ -88,7 +99,7 @@ def _observation(
     return Observation(
         text=" ".join(filter(None, words)),
         documents=[source] if for_chart else documents,
-        attachment=attachment,
+        attachments=[attachment] if attachment else [],
         caveat=caveat,
         items=[value_text(row[0]) for row in result.rows if row[0] is not None and not for_chart],
         computed_over=[_gone_through(sql, table, result.total) for table in result.tables],

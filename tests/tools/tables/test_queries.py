@@ -186,7 +186,7 @@ async def test_a_long_result_says_how_much_of_it_is_shown(ask):
 @pytest.mark.parametrize("kind", ["bar", "line", "scatter", "pie"])
 async def test_each_kind_of_chart_is_drawn_with_its_labels_as_text(ask, kind):
     found = await ask("SELECT * FROM t", '地区,a.b\n华南,3\n<b>"x",4\n', kind=kind, title="销售额")
-    (chart,) = CHART.read([found.attachment])
+    (chart,) = CHART.read(found.attachments)
     assert all(words in chart_svg(chart) for words in (">华南<", ">销售额<", "&lt;b&gt;"))
     assert chart_png(chart).startswith(b"\x89PNG")
 

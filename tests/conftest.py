@@ -17,7 +17,7 @@ SLOW = (
     "tests/agent/storage/test_mishaps.py",
     "tests/browser/",
     "tests/cli/",
-    "tests/test_project.py::test_a_wheel",
+    "tests/test_wheel.py",
     "tests/tools/mcp/",
     "tests/tools/trips/test_generated_trips.py",
 )

@@ -1,33 +1,28 @@
-"""The Python interface: what the manual shows, and what released programs import."""
+"""The Python interface: all that the manual shows."""
 
 import re
 import subprocess
 import sys
+from typing import get_args
 
 from pydantic import BaseModel
 
+import plainplan
 from agent.export.report import from_json, report, to_json
-from agent.records.commands import Respond
-from plainplan import AttachmentKind, Observation, Phrase, Question, ToolContext, ToolError, tool
+from plainplan import (
+    AttachmentKind,
+    Observation,
+    Phrase,
+    Question,
+    Respond,
+    ToolContext,
+    ToolError,
+    tool,
+)
 from tests.support.script import plan, search, step
 from tests.support.world import ROOT
 
-RELEASED_IMPORTS = """
-from agent.account import Account, Ask
-from agent.asking import Ask
-from agent.commands import Steer, Stop
-from agent.engine import Engine
-from agent.events import EVENT, RunStarted
-from agent.fold import fold
-from agent.models.providers import PROVIDERS
-from agent.planning.plan import PlanStep
-from agent.run import Run
-from agent.settings import load_settings
-from tools.contract import Observation, Question, ToolError, tool
-from tools.phrase import Phrase
-import agent.events
-agent.events.RunStarted
-"""
+MANUAL = (ROOT / "docs/python.md").read_text("utf-8")
 
 
 def python(code, **options):
@@ -36,15 +31,36 @@ def python(code, **options):
     return result.stdout
 
 
-def test_what_the_last_release_documented_still_imports():
-    python(RELEASED_IMPORTS, cwd=ROOT)
+def example(holding):
+    [code] = [code for code in re.findall(r"(?s)```python\n(.*?)```", MANUAL) if holding in code]
+    return code
 
 
-def test_the_manuals_example_runs(world):
-    [example] = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"))
+def test_every_class_that_the_manual_names_and_every_command_is_exported():
+    quoted = " ".join(re.findall(r"`([^`\n]+)`", MANUAL))
+    named = set(re.findall(r"\b[A-Z][a-z]\w+", quoted)) - {"Model", "None", "True"}
+    commands = {command.__name__ for command in get_args(get_args(plainplan.Command)[0])}
+    assert {"Account", "AllowWeb"} <= named
+    assert commands <= named <= set(plainplan.__all__)
+    assert all(hasattr(plainplan, name) for name in plainplan.__all__)
+
+
+def test_the_engine_is_imported_only_when_it_is_used():
+    loaded = python("import plainplan, sys; print(*sys.modules)", cwd=ROOT).split()
+    assert not {"agent", "tools", "pydantic"} & set(loaded)
+
+
+def test_the_manuals_tool_is_called(world):
     count = step("s1", "Count", "count_words", text="the ferry leaves at noon")
     world.script(planner=plan(count), answer=lambda prompt: re.search(r"\d+ words", prompt.text)[0])
-    assert python(example, cwd=ROOT, env=world.environment()).startswith("5 words")
+    assert python(example("@tool"), cwd=ROOT, env=world.environment()).startswith("5 words")
+
+
+def test_the_manuals_run_is_steered(world):
+    world.script(planner=plan(search("s1", "ferry")), answer="It costs 14 euros.")
+    printed = python(example("account.send"), cwd=ROOT, env=world.environment())
+    assert printed.startswith("Look up ferry\nIt costs 14 euros")
+    assert world.web.queries == ["ferry"]
 
 
 def test_a_tool_may_ask_and_fail_in_plain_text(world):

@@ -1,13 +1,10 @@
-"""The layout, the pins, and installing outside the checkout."""
+"""The layout, the pins and the launcher."""
 
 import ast
 import re
 import subprocess
 import sys
-import sysconfig
 import tomllib
-import venv
-import zipfile
 from collections import defaultdict
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,13 +12,9 @@ from types import SimpleNamespace
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from playwright.sync_api import expect
 
 import start
 from agent.settings.limits import Hosting, Limits
-from tests.support.app import App, Person
-from tests.support.chromium import chromium
-from tests.support.stories import RIVER, river_story
 from tests.support.world import ROOT
 
 
@@ -69,35 +62,3 @@ def test_every_setting_is_in_the_manual():
     names |= {*Limits.setting_names().values(), *Hosting.setting_names().values()}
     manual = (ROOT / "docs/settings.md").read_text("utf-8")
     assert [name for name in sorted(names) if f"`{name}`" not in manual] == []
-
-
-def test_a_wheel_answers_and_serves_outside_the_checkout(world, tmp_path):
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
-    [wheel] = tmp_path.glob("*.whl")
-    tops = {name.partition("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
-    assert {top.partition("-")[0] for top in tops} == {"plainplan"}
-
-    # An environment of its own, which borrows only the dependencies from this one.
-    venv.create(tmp_path / "env")
-    python = tmp_path / "env/bin/python"
-    run(
-        sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", wheel
-    )
-    [packages] = tmp_path.glob("env/lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    options = {
-        "program": [python.with_name("plainplan")],
-        "env": world.environment() | {"PYTHONPATH": ""},
-    }
-
-    imports = "from plainplan import Engine, load_settings, tool, Observation, ToolError, Question"
-    run(python, "-c", imports, cwd=tmp_path, env=options["env"])
-
-    world.script(**river_story())
-    assert "river Anner" in world.command("ask", RIVER, **options).stdout
-    with chromium() as browser:
-        user = Person(browser, App(world, **options)).visit()
-        user.click("Write Vitest tests")
-        user.sees("js-utils/arrays.js")
-        expect(user.answers).to_contain_text("river Anner")
-        expect(user.page.get_by_test_id("stSidebarNav")).to_have_count(0)  # the config came along

@@ -6,7 +6,9 @@ import traceback
 from datetime import UTC, datetime
 from pathlib import Path
 
-_OURS = ("agent", "tools", "language", "ui", "cli")
+# Once installed, a logger named "tools" is another program's.
+_IS_INSTALLED = __name__.startswith("plainplan.")
+_OURS = ("plainplan",) if _IS_INSTALLED else ("agent", "tools", "language", "ui", "cli")
 _USUAL = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 

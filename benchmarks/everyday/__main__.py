@@ -9,8 +9,8 @@ prefers: read the saved answers of the kinds "stale" and "comparison".
 import argparse
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import getproxies
@@ -44,8 +44,10 @@ def main() -> None:
     def measure(ask: Asker, folder: Path, question: Question) -> None:
         with new_proxy() as proxy:
             result = Result.of(question, ask(question.text, proxy.base_url), proxy.calls)
-        result.save(folder)
-        print(f"{folder.name} {result.id}: {result.status}", file=sys.stderr)
+        if result.calls:
+            result.save(folder)
+        outcome = result.status if result.calls else f"no call was served. {result.detail}"
+        print(f"{folder.name} {result.id}: {outcome}", file=sys.stderr)
 
     with EverydayWeb() as web:
         for system in [options.system] if options.system else SYSTEMS:
@@ -55,10 +57,13 @@ def main() -> None:
             if left := [question for question in questions if question.id not in done]:
                 with (
                     SYSTEMS[system](web, model, folder) as ask,
-                    ThreadPoolExecutor(options.at_once or len(left)) as pool,
+                    ThreadPool(options.at_once or len(left)) as pool,  # which lets Ctrl-C end it
                 ):
-                    list(pool.map(partial(measure, ask, folder), left))
-            print(f"\n## {system}\n\n{table(saved_results(folder, questions))}", flush=True)
+                    pool.map(partial(measure, ask, folder), left, chunksize=1)
+            results = saved_results(folder, questions)
+            print(f"\n## {system}\n\n{table(results)}", flush=True)
+            if missing := len(questions) - len(results):
+                sys.exit(f"{missing} not measured. Check the OPENAI_ settings, and run it again.")
 
 
 def _parser() -> argparse.ArgumentParser:

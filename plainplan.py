@@ -42,6 +42,9 @@ if TYPE_CHECKING:  # the one list of exports: type checkers read it, and so does
     from language.ranking import Bm25 as Bm25
     from language.ranking import Index as Index
     from language.ranking import Ranker as Ranker
+    from tools.ability import Ability as Ability
+    from tools.ability import Example as Example
+    from tools.ability import plan_step as plan_step
     from tools.contract import Attachment as Attachment
     from tools.contract import AttachmentKind as AttachmentKind
     from tools.contract import Depth as Depth

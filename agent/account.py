@@ -110,7 +110,7 @@ class Account:
         names, refused = self._take_files(run.conversation_id, ask.uploads, ask.paths)
         if refused and not (names or ask.goal.strip()):
             raise PlainError(Phrase.joined(refused))
-        attached = ATTACHED.fill(names=", ".join(names)).say(run.start.language)
+        attached = ATTACHED.fill(names=", ".join(names)).say(run.language)
         text = f"{ask.goal}\n{attached}" if names else ask.goal
         facts = [call for call in run.asking if call.question and call.question.kind == "fact"]
         self.send(run.id, Respond(call_id=facts[0].id, text=text) if facts else Steer(text=text))
@@ -145,7 +145,10 @@ class Account:
         said = (UserSpoke(text=text) for text in old.messages)
         started = old.start.model_copy(update=again)
         allowed = [WebAllowed()] * (allow_web or old.web_allowed)
-        return self._drive([started, *as_recalled(old), *allowed, *said], old.conversation_id)
+        brief = [old.briefed.model_copy(update={"at": started.at})] if old.briefed else []
+        return self._drive(
+            [started, *as_recalled(old), *allowed, *brief, *said], old.conversation_id
+        )
 
     def send(self, run_id: str, command: Command) -> None:
         """The command is stored first, so it reaches the run whichever process drives it."""
@@ -208,15 +211,6 @@ class Account:
     def workspace(self, conversation_id: str) -> Store:
         conversation = self.history.conversation(conversation_id)
         return workspace_of(self._database, conversation.id, conversation.folder)
-
-    def add_files(
-        self, conversation_id: str, uploads: Sequence[tuple[str, bytes]], paths: Sequence[Path] = ()
-    ) -> list[str]:
-        """Return the files' names. If one is refused, the others are kept, and then it raises."""
-        names, refused = self._take_files(conversation_id, uploads, paths)
-        if refused:
-            raise PlainError(Phrase.joined(refused))
-        return names
 
     def set_folder(self, conversation_id: str, folder: str) -> None:
         self._admission.check_owner()

@@ -18,6 +18,7 @@ from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
 from agent.verifying.contract import Judge
 from language.ranking import Bm25, Ranker
+from tools.ability import Ability
 from tools.contract import Depth, Tool
 from tools.workers.memory import budget
 
@@ -33,6 +34,7 @@ class Engine:
         settings: Settings,
         extra_tools: Sequence[Tool] = (),
         *,
+        abilities: Sequence[Ability] = (),
         shared: bool = False,
         services: Services | None = None,
         ranker: Ranker = Bm25,
@@ -41,7 +43,8 @@ class Engine:
         self.settings = settings
         self.database = Database(settings.home, settings.database_url)
         queue = RunQueue(settings.hosting.max_runs_at_once)
-        plugins = Plugins(extra_tools, ranker, judge)
+        extra = Ability("extra", "this program's own tools", extra_tools, always=True)
+        plugins = Plugins([extra, *abilities], ranker, judge)
         self._dispatcher = Dispatcher(self.database, services or Services(), plugins, queue)
         self._budget = ExitStack()
         if shared:

@@ -1,7 +1,6 @@
 """The commands that work on a run: ask, check, resume and refresh."""
 
 import argparse
-import json
 import sys
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from agent.executing.consent import UNATTENDED
 from agent.export.markdown import answer_markdown
 from agent.export.markup import is_web_address
 from agent.export.report import to_json
-from agent.planning.parsing import read_steps
+from agent.planning.proposals import ProposedPlan, plan_steps
 from agent.records.commands import (
     AllowWeb,
     AnswerNow,
@@ -111,7 +110,7 @@ def resume(account: Account, arguments: argparse.Namespace) -> int:
         raise PlainError(NONE_UNFINISHED)
     run = account.run(run_id)
     if elsewhere := run.status == "running" and account.is_driven(run_id):
-        err(ELSEWHERE.say(run.start.language))
+        err(ELSEWHERE.say(run.language))
     if arguments.allow_web:
         account.send(run_id, AllowWeb())
     command: Command = Approve() if run.in_review else Resume()
@@ -128,7 +127,7 @@ def refresh(account: Account, arguments: argparse.Namespace) -> int:
 
 def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int:
     language, progress = (
-        run.start.language,
+        run.language,
         Progress(run, early_answer=account.settings.check and not as_json),
     )
     wait = partial(account.wait, run.id, progress, partial(err, OUTAGE.say(language)))
@@ -196,12 +195,9 @@ def _read_text(name: str, max_bytes: int) -> str:
 
 def _read_plan(path: Path) -> list[PlanStep]:
     try:
-        steps = read_steps(json.loads(decode_text(path.read_bytes())), by_model=False)
-    except (OSError, ValueError, RecursionError) as error:
+        return plan_steps(ProposedPlan.model_validate_json(decode_text(path.read_bytes())).steps)
+    except (OSError, ValueError) as error:
         raise PlainError(BAD_PLAN.fill(path=path)) from error
-    if steps is None:
-        raise PlainError(BAD_PLAN.fill(path=path))
-    return steps
 
 
 def _timezone(named: str) -> str:

@@ -1,6 +1,6 @@
 """A line on stderr for each thing that happens."""
 
-from agent.export.revisions import revision_cards
+from agent.export.revisions import brief_line, revision_cards
 from agent.records import events as e
 from agent.records import wording
 from agent.records.run import Run
@@ -21,7 +21,7 @@ class Progress:
         self._seen = len(run.events) if run.calls else 0
         self._writing = False
         for phrase in (*run.start.refused, STARTED.fill(id=run.id)):
-            err(phrase.say(run.start.language))
+            err(phrase.say(run.language))
 
     def __call__(self, run: Run) -> None:
         for event in run.events[self._seen :]:
@@ -29,16 +29,18 @@ class Progress:
                 err(line)
             if self._early_answer and isinstance(event, e.AnswerGiven) and event.unjudged:
                 self._early_answer = False
-                err(f"\n{event.text}\n\n{CHECKING.say(run.start.language)}")
+                err(f"\n{event.text}\n\n{CHECKING.say(run.language)}")
         self._seen = len(run.events)
         if run.draft and not self._writing and run.has_plan:
             self._writing = True
-            err(WRITING.say(run.start.language))
+            err(WRITING.say(run.language))
 
 
 def _line(run: Run, event: e.Event) -> str:
-    language = run.start.language
+    language = run.language
     match event:
+        case e.Briefed() if event.brief.kind != "chat":
+            return brief_line(event, language)
         case e.PlanMade() | e.PlanRevised():
             card = revision_cards(run, language)[run.revisions.index(event)]
             heading = wording.LABELLED.fill(label=card.name, text=card.reason).say(language)
@@ -58,11 +60,11 @@ def _line(run: Run, event: e.Event) -> str:
             return f"  ✗ {said.say(language)}"
         case e.Delayed() | e.LimitReached():
             return event.reason.say(language)
-        case e.Noted():
+        case e.NoteAdded():
             return event.note.say(language)
     return ""
 
 
 def _title(run: Run, step_id: str) -> str:
     step = run.steps.get(step_id)
-    return run.headline(step, run.start.language) if step else step_id
+    return run.headline(step, run.language) if step else step_id

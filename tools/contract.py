@@ -107,7 +107,6 @@ class Observation(BaseModel, frozen=True):
     documents: Sequence[Document] = ()
     files: Sequence[WrittenFile] = ()
     attachments: Sequence[Attachment] = ()
-    attachment: Attachment | None = None  # short for one attachment
     trace: Sequence[Phrase] = ()  # for the step's details: which service served, what was skipped
     caveat: Phrase | None = None  # shown under the answer, whatever the model says
     items: Sequence[str] = ()  # the things that it lists, for a step that is done for each
@@ -138,7 +137,7 @@ class ToolError(PlainError):
         self.attachment = attachment  # the rejected draft, shown if nothing better follows
 
 
-class Noted(NamedTuple):
+class KnownFinding(NamedTuple):
     """A finding, as a tool sees it. Its quote is in the source with that number."""
 
     item: str
@@ -175,7 +174,7 @@ class ToolContext:
     depth: Depth = "quick"
     fresh: bool = False  # the user is checking again, so nothing may come from a cache
     reach: Reach = "part"
-    findings: Sequence[Noted] = ()  # of the conversation, oldest first
+    findings: Sequence[KnownFinding] = ()  # of the conversation, oldest first
     is_private: bool = False  # no address that the model made up may be opened unasked
     request: str = ""  # this run's question, and what the user has added to it
     files: Sequence[str] = ()  # the names of the conversation's files, the newly attached first

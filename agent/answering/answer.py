@@ -1,96 +1,131 @@
-"""Asks the model for the answer's text, or for a part of it."""
+"""The one place where an answer's text is made."""
 
-import asyncio
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from agent.context.model import LimitExceeded, RunModel
-from agent.context.toolset import Toolset
-from agent.evidence.groups import EvidenceGroup
-from agent.evidence.packing import pack
-from agent.models.contract import ModelError, Request, UserText
-from agent.models.schema import Schema
-from agent.prompts import prompt
-from agent.records.events import Gap, PassageRef
-from agent.records.failures import SAID_NOTHING
+from agent.answering import enough
+from agent.answering.gaps import gaps_for_prompt
+from agent.answering.length import asked_length, length_notes
+from agent.answering.report import FEWEST_CALLS, SHORTEST_REPORT, write_report
+from agent.answering.writer import Writer
+from agent.evidence.groups import run_evidence
+from agent.records.claims import Claim
+from agent.records.endings import read_ending, without_tag
+from agent.records.events import Gap, MoreNeeded
 from agent.records.reply import Reply
 from agent.records.run import Run
-from agent.records.tables import tables_of
-from agent.records.wording import gap_line
+from agent.records.wording import subject_of
+from language.markdown.escaping import literal_markdown
 from language.phrase import Phrase
-from language.tokens import clip
+from language.tokens import clip, tokens
 
 ANSWER_TOKENS = 1500
-
-TOO_SLOW = Phrase(
-    en="The model did not write the answer in time. Try again, or choose a faster model.",
-    zh="模型没能按时写出回答。请重试，或换一个更快的模型。",
+LONGEST_ANSWER = 4000  # tokens, which nearly every provider allows
+NO_REPORT = Phrase(
+    en="The limits left too few model calls for a full report, so this is a short answer.",
+    zh="剩余的模型调用次数不够写完整的报告，所以这里只是简短的回答。",
 )
-
-# Alone, or at the end of an answer that admits to a hole.
-_MORE = re.compile(r"(?:\A|[\n.。])[\s*`\"]*MORE[*`]*[:：][*`\"]*\s*(.*)\s*\Z|\AMORE\W*\Z")
+CUT = Phrase(
+    en="The answer was cut off before its end. Ask for the rest.",
+    zh="回答没有写完就被截断了。可以请它接着写。",
+)
+ONLY_FINDINGS = Phrase(
+    en="I could not write a full answer. This is what I found:",
+    zh="我没能写出完整的回答。以下是查到的内容：",
+)
 
 
 @dataclass(frozen=True)
-class Writer:
-    run: Run
-    model: RunModel
-    toolset: Toolset
-    deadline: float
-    shown: set[PassageRef] = field(default_factory=set)  # in the prompts that got a reply
+class Answer:
+    """An answer that is written, and not yet checked."""
 
-    async def write(
-        self,
-        template: str,
-        groups: Sequence[EvidenceGroup],
-        on_text: Callable[[str], None] | None = None,
-        max_tokens: int = ANSWER_TOKENS,
-        schema: Schema | None = None,
-        **values: object,
-    ) -> Reply | Phrase:
-        """Return the model's reply to the template, or the reason why there is none."""
-        run = self.run
-        kinds = [attachment.kind for attachment in run.attachments] + ["table"] * bool(
-            tables_of(run)
+    text: str
+    missing: str | None = None  # what its writer says that it lacks; None if it did not say
+    gaps: list[Gap] = field(default_factory=list)  # in the writing itself
+    notes: list[Phrase] = field(default_factory=list)
+    is_salvage: bool = False
+    is_chat: bool = False  # it makes no claims about the world
+
+
+async def write_answer(
+    writer: Writer, gaps: Sequence[Gap], last_turn: Reply | None, may_revise: bool
+) -> Answer | MoreNeeded | Phrase:
+    """Return the answer, or the steps that must come first, or why there is neither.
+
+    `last_turn` is that of a tool loop which ended by answering.
+    """
+    context, run = writer.context, writer.context.run
+    if run.briefed and run.briefed.answer and not (run.messages or run.steps):
+        return Answer(run.briefed.answer, is_chat=True)
+    is_small, length = context.model.profile("answer").is_small, asked_length(run)
+    is_report = run.start.depth == "deep" and any(result.passages for result in run.results())
+    is_report &= not length or length.words >= SHORTEST_REPORT
+    may_go_on = may_revise and enough.may_go_on(context)
+    if may_go_on and (is_small or is_report):
+        if more := await enough.review_apart(writer):
+            return more
+        may_go_on = False
+    if is_report and context.model.calls_left() >= FEWEST_CALLS:
+        report = await write_report(writer, gaps_for_prompt(gaps))
+        if isinstance(report, Phrase):
+            return _salvage(run, report)
+        return Answer(
+            report.text, gaps=report.gaps, notes=length_notes(run, report.text, report.length)
         )
-        values |= {"toolset": self.toolset, "shown": ", ".join(dict.fromkeys(kinds))}
-
-        shown: set[PassageRef] = set()
-
-        def build(budget: int) -> Request:
-            system, user = prompt(
-                template, run, evidence=pack(run, groups, budget, shown), **values
-            )
-            return Request(system, [UserText(user)], schema=schema, max_tokens=max_tokens)
-
-        try:
-            async with asyncio.timeout_at(self.deadline):
-                reply = await self.model.complete("answer", build, on_text=on_text)
-        except TimeoutError:
-            return TOO_SLOW
-        except (ModelError, LimitExceeded) as error:
-            if isinstance(error, ModelError) and error.kind == "setting" and not run.result:
-                raise
-            return error.phrase
-        self.shown.update(shown)
-        return reply if has_words(reply) else SAID_NOTHING
-
-
-def has_words(reply: Reply) -> bool:
-    return any(character.isalnum() for character in reply.text)
-
-
-def more_needed(text: str) -> str | None:
-    """Return what a reply asks for in place of an answer, if it does."""
-    match = _MORE.search(text)
-    return match and clip(" ".join((match[1] or "").split()), 100)
+    if is_small and not (length or run.messages) and (made := _made_by_a_tool(run)):
+        return Answer(made)
+    reply = last_turn or await writer.write(
+        "answer",
+        run_evidence(run),
+        min(max(ANSWER_TOKENS, length.reply_tokens if length else 0), LONGEST_ANSWER)
+        if run.brief or is_small
+        else LONGEST_ANSWER,
+        lambda text: context.journal.draft(without_tag(text)),
+        enough.further_tools(context) if may_go_on else (),
+        gaps=gaps_for_prompt(gaps),
+        length=length and length.for_prompt,
+        may_go_on=may_go_on,
+    )
+    if isinstance(reply, Phrase):
+        return _salvage(run, reply)
+    if may_go_on and (more := enough.more_needed(context, reply)):
+        return more
+    text, missing, is_chat = read_ending(reply.text)
+    is_chat = (run.brief.kind == "chat" if run.brief else is_chat) and not run.calls
+    answer = Answer(text, missing, notes=[NO_REPORT] * is_report, is_chat=is_chat)
+    if reply.cut:
+        return replace(answer, gaps=[Gap(why=CUT)])
+    return replace(answer, notes=answer.notes + length_notes(run, text, length))
 
 
-def may_become_more(text: str) -> bool:
-    return "MORE".startswith(text.strip(" \n*`")[:4])
+async def corrected(writer: Writer, text: str, doubted: Sequence[Claim]) -> str | Phrase:
+    """Return the answer with its doubted sentences written again, or why that failed."""
+    evidence, room = run_evidence(writer.context.run), max(ANSWER_TOKENS, tokens(text) + 200)
+    reply = await writer.write("recheck", evidence, room, answer=text, doubted=doubted)
+    return reply if isinstance(reply, Phrase) else CUT if reply.cut else reply.text
 
 
-def gaps_for_prompt(gaps: Sequence[Gap]) -> str:
-    share = 400 // max(1, len(gaps))
-    return "\n".join(filter(None, (clip(f"- {gap_line(gap).en}", share) for gap in gaps)))
+def _made_by_a_tool(run: Run) -> str:
+    """A small model would only retype what the last step made, slowly and badly."""
+    calls = run.planned[-1].calls if run.has_plan and run.planned else []
+    return calls[-1].found.answer if calls and calls[-1].found else ""
+
+
+def _salvage(run: Run, why: Phrase) -> Answer | Phrase:
+    """With no model to write it: the findings or, failing those, each call's best passage."""
+    lines = [
+        f"- {literal_markdown(subject_of(f))}: {literal_markdown(f.value)} [{f.source}]"
+        for f in run.findings
+    ]
+    noted = {call.id for step in run.steps.values() if step.findings for call in step.calls}
+    for result in (result for result in run.results() if result.call_id not in noted):
+        if result.passages:
+            source_id, index = result.passages[0]
+            passage = clip(run.sources[source_id].passages[index].lstrip("# \n"), 200)
+            lines.append(f"- {literal_markdown(passage)} [{source_id}]")
+        elif result.text:
+            lines.append(f"- {literal_markdown(clip(result.text, 200))}")
+    if not lines or (run.earlier_result and not run.earlier_result.is_salvage):
+        return why
+    text = "\n".join([ONLY_FINDINGS.say(run.language), "", *dict.fromkeys(lines)])
+    return Answer(text, gaps=[Gap(why=why)], is_salvage=True)

@@ -68,26 +68,26 @@ class Count:
         return not self.whole.of.startswith(("http://", "https://"))
 
 
-class Counts:
+class CoverageCounter:
     """`shown` is what the answer's own prompts held. None takes all that was fetched as seen."""
 
     def __init__(self, run: Run, shown: Collection[PassageRef] | None) -> None:
         self._run = run
         seen = {*(shown or ()), *_seen_in_steps(run)}
-        stretches = [stretch for result in run.results() for stretch in result.stretches]
+        spans = [span for result in run.results() for span in result.spans]
         # A page that a search touched was not read; and a query makes reading rows needless.
-        gone_through = {s.extent.of for s in stretches if s.extent.aim == "whole"}
-        queried = {s.extent.of for s in stretches if s.extent.aim == "query"}
+        gone_through = {s.extent.of for s in spans if s.extent.aim == "whole"}
+        queried = {s.extent.of for s in spans if s.extent.aim == "query"}
         self._counts: dict[str, Count] = {}
-        for stretch in stretches:
-            extent = stretch.extent
+        for span in spans:
+            extent = span.extent
             if extent.aim == "best" and extent.unit != "characters" and extent.of in gone_through:
                 continue
             if extent.aim != "query" and extent.of in queried:
                 continue
             count = self._counts.setdefault(extent.of, Count(extent))
             count.aims.add(extent.aim)
-            if extent.first <= extent.last and (shown is None or seen.issuperset(stretch.passages)):
+            if extent.first <= extent.last and (shown is None or seen.issuperset(span.passages)):
                 count.spans.add((extent.first, extent.last))
 
     def coverage(self) -> list[Coverage]:

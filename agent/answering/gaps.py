@@ -1,16 +1,22 @@
-"""What a run failed to find out. Code decides this, so that a model cannot hide it."""
+"""What a run failed to find out.
 
-from collections.abc import Sequence
+Code lists all that went wrong. The writer, who knows what the answer says, can clear a look-up
+that proved needless, but never a limit, a refusal or something that was not made.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from agent.records.events import Gap
-from agent.records.failures import WRITES, asks_the_same, made_good, not_found
+from agent.records.failures import not_found, recovered
 from agent.records.findings import name_key
-from agent.records.run import Run, Step
-from agent.records.trips import itineraries, looks_up_a_sight, shown_problems
-from agent.records.wording import listed
+from agent.records.run import Call, Run, Step
+from agent.records.wording import gap_line, listed
 from language.phrase import Phrase
-from language.terms import terms
+from language.tokens import clip
+from tools.contract import Tool
 
+Tools = Mapping[str, Tool]
 Found = set[tuple[str, str]]  # the keys of items and fields that have a value
 
 LEFT_OUT = Phrase(
@@ -22,80 +28,121 @@ MAY_BE_MORE = Phrase(
     zh="模型没能把笔记写完，所以可能还有遗漏。",
 )
 SEE_THE_DRAFT = Phrase(
-    en="The trip does not pass its checks yet. Its problems are listed with it.",
-    zh="行程还没有通过核对，问题都列在行程开头。",
+    en="It does not pass its checks yet. Its problems are listed with it.",
+    zh="它还没有通过核对，问题都列在它的开头。",
 )
 AND_MORE = Phrase(en="{names} and {count} more", zh="{names} 等，另有 {count} 项")
 NAMED_AT_MOST = 8
 
+# Nobody can clear it; a look-up failed; the reader took no note, though the writer may see more.
+Kind = Literal["firm", "failed", "unnoted"]
 
-def gaps_of(run: Run) -> list[Gap]:
-    gaps = [Gap(why=why) for why in run.start.refused]
-    found = {finding.key[:2] for finding in run.findings}
-    for step in run.planned:
-        if step.skip_cause == "user" or (step.reason and run.has_plan and _replaced(run, step)):
-            continue
-        if step.children:
-            gaps += _gaps_of_children(run, step, found)
-        elif run.has_plan and step.reason:
-            gaps.append(Gap(what=Phrase.verbatim(step.title), why=step.reason))
-        else:
-            gaps += _gaps_within(run, step, found)
-        if any(r.cut for one in (step, *run.children(step)) for r in one.readings):
-            gaps.append(Gap(what=Phrase.verbatim(step.title), why=MAY_BE_MORE))
-    told = {gap.why for gap in gaps}
+
+class Setback(NamedTuple):
+    what: Phrase | None
+    why: Phrase
+    kind: Kind
+
+
+def gaps_of(run: Run, tools: Tools, missing: str | None = None) -> list[Gap]:
+    """`missing` is what the writer says that the answer lacks, if it has said."""
+    standing = ("firm", "failed", "unnoted")[: 3 if missing is None else 2 if missing else 1]
+    setbacks = [setback for setback in _setbacks(run, tools) if setback.kind in standing]
+    told = {setback.why for setback in setbacks}
+    gaps = [Gap(why=Phrase.verbatim(clip(missing, 150)))] if missing else []
+    gaps += [Gap(what=what, why=why) for what, why, _ in setbacks]
     gaps += [Gap(why=limit) for limit in run.allowance.limits_reached if limit not in told]
-    problems = shown_problems(run)
-    for index, gap in enumerate(gaps):
-        if any(problem.en in gap.why.en for problem in problems):
-            gaps[index] = Gap(what=gap.what, why=SEE_THE_DRAFT)
     return list(dict.fromkeys(gaps))
 
 
-def _gaps_within(run: Run, step: Step, found: Found) -> list[Gap]:
-    """Return the calls that failed, and what was sought in vain, in a step that went on."""
-    failed = [c for c in step.calls if not (c.second_try or made_good(run, c))]
-    if step.plan.find and step.findings:  # what it sought tells whether a failure mattered
-        failed = [call for call in failed if call.action.tool == WRITES]
-    gaps = [Gap(what=call.label, why=call.fault.reason) for call in failed if call.fault]
-    if step.reason and step.reason not in (gap.why for gap in gaps):
-        gaps.append(Gap(why=step.reason))
+def gaps_for_prompt(gaps: Sequence[Gap]) -> str:
+    share = 400 // max(1, len(gaps))
+    return "\n".join(filter(None, (clip(f"- {gap_line(gap).en}", share) for gap in gaps)))
+
+
+def _setbacks(run: Run, tools: Tools) -> Iterator[Setback]:
+    yield from (Setback(None, why, "firm") for why in run.start.refused)
+    found = {finding.key[:2] for finding in run.findings}
+    for step in run.planned:
+        title = Phrase.verbatim(step.title)
+        if step.skip_cause == "user" or (
+            step.reason and run.has_plan and _replaced(run, step, tools)
+        ):
+            continue
+        if step.children:
+            yield from _of_children(run, step, found, tools)
+        elif run.has_plan and step.reason:
+            yield _of_failure(step, step.reason, tools)._replace(what=title)
+        else:
+            yield from _within(run, step, found, tools)
+        if any(r.cut for one in (step, *run.children(step)) for r in one.readings):
+            yield Setback(title, MAY_BE_MORE, "firm")
+
+
+def _of_failure(step: Step, reason: Phrase, tools: Tools) -> Setback:
+    for call in step.calls:
+        if call.fault and call.fault.reason == reason:
+            return _of_call(call, reason, tools)
+    is_unnoted = reason == not_found(step.missing)
+    return Setback(
+        None,
+        reason,
+        "firm" if step.skip_cause == "limit" else "unnoted" if is_unnoted else "failed",
+    )
+
+
+def _of_call(call: Call, reason: Phrase, tools: Tools) -> Setback:
+    fault, tool = call.fault, tools.get(call.action.tool)
+    if fault and fault.attachment and fault.attachment.markdown:
+        return Setback(call.label, SEE_THE_DRAFT, "firm")
+    is_firm = (fault and fault.refused) or (tool and not tool.read_only)
+    return Setback(call.label, reason, "firm" if is_firm else "failed")
+
+
+def _within(run: Run, step: Step, found: Found, tools: Tools) -> Iterator[Setback]:
+    """Yield the calls that failed, and what was sought in vain, in a step that went on."""
+    failed = [c for c in step.calls if not (c.second_try or recovered(run, c, tools))]
+    for setback in (_of_call(call, call.fault.reason, tools) for call in failed if call.fault):
+        # What the step sought tells whether a failed look-up mattered.
+        if setback.kind == "firm" or not (step.plan.find and step.findings):
+            yield setback
+    if step.reason and not any(c.fault and c.fault.reason == step.reason for c in failed):
+        yield _of_failure(step, step.reason, tools)
     if any(call.found and call.found.text and not call.passages for call in step.calls):
-        return gaps  # a sum or a reply has nothing to quote, and is in the prompt as it is
+        return  # a sum or a reply has nothing to quote, and is in the prompt as it is
     sought = {r.call_id: r for r in reversed(step.readings)}  # the first asks for every field
     heirs = [step, *(other for other in run.planned if other.plan.replaces == step.id)]
     own = {name_key(finding.field) for heir in heirs for finding in heir.findings}
     for call_id, reading in sought.items():
-        item, readings = (
-            name_key(reading.item),
-            run.calls[call_id].readings if call_id else step.readings,
-        )
+        item, readings = name_key(reading.item), (run.calls[call_id] if call_id else step).readings
         known = {field for about, field in found if about == item} if item else own
         fault = next((r.fault for r in readings if r.fault), None)
         missing = [field for field in reading.fields if name_key(field) not in known]
         if missing and (item or not fault):  # without notes the passages serve, but fill no cell
             what = run.calls[call_id].label if call_id else Phrase.verbatim(step.title)
-            gaps.append(Gap(what=what, why=fault or not_found(missing)))
-    return gaps
+            yield Setback(what, fault or not_found(missing), "failed" if fault else "unnoted")
 
 
-def _gaps_of_children(run: Run, step: Step, found: Found) -> list[Gap]:
-    """Items that lack the same thing share a line."""
-    items: dict[Phrase, list[str]] = {}
+def _of_children(run: Run, step: Step, found: Found, tools: Tools) -> Iterator[Setback]:
+    """Items that lack the same thing share a line. An empty cell is plain to see, so it stays."""
+    items: dict[tuple[Phrase, Kind], list[str]] = {}
     for child in run.children(step):
-        if looks_up_a_sight(child) and any(c.found for c in child.calls) and itineraries(run):
-            continue  # few sights have every field, and the trip says what it could not confirm
         names = {(name_key(child.item), name_key(name)) for name in child.plan.find}
-        if child.skip_cause != "user" and not (names and names <= found):
-            within = (gap.why for gap in _gaps_within(run, child, found))
-            for why in [child.reason] if child.reason else dict.fromkeys(within):
-                items.setdefault(why, []).append(child.item)
-    gaps = [Gap(what=_some(names), why=why) for why, names in items.items()]
+        if child.skip_cause == "user" or (names and names <= found):
+            continue
+        own = (
+            [_of_failure(child, child.reason, tools)]
+            if child.reason
+            else _within(run, child, found, tools)
+        )
+        for key in dict.fromkeys((why, kind) for _, why, kind in own):
+            items.setdefault(key, []).append(child.item)
+    for (why, kind), names_of_items in items.items():
+        yield Setback(_some(names_of_items), why, "firm" if kind == "firm" else "failed")
     if step.expansion and (count := step.expansion.left_out):
         limit = len(step.children)
         why = LEFT_OUT.fill(count=count, total=count + limit, limit=limit)
-        gaps.append(Gap(what=Phrase.verbatim(step.title), why=why))
-    return gaps
+        yield Setback(Phrase.verbatim(step.title), why, "firm")
 
 
 def _some(names: Sequence[str]) -> Phrase:
@@ -103,32 +150,14 @@ def _some(names: Sequence[str]) -> Phrase:
     return AND_MORE.fill(names=first, count=len(rest)) if rest else first
 
 
-def _replaced(run: Run, step: Step) -> bool:
-    """Whether a later call, or a step that a revision added, did what this step failed to."""
-    failed = [
-        call for call in step.calls if call.fault and not (call.fault.misused or call.second_try)
-    ]
-    if failed and all(made_good(run, call) for call in failed):
+def _replaced(run: Run, step: Step, tools: Tools) -> bool:
+    """Whether a later call, or a step that a revision put in its place, did what it failed to."""
+    failed = [c for c in step.calls if c.fault and not (c.fault.misused or c.second_try)]
+    if failed and all(recovered(run, call, tools) for call in failed):
         return True
-    if any(call.action.tool == WRITES for call in step.calls if not made_good(run, call)):
-        return False  # whatever a later step found, the file is not there
+    made = (c for c in step.calls if c.action.tool in tools and not tools[c.action.tool].read_only)
+    if not all(recovered(run, call, tools) for call in made):
+        return False  # whatever a later step found, the thing is not there
     born = {s.id: n for n, plan in reversed(list(enumerate(run.revisions))) for s in plan.steps}
-    heirs = (
-        other
-        for other in run.planned
-        if born[other.id] > born[step.id]
-        and (other.plan.replaces == step.id or _seeks_the_same(step, other))
-    )
-    return any(heir.status == "done" or _replaced(run, heir) for heir in heirs)
-
-
-def _seeks_the_same(step: Step, other: Step) -> bool:
-    """A small model tries again in other words, and does not say which step it replaces."""
-    if asks_the_same(step.title, other.title):
-        return True
-    if not (step.action and other.action and other.readings):
-        return False
-    names, theirs = (set(terms(" ".join(s.plan.find))) for s in (step, other))
-    subject = set(terms(step.action.words)) - names
-    named = set(terms(f"{other.title} {other.action.words}"))
-    return bool(subject) and subject <= named and 2 * len(names & theirs) >= len(names) > 0
+    heirs = (o for o in run.planned if born[o.id] > born[step.id] and o.plan.replaces == step.id)
+    return any(heir.status == "done" or _replaced(run, heir, tools) for heir in heirs)

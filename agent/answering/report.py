@@ -1,25 +1,32 @@
 """A deep run's answer: an outline, its sections side by side, and a summary on top."""
 
+import asyncio
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
-from agent.answering.answer import Writer
-from agent.answering.length import Length, count_words, in_words
+from pydantic import BaseModel
+
+from agent.answering.length import Length, asked_length, count_words, unit_of
+from agent.answering.writer import Writer
 from agent.context.concurrency import all_of
+from agent.context.model import Failure, LimitExceeded
 from agent.evidence.groups import EvidenceGroup, conversation_evidence, evidence_by_step
-from agent.models.lenient_json import read_json
-from agent.models.schema import TEXT, object_schema
+from agent.evidence.packing import pack
+from agent.models.shapes import TEXT, object_schema
 from agent.records.events import Gap
 from agent.records.reply import Reply
 from language.markdown.escaping import literal_markdown
 from language.phrase import Phrase
 from language.tokens import clip
 
-USUAL_LENGTH = Length(1000, is_ceiling=True)
+USUAL_WORDS = 1000
 WORDS_A_SECTION = 250
+SHORTEST_REPORT = 2 * WORDS_A_SECTION
 MOST_SECTIONS = 12
 FEWEST_CALLS = 4  # the outline, two sections and the summary
 
@@ -38,14 +45,28 @@ class Section:
     fault: Phrase | None = None
 
 
-async def write_report(
-    writer: Writer, length: Length, gaps: str, on_text: Callable[[str], None]
-) -> tuple[Reply, list[Gap]] | Phrase:
-    """Return the report and the holes in it, or why none of it could be written."""
-    run = writer.run
-    wanted = min(max(2, math.ceil(length.words / WORDS_A_SECTION)), MOST_SECTIONS)
-    sections = await _outline(writer, min(wanted, writer.model.calls_left() - 2))
-    summary = Section(SUMMARY.say(run.start.language), [])
+class OutlinedSection(BaseModel):
+    title: str
+    steps: list[str] = []
+
+
+class Outline(BaseModel):
+    words: int = 0  # that the user asked for, which matters only where there is no brief
+    sections: list[OutlinedSection]
+
+
+class Report(NamedTuple):
+    text: str
+    gaps: list[Gap]
+    length: Length | None  # as asked for
+
+
+async def write_report(writer: Writer, gaps: str) -> Report | Phrase:
+    """Return the report, or why none of it could be written."""
+    run, on_text = writer.context.run, writer.context.journal.draft
+    sections, asked = await _outline(writer)
+    length = asked or Length(USUAL_WORDS, True, unit_of(run))
+    summary = Section(SUMMARY.say(run.language), [])
 
     def text() -> str:
         written = (section for section in (summary, *sections) if section.text)
@@ -55,8 +76,8 @@ async def write_report(
         section.text = _HEADING.sub("", words).strip()
         on_text(text())
 
-    opening = Length(min(length.words // 8, 150), length.is_ceiling)
-    each = Length((length.words - opening.words) // len(sections), length.is_ceiling)
+    opening = length._replace(words=min(length.words // 8, 150))
+    each = length._replace(words=(length.words - opening.words) // len(sections))
     await all_of(
         *(_write_section(writer, s, sections, each, gaps, partial(show, s)) for s in sections)
     )
@@ -66,46 +87,59 @@ async def write_report(
     reply = await writer.write(
         "summary",
         groups,
-        partial(show, summary),
         opening.reply_tokens,
-        length=opening.for_prompt(run),
+        partial(show, summary),
+        length=opening.for_prompt,
     )
     _keep(summary, reply, partial(show, summary))
     failed = [section for section in (summary, *sections) if section.fault]
     holes = [Gap(what=SECTION.fill(title=s.title), why=s.fault) for s in failed if s.fault]
-    return Reply(text=text()), holes
+    return Report(text(), holes, asked)
 
 
-async def _outline(writer: Writer, most: int) -> list[Section]:
+async def _outline(writer: Writer) -> tuple[list[Section], Length | None]:
     """An unusable outline gives way to one section for each step. No step's findings are lost."""
-    by_step = evidence_by_step(writer.run, all_passages=True)
+    run, model = writer.context.run, writer.context.model
+    asked, by_step = asked_length(run), evidence_by_step(run, all_passages=True)
+    words = asked.words if asked else USUAL_WORDS if run.brief else 2 * USUAL_WORDS
+    most = min(max(2, math.ceil(words / WORDS_A_SECTION)), MOST_SECTIONS, model.calls_left() - 2)
     steps = {"type": "array", "items": TEXT | {"enum": list(by_step)}}
-    listed = {"type": "array", "items": object_schema({"title": TEXT, "steps": steps})}
-    schema = object_schema({"sections": listed | {"maxItems": most}})
-    brief = [replace(group, passages=group.passages[:1]) for group in by_step.values()]
-    reply = await writer.write(
-        "outline", [*conversation_evidence(writer.run), *brief], None, 100 * most, schema, most=most
-    )
-    given = read_json(reply.text) if isinstance(reply, Reply) else None
-    given = given.get("sections") if isinstance(given, dict) else given
+    groups = [
+        *conversation_evidence(run),
+        *(replace(g, passages=g.passages[:1]) for g in by_step.values()),
+    ]
+    outline: Outline | Failure = Outline(sections=[])
+    with suppress(LimitExceeded, TimeoutError):  # the sections then say what went wrong
+        async with asyncio.timeout_at(writer.deadline):
+            outline = await model.ask(
+                Outline,
+                "outline",
+                role="answer",
+                max_tokens=100 * most,
+                narrow={
+                    "sections": {
+                        "items": object_schema({"title": TEXT, "steps": steps}),
+                        "maxItems": most,
+                    }
+                },
+                evidence=lambda budget: pack(run, groups, budget),
+                most=most,
+            )
+    outline = Outline(sections=[]) if isinstance(outline, Failure) else outline
+    if not run.brief and outline.words >= SHORTEST_REPORT:
+        asked = Length(outline.words, unit=unit_of(run))
     chosen = {
-        clip(" ".join(str(entry["title"]).split()), 50): [i for i in by_step if i in _ids(entry)]
-        for entry in (given if isinstance(given, list) else [])[:most]
-        if isinstance(entry, dict) and entry.get("title")
+        clip(" ".join(section.title.split()), 50): [i for i in by_step if i in section.steps]
+        for section in outline.sections[:most]
     }
     if not chosen:
-        titles = (writer.run.steps.get(id_) for id_ in by_step)
-        chosen = {step.title: [step.id] for step in titles if step}
-        chosen = dict(list(chosen.items())[:most]) or {clip(writer.run.goal, 50): []}
+        titles = {step.title: [step.id] for id_ in by_step if (step := run.steps.get(id_))}
+        chosen = dict(list(titles.items())[:most]) or {clip(run.goal, 50): []}
     unused = [id_ for id_ in by_step if not any(id_ in ids for ids in chosen.values())]
     return [
         Section(title, [by_step[id_] for id_ in (ids + unused if ids else by_step)])
         for title, ids in chosen.items()
-    ]
-
-
-def _ids(entry: dict[str, object]) -> list[str]:
-    return re.findall(r"[\w-]+", str(entry.get("steps")))
+    ], asked
 
 
 async def _write_section(
@@ -120,18 +154,18 @@ async def _write_section(
     write = partial(
         writer.write,
         "section",
-        [*conversation_evidence(writer.run), *section.groups],
+        [*conversation_evidence(writer.context.run), *section.groups],
+        length.reply_tokens,
         gaps=gaps,
-        max_tokens=length.reply_tokens,
         title=section.title,
         others=[other.title for other in sections if other is not section],
-        length=length.for_prompt(writer.run),
+        length=length.for_prompt,
     )
     _keep(section, await write(show, last_length=""), show)
-    can_afford = writer.model.calls_left() > 2 * len(sections)
+    can_afford = writer.context.model.calls_left() > 2 * len(sections)
     if section.text and not length.is_met_by(section.text) and can_afford:
         count = count_words(section.text)
-        again = await write(last_length=in_words(writer.run, count))
+        again = await write(last_length=f"{count} {length.unit}")
         if isinstance(again, Reply) and (
             abs(count_words(again.text) - length.words) < abs(count - length.words)
         ):

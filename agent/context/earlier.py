@@ -1,10 +1,9 @@
 """The tool that opens an earlier turn, for which a prompt had no room."""
 
-from collections.abc import Sequence
-
-from agent.records.events import Exchange
+from agent.records.run import Run
 from language.phrase import Phrase
-from tools.contract import Observation, Tool, ToolError, tool
+from tools.ability import Ability
+from tools.contract import Observation, ToolError, tool
 
 NO_SUCH_TURN = Phrase(
     en="There is no earlier question {number}. They go from 1 to {count}.",
@@ -12,8 +11,9 @@ NO_SUCH_TURN = Phrase(
 )
 
 
-def earlier_tools(exchanges: Sequence[Exchange]) -> list[Tool]:
+def earlier_turns(run: Run) -> list[Ability]:
     """The first and the last answer are in every prompt, so it takes three to need the tool."""
+    exchanges = run.recalled.exchanges if run.recalled else []
 
     @tool(en="Looking back at question {number}", zh="回看第 {number} 个问题", read_only=True)
     async def read_earlier(number: int) -> Observation:
@@ -24,4 +24,5 @@ def earlier_tools(exchanges: Sequence[Exchange]) -> list[Tool]:
         said = [f"Question {number}: {turn.goal}", *turn.asked, *turn.added]
         return Observation(text="\n".join([*said, f"Your answer: {turn.answer}"]))
 
-    return [read_earlier] if len(exchanges) > 2 else []
+    ability = Ability("history", "earlier turns of this conversation", [read_earlier], always=True)
+    return [ability] if len(exchanges) > 2 else []

@@ -2,23 +2,32 @@
 
 import math
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 from zoneinfo import ZoneInfo
+
+from jinja2 import Template
 
 from agent.context.journal import Journal
 from agent.context.spending import Spending, Unaffordable
+from agent.context.toolset import Toolset
 from agent.evidence.prompt_budget import FRAME_TOKENS, evidence_budget, reply_room, request_tokens
-from agent.models.contract import Listener, Model, ModelError, Request
+from agent.models.contract import Listener, Model, ModelError, Request, UserText
+from agent.models.profile import ModelProfile
+from agent.models.shapes import Schema, Shape, fields_so_far, read_reply, schema_of
+from agent.prompts import Prompt, render
 from agent.records import events as e
+from agent.records.decisions import ruled_out_titles
 from agent.records.reply import Reply, RequestUsage
 from agent.records.run import Run
 from agent.settings.limits import Limits
 from language.phrase import Phrase, PlainError
+from language.tokens import clip
 
+ATTEMPTS = 2  # at a typed question
 SHRINKS = 3  # how often the evidence is halved for a prompt that the model finds too long
 ROUTINE_ROLES = ("executor", "checker")  # they read and judge, which takes little thinking
 LAST_ROLES = ("answer", "checker")  # nothing is held back from them
@@ -30,11 +39,25 @@ MONEY_SPENT = Phrase(
     en="The spending cap of ${limit} was reached.", zh="已达到 {limit} 美元的花费上限。"
 )
 
+UNUSABLE = Phrase(
+    en="The model gave no usable reply. Try again, or choose a stronger model.",
+    zh="模型没有给出可用的回复。请重试，或换一个更强的模型。",
+)
+
 RequestBuilder = Callable[[int], Request]  # builds a request whose evidence fits so many tokens
 
 
 class LimitExceeded(PlainError):
     """No more model calls may be made, except for the answer."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a typed question has no answer."""
+
+    reason: Phrase
+    error: ModelError | None = None  # None if replies came, and none could be used
+    cut_reply: Reply | None = None  # if it ran out of room
 
 
 class RunModel:
@@ -45,26 +68,24 @@ class RunModel:
         models: Mapping[e.Role, Model],
         journal: Journal,
         limits: Limits,
+        toolset: Toolset,
         before_call: Callable[[], Awaitable[Phrase | None]],
     ) -> None:
         self._models = models
         self._journal = journal
         self._limits = limits
+        self._toolset = toolset
         self._before_call = before_call
         self._spending = Spending(limits.max_cost, journal.run) if limits.max_cost else None
         self._calls_under_way = 0
         self._shrunk_to: int | None = None
 
-    def evidence_tokens(self, role: e.Role = "executor") -> int:
-        """Return how much evidence a prompt should hold: as set, or as suits the model."""
-        if "evidence_tokens" in self._limits.model_fields_set:
-            return self._limits.evidence_tokens
-        return self._models[role].profile.evidence_tokens
+    def profile(self, role: e.Role = "executor") -> ModelProfile:
+        return self._models[role].profile
 
     def room_in(self, role: e.Role, build: RequestBuilder) -> int:
         """Return how many tokens of evidence this request has room for."""
-        bare, context = _dated(build(0), self._journal.run), self._models[role].profile
-        budget = evidence_budget(bare, self.evidence_tokens(role), context.context_tokens)
+        budget = evidence_budget(_dated(build(0), self._journal.run), self.profile(role))
         return budget if self._shrunk_to is None else min(budget, self._shrunk_to)
 
     def calls_left(self) -> int:
@@ -74,8 +95,69 @@ class RunModel:
         left = self._most_calls() - used.model_calls
         return min(left, int((cap - used.known_cost) / dearest)) if cap and dearest else left
 
-    def shares_a_model(self, role: e.Role, other: e.Role) -> bool:
-        return self._models[role] is self._models[other]
+    def prompt(self, role: e.Role, template: str | Template, /, **values: object) -> Prompt:
+        """Render a template, which may speak of the run's goal, files and abilities."""
+        run, toolset = self._journal.run, self._toolset
+        of_the_run = {
+            "run": run,
+            "messages": run.messages,
+            "removed": ruled_out_titles(run),
+            "language": run.brief.language_name if run.brief else "the language of the question",
+            "abilities": toolset.needed_by(run),
+            "files": toolset.listing,
+            "is_offline": toolset.is_offline,
+            "is_small": self.profile(role).is_small,
+        }
+        return render(template, **of_the_run | values)
+
+    async def ask(
+        self,
+        shape: type[Shape],
+        template: str | Template,
+        /,
+        *,
+        role: e.Role = "executor",
+        step_id: str | None = None,
+        max_tokens: int = 1024,
+        narrow: Mapping[str, Schema | None] = {},
+        check: Callable[[Shape], Sequence[str]] = lambda _: (),
+        on_partial: Callable[[dict[str, Any]], None] | None = None,
+        may_be_cut: bool = False,
+        given: Mapping[str, object] = {},
+        **values: object,
+    ) -> Shape | Failure:
+        """Ask a typed question. An unusable reply is asked for once more, with its faults named.
+
+        A value that is a function is called with the tokens that the prompt has room for; those
+        that are `given` are taken as they are, under any name. `narrow` is
+        as for `schema_of`, and `check` returns further faults. With `may_be_cut`, a reply that
+        runs out of room is handed back in the failure. Raises LimitExceeded, and ModelError for a
+        wrong setting.
+        """
+        schema, retry = schema_of(shape, narrow), ""
+        on_text = (lambda text: on_partial(fields_so_far(text))) if on_partial else None
+
+        def build(budget: int) -> Request:
+            filled = {name: v(budget) if callable(v) else v for name, v in values.items()}
+            system, user = self.prompt(role, template, **{"schema": schema, **filled, **given})
+            return Request(system, [UserText(user + retry)], schema=schema, max_tokens=max_tokens)
+
+        for _ in range(ATTEMPTS):
+            try:
+                reply = await self.complete(role, build, step_id, on_text)
+            except ModelError as error:
+                if error.kind == "setting":
+                    raise
+                return Failure(error.phrase, error)
+            if reply.cut and may_be_cut:
+                return Failure(UNUSABLE, cut_reply=reply)
+            read = ["It was too long."] if reply.cut else read_reply(shape, reply, narrow)
+            faults = read if isinstance(read, list) else check(read)
+            if not (faults or isinstance(read, list)):
+                return read
+            named = clip(" ".join(faults), 300)
+            retry = f"\n\nYour last reply could not be used. {named} Reply again, with JSON only."
+        return Failure(UNUSABLE)
 
     async def complete(
         self,
@@ -92,7 +174,11 @@ class RunModel:
             await self._admit()
             listener = Listener(on_text, self._record_wait)
             if self._spending:
-                kept = 0 if role in LAST_ROLES else self.evidence_tokens("answer") + FRAME_TOKENS
+                kept = (
+                    0
+                    if role in LAST_ROLES
+                    else self.profile("answer").evidence_tokens + FRAME_TOKENS
+                )
                 listener = replace(listener, reserve=partial(self._spending.reserve, kept))
             return await self._recorded(role, build, listener, step_id)
         finally:
@@ -103,7 +189,7 @@ class RunModel:
     ) -> Reply:
         """A call counts however it ends, or cutting calls short would slip past the limit."""
         model, began = self._models[role], time.monotonic()
-        reply, fault, is_made = Reply(spend=RequestUsage(cost=0)), None, True
+        reply, fault, is_made = Reply(usage=RequestUsage(cost=0)), None, True
         try:
             reply = await self._fitted(role, build, listener)
         except ModelError as error:
@@ -118,7 +204,7 @@ class RunModel:
                 model=model.name,
                 step_id=step_id,
                 seconds=round(time.monotonic() - began, 3),
-                spend=reply.spend,
+                usage=reply.usage,
                 thinking=reply.thinking,
                 fault=fault,
             )
@@ -138,9 +224,8 @@ class RunModel:
             try:
                 return await model.complete(request, listener)
             except Unaffordable:
-                if (
-                    role != "answer" or shrinks == SHRINKS
-                ):  # an answer from less is better than none
+                # An answer from less is better than none.
+                if role != "answer" or shrinks == SHRINKS:
                     raise
                 shrinks += 1
                 affordable = min(budget, request_tokens(request)) // 2

@@ -32,8 +32,8 @@ class Spending:
         self._settled = asyncio.Event()
         self._replies: defaultdict[str, list[RequestUsage]] = defaultdict(list)  # by model
         for event in run.events:
-            if isinstance(event, ModelCalled) and event.spend.input_tokens:
-                self._replies[event.model].append(event.spend)
+            if isinstance(event, ModelCalled) and event.usage.input_tokens:
+                self._replies[event.model].append(event.usage)
 
     @asynccontextmanager
     async def reserve(self, answer_prompt: int, estimate: Estimate) -> AsyncIterator[Reservation]:

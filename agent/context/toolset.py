@@ -1,85 +1,98 @@
-"""The tools of one run, and the files that they can work on."""
+"""The abilities of one run, and which of them a model is told of."""
 
 import asyncio
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
-from agent.evidence.packing import as_data
-from agent.records.plan import QUERIES
 from agent.records.run import Run
-from agent.records.trips import CHANGE_TRIP, PLAN_TRIP, idle_trip_tools
 from language.phrase import Phrase
 from language.tokens import clip
-from tools.contract import Outcome, Tool, ToolContext, ToolError
+from tools.ability import Ability
+from tools.contract import KnownFinding, Tool, ToolContext
 from tools.files.workspace import Workspace
-from tools.tables.catalog import Catalog
 
 LISTING_TOKENS = 150
 
-OFF_THE_WEB = Phrase(
-    en="This conversation is kept off the web. To use the web, switch that off or start anew.",
-    zh="这个对话已设为不联网。如需联网，请关掉该开关，或新建一个对话。",
-)
-
 
 class Toolset:
+    """`tools` has every tool, so that a plan which names one that is not on offer is told why."""
+
     def __init__(
         self,
-        tools: Sequence[Tool],
+        abilities: Sequence[Ability],
         workspace: Workspace,
-        catalog: Catalog,
-        needing_files: Collection[str],
         missing: Sequence[Phrase],
+        is_offline: bool = False,
     ) -> None:
-        self.tools = {tool.name: tool for tool in tools}
+        self.tools = {tool.name: tool for tool in tools_of(abilities)}
         self.missing = missing  # why some tools are not here
-        self.tables = ""  # each one's columns and first rows, as data
-        self.is_offline = False
-        self._barred: set[str] = set()
-        self._idle_trip_tools = {PLAN_TRIP, CHANGE_TRIP}
+        self.is_offline = is_offline
+        self.available: list[Ability] = []  # as they suit the conversation just now
+        self.file_names: list[str] = []
+        self._abilities = abilities
         self._workspace = workspace
-        self._catalog = catalog
-        self._needing_files = needing_files
-        self.names: list[str] = []
-        self._listed_at: tuple[int, int] | None = None
+        self._refreshed_at: tuple[int, ...] | None = None
 
     @property
-    def offered(self) -> list[Tool]:
-        """The tools to tell a model of: those for files or tables only while there are some."""
-        idle = {*(() if self.names else self._needing_files), *(() if self.tables else QUERIES)}
-        idle |= self._barred | self._idle_trip_tools
-        return [tool for tool in self.tools.values() if tool.name not in idle]
-
-    @property
-    def files(self) -> str:
+    def listing(self) -> str:
         """The names of the files, on one line."""
-        short = clip(text := ", ".join(self.names), LISTING_TOKENS)
-        return text if short == text else f"{short} ({len(self.names)} in all)"
+        short = clip(text := ", ".join(self.file_names), LISTING_TOKENS)
+        return text if short == text else f"{short} ({len(self.file_names)} in all)"
 
-    def add(self, tools: Sequence[Tool]) -> None:
-        self.tools |= {tool.name: tool for tool in tools}
+    def needed_by(self, run: Run) -> list[Ability]:
+        """Return the abilities that the brief names or the plan uses; without a brief, all."""
+        used = {step.action.tool for step in run.plan if step.action}
+        return [
+            ability
+            for ability in self.available
+            if not run.brief
+            or ability.always
+            or ability.name in run.brief.abilities
+            or any(tool.name in used for tool in ability.tools)
+        ]
 
-    def keep_off_the_web(self) -> None:
-        """They stay known, so that a plan which names one is told why it cannot run."""
+    def search_tool(self) -> Tool | None:
+        return next((tool for tool in self.tools.values() if tool.searches), None)
 
-        async def refuse(arguments: Mapping[str, Any], context: ToolContext) -> Outcome:
-            raise ToolError(OFF_THE_WEB)
-
-        self.is_offline = True
-        self._barred = {tool.name for tool in self.tools.values() if tool.sends_to != "nobody"}
-        self.add(
-            [replace(self.tools[name], run=refuse, sends_to="nobody") for name in self._barred]
+    def context(self, run: Run) -> ToolContext:
+        made = (a for call in run.calls.values() if call.result for a in call.result.attachments)
+        return ToolContext(
+            today=run.today,
+            language=run.language,
+            timezone=run.start.timezone,
+            user_text="\n".join(run.user_words),
+            request="\n".join([run.goal, *run.messages]),
+            files=self.file_names,
+            sources={id_: source.document for id_, source in run.sources.items()},
+            attachments=[*(run.recalled.attachments if run.recalled else []), *made],
+            depth=run.start.depth,
+            fresh=bool(run.start.refreshes) or run.start.fresh,
+            is_private=run.is_private and not run.web_allowed,
+            findings=[
+                KnownFinding(f.item, f.field, f.value, f.source, f.quote)
+                for f in (*run.inherited_findings, *run.findings)
+            ],
         )
 
-    async def refresh_files(self, run: Run) -> None:
-        """List the workspace again if a message or a write may have added files."""
-        self._idle_trip_tools = idle_trip_tools(run)
-        if (moment := (len(run.user_words), len(run.files))) != self._listed_at:
-            names = [entry.name for entry in await asyncio.to_thread(self._workspace.entries)]
-            self.names = sorted(names, key=lambda name: name not in run.start.uploads)
-            describe = partial(self._catalog.describe, run.start.uploads)
-            tables = await asyncio.to_thread(describe) if names else ""
-            self.tables = as_data(tables) if tables else ""
-            self._listed_at = moment
+    async def refresh(self, run: Run) -> None:
+        """Adapt the abilities again, if a message or a call may have added a file or a result."""
+        made = sum(bool(call.result and call.result.attachments) for call in run.calls.values())
+        if (moment := (len(run.user_words), len(run.files), made)) == self._refreshed_at:
+            return
+        entries = await asyncio.to_thread(self._workspace.entries)
+        names = sorted((e.name for e in entries), key=lambda name: name not in run.start.uploads)
+        adapted = await asyncio.to_thread(self._adapted, replace(self.context(run), files=names))
+        self.file_names, self.available, self._refreshed_at = names, adapted, moment
+
+    def _adapted(self, context: ToolContext) -> list[Ability]:
+        suited = [a.adapt(a, context) if a.adapt else a for a in self._abilities]
+        if self.is_offline:
+            suited = [
+                replace(a, tools=[t for t in a.tools if t.sends_to == "nobody"]) for a in suited
+            ]
+        return [ability for ability in suited if ability.tools]
+
+
+def tools_of(abilities: Sequence[Ability]) -> list[Tool]:
+    """Of two tools with one name, the later stands, so that a program can replace one of ours."""
+    return list({tool.name: tool for ability in abilities for tool in ability.tools}.values())

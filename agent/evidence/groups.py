@@ -13,7 +13,7 @@ from language.ranking import in_turn
 from language.tokens import clip
 
 PASSAGES_BESIDE = 2  # a step's findings, in case the reader took the wrong thing from them
-SHOWN_AT_MOST = 2  # earlier attachments in a prompt: enough for two trips that are compared
+SHOWN_AT_MOST = 2  # earlier attachments in a prompt: enough for two that are compared
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _passages(run: Run, step: Step, everything: bool) -> list[Sequence[PassageRe
 
 
 def _not_found(names: Sequence[str]) -> str:
-    return f"\nNot found: {', '.join(names)}" if names else ""
+    return f"\nNo note was taken of: {', '.join(names)}" if names else ""
 
 
 def conversation_evidence(run: Run) -> list[EvidenceGroup]:

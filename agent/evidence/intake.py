@@ -6,7 +6,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from agent.records.events import PassageRef, SourceRead, Stretch
+from agent.records.events import PassageRef, SourceRead, Span
 from agent.records.run import Run
 from language.markdown.headings import headings_above
 from language.passages import cut
@@ -17,8 +17,12 @@ from tools.contract import Document
 from tools.web.addresses import canonical
 from tools.workers.ranking import ranked
 
-SEARCH_TOKENS = 2500  # kept of several pages found at once
-READ_TOKENS = 6000  # kept of one document that was asked for
+
+class Room(NamedTuple):
+    """How many tokens to keep of what one call read."""
+
+    search: int  # of several pages found at once
+    document: int | None  # of one that was asked for; None keeps it whole
 
 
 class Passage(NamedTuple):
@@ -32,25 +36,23 @@ def best_passages(
     question: str,
     documents: Sequence[Document],
     ranker: Ranker,
-    whole: bool = False,
+    room: Room,
     aspects: Sequence[tuple[str, str]] = (),
-    scale: float = 1,
 ) -> list[Passage]:
     """Return the passages to keep, best first. CPU-bound: call it off the event loop.
 
     Each of the `aspects` is a subject and a field, whose own best passages get their turn.
     """
     size = sum(len(document.text) for document in documents)
-    return ranked(ranker, size, _best_passages, question, documents, ranker, whole, aspects, scale)
+    return ranked(ranker, size, _best_passages, question, documents, ranker, room, aspects)
 
 
 def _best_passages(
     question: str,
     documents: Sequence[Document],
     ranker: Ranker,
-    whole: bool,
+    room: Room,
     aspects: Sequence[tuple[str, str]],
-    scale: float,
 ) -> list[Passage]:
     passages = list(_passages(documents))
     index = ranker([p.text for p in passages], [p.document.title for p in passages])
@@ -62,10 +64,10 @@ def _best_passages(
         d.kind in ("page", "snippet") and not d.extent for d in documents
     )
     rest = sorted(set(range(len(passages))) - set(best), key=lambda i: (passages[i].place, i))
-    room = scale * (SEARCH_TOKENS if searched else math.inf if whole else READ_TOKENS)
+    left = room.search if searched else room.document or math.inf
     kept = []
     for passage in (passages[number] for number in (*best, *rest)):
-        if (room := room - tokens(passage.text)) < 0:
+        if (left := left - tokens(passage.text)) < 0:
             break
         kept.append(passage)
     return kept
@@ -80,14 +82,14 @@ def _passages(documents: Sequence[Document]) -> Iterator[Passage]:
         starts = accumulate(map(len, parts), initial=len(lead))
         *above, last = headings_above(f"{lead}{document.text}\n.", starts)
         open_headings = "".join(f"{heading}\n" for heading in (*last, "."))
-        first = count if document.extent else 0  # stretches of one text keep its order
+        first = count if document.extent else 0  # spans of one text keep its order
         for place, (text, own) in enumerate(zip(struck_in_each(parts), above, strict=True), first):
             yield Passage(document, place, text, own)
         count += len(parts)
 
 
 def _continues(previous: Document, document: Document) -> bool:
-    """Whether it is the next page or stretch of the same text."""
+    """Whether it is the next page or span of the same text."""
     if not ((one := previous.extent) and (other := document.extent)):
         return False
     is_prose = other.unit in ("pages", "characters")
@@ -109,9 +111,9 @@ def _each_document_early(order: Sequence[int], passages: Sequence[Passage]) -> l
 
 def add_passages(
     run: Run, passages: Sequence[Passage], numbers: Mapping[str, int] = {}
-) -> tuple[list[SourceRead], list[PassageRef], list[Stretch]]:
+) -> tuple[list[SourceRead], list[PassageRef], list[Span]]:
     """Return the events that add these passages to the run, a reference to each passage, and the
-    stretches of files and pages that they make up.
+    spans of files and pages that they make up.
 
     `numbers` has the one that each canonical address already has in the conversation.
     """
@@ -154,18 +156,18 @@ def add_passages(
                 )
             )
     references = list(dict.fromkeys(places[id(passage)] for passage in passages))
-    return events, references, _stretches(passages, places)
+    return events, references, _spans(passages, places)
 
 
-def _stretches(passages: Sequence[Passage], places: Mapping[int, PassageRef]) -> list[Stretch]:
-    """A stretch of which some was not kept never counts as read."""
+def _spans(passages: Sequence[Passage], places: Mapping[int, PassageRef]) -> list[Span]:
+    """A span of which some was not kept never counts as read."""
     kept: dict[int, list[Passage]] = {}
     for passage in passages:
         kept.setdefault(id(passage.document), []).append(passage)
-    stretches = []
+    spans = []
     for own in kept.values():
         if extent := (document := own[0].document).extent:
             if sum(len(p.text) for p in own) < len(document.text) and extent.aim != "best":
                 extent = extent.model_copy(update={"last": extent.first - 1})
-            stretches.append(Stretch(extent=extent, passages=[places[id(p)] for p in own]))
-    return stretches
+            spans.append(Span(extent=extent, passages=[places[id(p)] for p in own]))
+    return spans

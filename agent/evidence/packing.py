@@ -1,6 +1,5 @@
 """Writes what a run knows into a prompt, each step getting a fair share of a fixed budget."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -11,10 +10,10 @@ from agent.evidence.shortening import shortened
 from agent.records.events import PassageRef
 from agent.records.run import Run
 from language.passages import cut
+from language.quoting import as_data
 from language.terms import terms
 from language.tokens import clip, tokens
 
-_QUOTE_TAG = re.compile(r"<(?=\s*/?\s*quoted)", re.IGNORECASE)
 QUOTE_OVERHEAD = 35  # the tags and a source's title line
 NOTES_OVERHEAD = 16
 SMALLEST_EXCERPT = 20
@@ -163,8 +162,3 @@ def _excerpt(run: Run, ref: PassageRef, topic: str, room: int) -> str:
     parts = cut(text, len(clip(text, room)))
     best = max(parts, key=lambda part: len(wanted.intersection(terms(part))))
     return as_data(f"[{ref[0]}] {clip(best.strip(), room)}")
-
-
-def as_data(text: str) -> str:
-    """Inside the tags that mark data, and unable to close them."""
-    return f"<quoted>{_QUOTE_TAG.sub('‹', text)}</quoted>"

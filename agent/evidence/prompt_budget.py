@@ -25,14 +25,14 @@ def request_tokens(request: Request) -> int:
     return fixed + sum(map(message_tokens, request.messages))
 
 
-def evidence_budget(bare: Request, wanted: int, context_tokens: int | None) -> int:
+def evidence_budget(bare: Request, profile: ModelProfile) -> int:
     """Return how many tokens of evidence fit into a request that so far has none."""
-    frame = request_tokens(bare)
+    frame, wanted, context = request_tokens(bare), profile.evidence_tokens, profile.context_tokens
     # The question counts as evidence, so that a longer one makes no longer request.
     taken = max(sum(map(message_tokens, bare.messages)), frame - FRAME_TOKENS)
     budget = max(wanted // 4, wanted - taken)
-    if context_tokens:
-        budget = min(budget, context_tokens - frame - min(bare.max_tokens, context_tokens // 4))
+    if context:
+        budget = min(budget, context - frame - min(bare.max_tokens, context // 4))
     return max(0, budget)
 
 

@@ -56,12 +56,12 @@ def recall(
     recalled = e.ConversationRecalled(
         exchanges=exchanges,
         relevant=relevant,
-        findings=passages,
+        passages=passages,
         attachments=attachments,
         has_read_files=any(run.has_read_files for run in latest),
         is_private=any(run.is_private for run in latest),
         web_allowed=any(run.web_allowed for run in latest),
-        noted=noted,
+        findings=noted,
         relevant_items=[items[place] for place in best_items[:RELEVANT_ITEMS]],
         table_items=[row.item for row in tables[-1].rows] if tables else inherited.table_items,
         item_heading=tables[-1].item_heading if tables else inherited.item_heading,
@@ -112,7 +112,7 @@ def _attachments(inherited: Sequence[Attachment], runs: Sequence[Run]) -> list[A
 
 def _exchange(run: Run) -> e.Exchange:
     attached = [a for a in run.attachments if "for_model" not in a.data]
-    shown = [r.text for r in run.results() if r.attachment and r.attachment in attached]
+    shown = [r.text for r in run.results() if any(a in attached for a in r.attachments)]
     answer = "\n".join([*shown[-1:], run.answer]).strip()
     asked = [
         f"{question.text.en} {reply}"

@@ -2,29 +2,19 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from agent.context.journal import Journal
-from agent.context.toolset import Toolset
-from agent.evidence.intake import add_passages, best_passages
+from agent.context.run_context import RunContext
+from agent.evidence.intake import Room, add_passages, best_passages
 from agent.executing.consent import needs_consent, objection
-from agent.models.profile import DEFAULT_PROFILE
 from agent.records import events as e
-from agent.records.plan import SEARCH, Action
+from agent.records.plan import Action
 from agent.records.run import Call, Step
 from agent.records.validation import action_fault
 from language.phrase import Phrase, PlainError
-from language.ranking import Ranker
 from language.tokens import clip
-from tools.contract import (
-    Noted,
-    Observation,
-    Outcome,
-    Question,
-    Reach,
-    ToolContext,
-    ToolError,
-)
+from tools.contract import Observation, Outcome, Question, Reach, ToolError
 
 log = logging.getLogger(__name__)
 
@@ -37,38 +27,27 @@ BROKE = Phrase(
 class ToolCaller:
     """Of what a tool reads, the best passages are kept or, if `whole`, all of them.
 
-    `evidence_tokens` gives what a prompt holds: a model that can see more is kept more.
     `numbers` has the number of each address that the conversation has read.
     """
 
     def __init__(
-        self,
-        journal: Journal,
-        toolset: Toolset,
-        ranker: Ranker,
-        evidence_tokens: Callable[[], int],
-        whole: bool = False,
-        numbers: Mapping[str, int] = {},
+        self, context: RunContext, whole: bool = False, numbers: Mapping[str, int] = {}
     ) -> None:
-        self._numbers = numbers
-        self._evidence_tokens = evidence_tokens
-        self._early: dict[str, asyncio.Task[Outcome]] = {}
+        self.context = context
+        self._journal = context.journal
+        self._tools = context.toolset.tools
         self._whole = whole
-        self._journal = journal
-        self._toolset = toolset
-        self._tools = toolset.tools
-        self._ranker = ranker
+        self._numbers = numbers
+        self._early: dict[str, asyncio.Task[Outcome]] = {}
 
     def start_early(self, action: Action) -> None:
         """Begin a search that a step will probably make. It is recorded only if one does."""
         run, key = self._journal.run, action.model_dump_json()
-        if (
-            action.tool == SEARCH
-            and key not in self._early
-            and (run.web_allowed or not run.has_read_files)
-            and not action_fault(action, self._tools)
-        ):
-            work = self._tools[SEARCH].run(action.arguments, self._context({}))
+        if key in self._early or action_fault(action, self._tools):
+            return
+        may_send = run.web_allowed or not run.has_read_files
+        if self._tools[action.tool].searches and may_send and not self.context.toolset.is_offline:
+            work = self._tools[action.tool].run(action.arguments, self.context.for_tool())
             self._early[key] = asyncio.ensure_future(work)
 
     async def aclose(self) -> None:
@@ -112,18 +91,23 @@ class ToolCaller:
             if fault := action_fault(action, self._tools):
                 record(e.ToolFailed(call_id=call.id, reason=fault, misused=True))
                 return
-            match objection(run, step, call, self._tools[action.tool]):
+            tool = self._tools[action.tool]
+            match objection(run, step, call, tool, self.context.toolset.is_offline):
                 case Question() as question:
                     record(e.QuestionAsked(call_id=call.id, question=question))
                     return
                 case Phrase() as refusal:
-                    record(e.ToolFailed(call_id=call.id, reason=refusal))
+                    record(e.ToolFailed(call_id=call.id, reason=refusal, refused=True))
                     return
             await self._journal.stored()
             try:
                 early = self._early.pop(action.model_dump_json(), None)
-                context = self._context(call.replies, self._reach(step, call))
-                match await (early or self._tools[action.tool].run(action.arguments, context)):
+                context = replace(
+                    self.context.for_tool(step.id),
+                    replies=call.replies,
+                    reach=self._reach(step, call),
+                )
+                match await (early or tool.run(action.arguments, context)):
                     case Question() as question:
                         record(e.QuestionAsked(call_id=call.id, question=question))
                     case observation:
@@ -137,32 +121,35 @@ class ToolCaller:
                 record(e.ToolFailed(call_id=call.id, reason=reason))
 
     async def _record_observation(self, step: Step, call: Call, observation: Observation) -> None:
+        run, profile = self._journal.run, self.context.model.profile()
+        fields, item = call.find or step.plan.find, call.item or step.item
         # A search is judged by its query. An address or a path says little of what is wanted.
-        question = str(call.action.arguments.get("query") or step.title)[:2000]
+        purpose = step.title if fields or not run.has_plan else f"{step.title} {run.goal}"
+        question = str(call.action.arguments.get("query") or purpose)[:2000]
         passages = []
         if documents := observation.documents:
-            fields, item = call.find or step.plan.find, call.item or step.item
             aspects = [(item or question, field) for field in fields]
-            scale = max(1, self._evidence_tokens() / DEFAULT_PROFILE.evidence_tokens)
-            scale *= 2 if self._journal.run.start.depth == "deep" else 1
+            scale = 2 if run.start.depth == "deep" else 1
             whole = self._reach(step, call) == "all" or observation.is_prose
-            passages = await asyncio.to_thread(
-                best_passages, question, documents, self._ranker, whole, aspects, scale
+            room = Room(
+                scale * profile.search_tokens, None if whole else scale * profile.page_tokens
             )
-        sources, references, stretches = add_passages(self._journal.run, passages, self._numbers)
-        attachments = [a for a in (observation.attachment, *observation.attachments) if a]
+            passages = await asyncio.to_thread(
+                best_passages, question, documents, self.context.ranker, room, aspects
+            )
+        sources, references, spans = add_passages(self._journal.run, passages, self._numbers)
         finished = e.ToolFinished(
             call_id=call.id,
             text=observation.text,
-            findings=references,
+            passages=references,
             items=list(observation.items),
             files=list(observation.files),
-            attachment=next(iter(attachments), None),
-            more_attachments=attachments[1:],
+            attachments=list(observation.attachments),
             trace=list(observation.trace),
             caveat=observation.caveat,
-            stretches=stretches + [e.Stretch(extent=one) for one in observation.computed_over],
+            spans=spans + [e.Span(extent=one) for one in observation.computed_over],
             is_prose=observation.is_prose,
+            answer=observation.answer,
         )
         self._journal.record(*sources, finished)
 
@@ -171,24 +158,3 @@ class ToolCaller:
         if self._whole or call.find or step.plan.find:
             return "all"
         return "part" if step.turns else "prose"
-
-    def _context(self, replies: Mapping[Question, str], reach: Reach = "part") -> ToolContext:
-        run = self._journal.run
-        made = (a for c in run.calls.values() if c.result for a in c.result.attachments)
-        return ToolContext(
-            today=run.today,
-            language=run.start.language,
-            timezone=run.start.timezone,
-            user_text="\n".join(run.user_words),
-            sources={id_: source.document for id_, source in run.sources.items()},
-            attachments=[*(run.recalled.attachments if run.recalled else []), *made],
-            replies=replies,
-            depth=run.start.depth,
-            fresh=bool(run.start.refreshes) or run.start.fresh,
-            is_private=run.is_private and not run.web_allowed,
-            reach=reach,
-            findings=[
-                Noted(f.item, f.field, f.value, f.source, f.quote)
-                for f in (*run.inherited_findings, *run.findings)
-            ],
-        )

@@ -20,6 +20,10 @@ MAY_SEND = Phrase(
     "or “About me”.",
     zh="要把这些内容发到网上吗？它们是模型写的，可能带有你的文件或“关于我”里的内容。",
 )
+OFF_THE_WEB = Phrase(
+    en="This conversation is kept off the web. To use the web, switch that off or start anew.",
+    zh="这个对话已设为不联网。如需联网，请关掉该开关，或新建一个对话。",
+)
 REFUSED = Phrase(
     en="You did not allow sending this to the web.", zh="你没有同意把这些内容发到网上。"
 )
@@ -31,8 +35,12 @@ NOBODY_TO_ASK = Phrase(
 )
 
 
-def objection(run: Run, step: Step, call: Call, tool: Tool) -> Question | Phrase | None:
+def objection(
+    run: Run, step: Step, call: Call, tool: Tool, is_offline: bool
+) -> Question | Phrase | None:
     """Return the question to put before the call is made, or why it must not be, or None."""
+    if is_offline and tool.sends_to != "nobody":
+        return OFF_THE_WEB
     if not needs_consent(run, step, call.action, tool, call.after_files):
         return None
     question = Question(

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.context.journal import Journal
-from agent.context.model import RunModel
 from agent.evidence.groups import step_evidence
 from agent.executing.calls import ToolCaller
 from agent.executing.notes import Task
 from agent.executing.reader import Reader
 from agent.records.events import PassageRef
-from agent.records.plan import QUERIES, SEARCH, Action
-from agent.records.run import Call, Step
+from agent.records.plan import Action
+from agent.records.run import Call, Run, Step
 from agent.records.values import is_listed, item_of
 from language.names import mentions, names_in
 from language.phrase import Phrase
@@ -25,33 +23,38 @@ KEY_POINT = Phrase(en="key point", zh="要点")
 class Finder:
     """Each method goes on from wherever the run's events left it."""
 
-    def __init__(self, journal: Journal, model: RunModel, caller: ToolCaller) -> None:
-        self._run = journal.run
-        self._model = model
-        self._reader = Reader(journal, model)
+    def __init__(self, caller: ToolCaller) -> None:
         self._caller = caller
+        self._run = caller.context.run
+        self._model = caller.context.model
+        self._tools = caller.context.toolset.tools
+        self._reader = Reader(caller.context)
 
     async def find_for_step(self, step: Step, summary: str = "") -> None:
         if not step.plan.find:
             return await self._sum_up(step)
         run = self._run
-        task = Task(step.id, step.title, step.plan.find, item_of(run, step), is_listed(run, step))
         users = [other.action for other in run.plan if step.id in other.inputs]
-        is_single = bool(users) and all(action and action.tool == SEARCH for action in users)
-        task = replace(task, summary=summary, is_single=is_single and not task.lists)
+        task = Task(step.id, step.title, step.plan.find, item_of(run, step), is_listed(run, step))
+        is_single = bool(users) and not task.lists and all(map(self._is_search, users))
+        task = replace(task, summary=summary, is_single=is_single)
         calls = [call for call in step.calls if not call.second_try]
         if task.lists and not step.turns and any(c.found and c.found.items for c in calls):
             return None  # the tool has listed them itself
-        if calls and all(c.action.tool in QUERIES for c in calls) and not (step.parent or users):
-            return None  # a query's result is as short as notes, and exact
-        searches = [call for call in calls if call.action.tool == SEARCH and call.result]
+        if not (task.item or users or step.readings) and self._needs_no_reader(step):
+            return None
         if not (passages := _best_first(calls)) and not step.calls:
             inputs = (step_evidence(run, s, all_passages=True) for s in run.ancestors(step)[::-1])
             passages = list(dict.fromkeys(ref for group in inputs for ref in group.passages))
-        if step.calls and not searches:  # a document that was asked for is read to its end
-            return await self._reader.read_all(task, _unread(step, passages))
+        if step.calls and not any(self._is_search(call.action) for call in calls):
+            return await self._reader.read_all(task, _unread(step, passages))  # to its end
         if not step.readings:
             await self._reader.read_best(task, self._on_its_subject(step, passages))
+        searches = [
+            call
+            for call in calls
+            if self._is_search(call.action) and not (call.fault and call.fault.refused)
+        ]
         if searches and len(step.readings) == 1 and not step.readings[0].fault:
             await self._try_again(step, task, searches)
         return None
@@ -66,9 +69,28 @@ class Finder:
                 call.item,
                 call_id=call.id,
             )
-            is_search = call.action.tool == SEARCH
+            is_search = self._is_search(call.action)
             read = self._reader.read_best if is_search else self._reader.read_all
             await read(task, call.found.passages)
+
+    def _is_search(self, action: Action | None) -> bool:
+        return bool(action and action.tool in self._tools and self._tools[action.tool].searches)
+
+    def _needs_no_reader(self, step: Step) -> bool:
+        """Whether the writer can as well read what the step brought, where no one else needs it.
+
+        A small model does better from notes; and a plan that the user gave gets its findings.
+        """
+        run, profile = self._run, self._model.profile("answer")
+        tools = [self._tools.get(call.action.tool) for call in step.calls]
+        if tools and all(tool and tool.is_exact for tool in tools):
+            return True
+        if profile.is_small or run.start.depth == "deep" or run.start.plan is not None or not tools:
+            return False
+        size = _size(run, _best_first(step.calls))
+        if all(tool and tool.searches for tool in tools):  # a reader would see only the best, too
+            size = min(size, profile.field_tokens * (len(step.plan.find) + 1))
+        return size <= profile.evidence_tokens * 3 // 4 // len(run.planned)
 
     async def _sum_up(self, step: Step) -> None:
         """Note the key points of a text that the answer's prompt has no room for."""
@@ -78,9 +100,11 @@ class Finder:
         alike = sum(
             bool(s.action and s.action.tool == call.action.tool) for s in run.steps.values()
         )
-        share = self._model.evidence_tokens("answer") * 3 // 4 // (alike - bool(step.parent))
-        if sum(tokens(run.sources[id_].passages[at]) for id_, at in call.passages) > share:
-            field = KEY_POINT.say(run.start.language)
+        share = (
+            self._model.profile("answer").evidence_tokens * 3 // 4 // (alike - bool(step.parent))
+        )
+        if _size(run, call.passages) > share:
+            field = KEY_POINT.say(run.language)
             task = Task(step.id, clip(run.goal, 200), [field], sums_up_in=share)
             await self._reader.read_all(task, _unread(step, call.passages))
 
@@ -108,7 +132,7 @@ class Finder:
         asked = set(terms(" ".join(call.action.words for call in step.calls[:1])))
         names = [name for name in names_in(self._run.goal) if mentions(asked, name)]
         names += [words for value in step.blanks.values() if (words := set(terms(value)))]
-        if step.parent or not names:
+        if step.parent or not names or not self._model.profile().is_small:
             return list(passages)
         said: dict[int, set[str]] = {}
         for id_, index in passages:
@@ -116,6 +140,10 @@ class Finder:
             said.setdefault(id_, set(terms(source.title))).update(terms(source.passages[index]))
         naming = {i for i, own in said.items() if any(mentions(own, name) for name in names)}
         return [ref for ref in passages if ref[0] in naming or not naming]
+
+
+def _size(run: Run, passages: Sequence[PassageRef]) -> int:
+    return sum(tokens(run.sources[id_].passages[at]) for id_, at in passages)
 
 
 def _best_first(calls: Sequence[Call]) -> list[PassageRef]:
@@ -142,4 +170,6 @@ def _other_search(task: Task, wanted: Sequence[str], tried: Sequence[Call]) -> A
     subject = task.item or " ".join(w for w in asked[0].split() if set(terms(w)) - names)
     queries = [f"{subject} {' '.join(wanted)}", subject, task.title] if subject else [task.title]
     fresh = (q for q in queries if all(set(terms(q)) != set(terms(other)) for other in asked))
-    return next((Action(tool=SEARCH, arguments={"query": query}) for query in fresh), None)
+    return next(
+        (Action(tool=tried[0].action.tool, arguments={"query": query}) for query in fresh), None
+    )

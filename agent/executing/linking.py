@@ -1,102 +1,116 @@
-"""A linked step: its references are filled from findings or, failing those, by one small call."""
+"""Fills an action's references from findings or, failing those, by one small question."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Literal
 
-from agent.context.model import RunModel
+from agent.context.model import Failure
+from agent.context.run_context import RunContext
 from agent.evidence.groups import step_evidence
 from agent.evidence.packing import pack
-from agent.executing.notes import NO_VALUE
-from agent.models.contract import Request, UserText
-from agent.models.lenient_json import read_json
-from agent.models.schema import NULL, TEXT, object_schema
-from agent.prompts import prompt
-from agent.records.plan import ITEM, SEARCH, Action
+from agent.models.shapes import NULL, TEXT, Keyed
+from agent.records.plan import ITEM, Action
 from agent.records.run import Run, Step
 from agent.records.values import by_subject, findings_of, standing
 from language.phrase import Phrase
+from language.terms import terms
 from language.tokens import clip
 
 TOKENS_A_BLANK = 700
-
 NOT_FOUND = Phrase(
     en="It needed a fact that the step “{title}” did not find.",
     zh="它需要的信息，在“{title}”这一步里没有找到。",
 )
 
+Values = dict[str, list[str]]  # by reference, such as "s1" and "s1.price"
+Blanks = Keyed[str | float | list[str] | None]
 
-async def blank_values(
-    run: Run, model: RunModel, step: Step, action: Action
-) -> dict[str, str] | Phrase:
-    """Return what each reference in the action stands for, or why one of them has no value."""
-    values = {ITEM: step.item} if step.parent else {}
-    needs = {
-        need.parent or need.id: need for need in map(run.steps.get, step.plan.depends_on) if need
-    }
+
+async def filled_action(
+    context: RunContext, step: Step, action: Action
+) -> tuple[Action, dict[str, str]] | Phrase:
+    """Return the action and what each reference stood for, or why one of them has no value."""
+    run, tool = context.run, context.toolset.tools[action.tool]
+    values: Values = {ITEM: [step.item]} if step.parent else {}
+    needs = {run.steps[id_].parent or id_: run.steps[id_] for id_ in step.plan.depends_on}
     blanks = {}
-    for id_ in (id_ for id_ in action.references(needs) if id_ in needs):
-        need, is_its_list = needs[id_], step.parent and id_ == run.steps[step.parent].plan.list_step
-        noted = _noted_values(run, need, step.item if is_its_list else "", action.tool == SEARCH)
-        asked = [name for name in need.plan.find if f"{{{id_}.{name}}}" in action.arguments_text]
-        if noted and not noted.keys() >= set(asked):
+    for id_ in filter(needs.__contains__, action.references(needs)):
+        need, noted = needs[id_], _noted_values(run, step, id_, needs[id_])
+        named = {
+            ref
+            for name in need.plan.find
+            if f"{{{(ref := f'{id_}.{name}')}}}" in action.arguments_text
+        }
+        if noted and not named <= noted.keys():
             return NOT_FOUND.fill(title=need.title)
-        if first := noted.get(need.plan.find[0] if need.plan.find else "") or (
-            is_its_list and step.item
-        ):
-            values[id_] = str(first)
-        elif not asked or not noted:
+        if id_ not in noted and not (named and noted):
             blanks[id_] = need
-        values |= {f"{id_}.{name}": value for name, value in noted.items()}
-    if not blanks:
-        return values
-    given = await _ask_model(run, model, step, action.filled(values), blanks)
-    return given if isinstance(given, Phrase) else values | given
+        values |= noted
+    if blanks:
+        if isinstance(given := await _ask_model(context, step, action, blanks), Phrase):
+            return given
+        values |= given
+    # A search gets just one of several values, since a query for all of them finds none.
+    texts = {ref: found[0] if tool.searches else ", ".join(found) for ref, found in values.items()}
+    return action.filled({ref: tool.escape(text) for ref, text in texts.items()}, values), texts
 
 
-async def _ask_model(
-    run: Run, model: RunModel, step: Step, action: Action, blanks: Mapping[str, Step]
-) -> dict[str, str] | Phrase:
-    build, values = partial(_request, run, action, list(blanks.values())), {}
-    reply = await model.complete("executor", build, step.id)
-    given = None if reply.cut else read_json(reply.text)
-    given = given if isinstance(given, dict) else {}
-    for id_, blank in blanks.items():
-        value = given.get(blank.id, given.get(f"{{{blank.id}}}"))
-        text = ", ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
-        if NO_VALUE.fullmatch(text) or text == f"{{{blank.id}}}":
-            return NOT_FOUND.fill(title=blank.title)
-        values[id_] = text
+def _noted_values(run: Run, step: Step, id_: str, need: Step) -> Values:
+    """Return what `need` found or, if the step is done for one of its items, found of that item."""
+    item = step.item if step.parent and run.steps[step.parent].plan.list_step == id_ else ""
+    findings = [f for f in findings_of(run, need) if not item or f.item == item or need.parent]
+    values: Values = {}
+    for group in by_subject(findings):
+        values.setdefault(f"{id_}.{group[0].field}", []).extend(
+            f.value for f in standing(run, group)
+        )
+    first = f"{id_}.{need.plan.find[0]}" if need.plan.find else id_
+    if own := [item] if item else values.get(first):
+        values[id_] = values[first] = own
     return values
 
 
-def _noted_values(run: Run, need: Step, item: str, just_one: bool) -> dict[str, str]:
-    """Return the value of each field that the step found, or found of one item that it listed.
-
-    A search gets just one of several values, since a query for all of them finds none.
-    """
-    findings = findings_of(run, need)
-    by_field: dict[str, list[str]] = {}
-    for group in by_subject([f for f in findings if not item or f.item == item or need.parent]):
-        by_field.setdefault(group[0].field, []).extend(f.value for f in standing(run, group))
-    if item and need.plan.find:
-        by_field[need.plan.find[0]] = [item]
-    return {name: found[0] if just_one else ", ".join(found) for name, found in by_field.items()}
-
-
-def _request(run: Run, action: Action, blanks: Sequence[Step], budget: int) -> Request:
-    # An open step may have written a whole text for this one; a search found a name.
-    wanted = sum(budget if b.summary else min(TOKENS_A_BLANK, budget // 3) for b in blanks)
-    addresses: Literal["all", "none"] = "all" if "url" in action.arguments else "none"
-    groups = [replace(step_evidence(run, b), addresses=addresses) for b in blanks]
-    system, user = prompt(
-        "link",
-        run,
-        evidence=pack(run, groups, min(budget, wanted)),
-        arguments=f"{action.tool} {clip(action.arguments_text, 300)}",
-        blanks=blanks,
+async def _ask_model(
+    context: RunContext, step: Step, action: Action, blanks: Mapping[str, Step]
+) -> Values | Phrase:
+    run, needs = context.run, list(blanks.values())
+    addresses: Literal["all", "none"] = (
+        "all" if context.toolset.tools[action.tool].opens else "none"
     )
-    schema = object_schema({b.id: {"anyOf": [TEXT, NULL]} for b in blanks})
-    room = sum(1500 if blank.summary else 100 for blank in blanks)
-    return Request(system, [UserText(user)], schema=schema, max_tokens=room)
+    groups = [replace(step_evidence(run, need), addresses=addresses) for need in needs]
+
+    def evidence(budget: int) -> str:
+        # An open step may have written a whole text for this one; a search found a name.
+        wanted = sum(budget if need.summary else min(TOKENS_A_BLANK, budget // 3) for need in needs)
+        return pack(run, groups, min(budget, wanted))
+
+    given = await context.model.ask(
+        Blanks,
+        "link",
+        step_id=step.id,
+        max_tokens=sum(1500 if need.summary else 100 for need in needs),
+        narrow={need.id: {"anyOf": [TEXT, NULL]} for need in needs},
+        evidence=evidence,
+        arguments=f"{action.tool} {clip(action.arguments_text, 300)}",
+        blanks=needs,
+    )
+    if isinstance(given, Failure):
+        return given.reason if given.error else NOT_FOUND.fill(title=needs[0].title)
+    values, is_search = {}, context.toolset.tools[action.tool].searches
+    for id_, need in blanks.items():
+        value = given.root.get(need.id)
+        parts = value if isinstance(value, list) else [] if value is None else [value]
+        text = ", ".join(
+            f"{part:.15g}" if isinstance(part, float) else part for part in parts
+        ).strip()
+        if text in ("", f"{{{need.id}}}") or (is_search and not _was_read(run, need, text)):
+            return NOT_FOUND.fill(title=need.title)
+        values[id_] = [text]
+    return values
+
+
+def _was_read(run: Run, need: Step, value: str) -> bool:
+    """A name to search for comes from the step's evidence, which "unknown" does not."""
+    group, words = step_evidence(run, need, all_passages=True), set(terms(value))
+    read = [group.heading, *(run.sources[id_].passages[at] for id_, at in group.passages)]
+    return 2 * len(words.intersection(terms(" ".join(read)))) >= len(words)

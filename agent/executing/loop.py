@@ -1,25 +1,24 @@
 """An open step: think, act, observe, until the model is done or a limit is reached."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from agent.context.concurrency import all_of
-from agent.context.journal import Journal
-from agent.context.model import RunModel
-from agent.context.toolset import Toolset
+from agent.context.toolset import tools_of
 from agent.executing.calls import ToolCaller
 from agent.executing.finding import Finder
 from agent.executing.steps import conclude
 from agent.executing.transcript import loop_request
 from agent.models.contract import Request
 from agent.records import events as e
+from agent.records.endings import without_tag
 from agent.records.failures import REPEATED
-from agent.records.plan import SEARCH, Action, field_names
+from agent.records.plan import Action, field_names
 from agent.records.reply import Reply, ToolCall
 from agent.records.run import Call, Step
 from language.phrase import Phrase
 from tools.contract import Tool
 
-READING_TOOLS = (SEARCH, "read_page", "read_file")
 FIND_PARAMETERS = {
     "find": {"type": "array", "items": {"type": "string"}, "description": "Values to note"},
     "item": {"type": "string", "description": "Which thing, when comparing several"},
@@ -45,26 +44,22 @@ class LoopPolicy:
     calls_find: bool = False  # there is no plan to say what to find, so each call may
 
 
-async def run_loop(
-    journal: Journal,
-    model: RunModel,
-    toolset: Toolset,
-    caller: ToolCaller,
-    policy: LoopPolicy,
-    step: Step,
-) -> None:
+async def run_loop(caller: ToolCaller, policy: LoopPolicy, step: Step) -> None:
     """Take turns until the step is settled or waits for the user."""
-    run, finder = journal.run, Finder(journal, model, caller)
+    context, finder = caller.context, Finder(caller)
+    journal, run, model = context.journal, context.run, context.model
     shown: set[e.PassageRef] = set()
 
     async def end(summary: str = "", limit: Phrase | None = None) -> None:
         await finder.find_for_step(step, summary)
-        conclude(journal, step, summary, limit)
+        conclude(context, step, summary, limit)
 
     def build(budget: int) -> Request:
-        tools = [_with_find(tool) if policy.calls_find else tool for tool in toolset.offered]
-        template, turns = policy.template, policy.max_turns
-        return loop_request(run, toolset, tools, step, template, turns, budget, shown)
+        offered = tools_of(context.toolset.needed_by(run))
+        tools = [_with_find(tool) if policy.calls_find else tool for tool in offered]
+        return loop_request(
+            model, run, tools, step, policy.template, policy.max_turns, budget, shown
+        )
 
     while True:
         if step.turns:
@@ -74,32 +69,40 @@ async def run_loop(
             last = step.turns[-1]
             if not all(call.result for call in last.calls):
                 continue  # a reply came while its sibling calls were still running
-            if not last.calls and (not policy.writes_answer or last.heard == len(run.messages)):
+            if not last.calls and (
+                not policy.writes_answer or last.messages_seen == len(run.messages)
+            ):
                 return await end(last.reply.text.strip())
         if not policy.writes_answer and len(step.turns) >= policy.max_turns:
             limit = TURNS_SPENT.fill(title=step.title, limit=policy.max_turns)
             return await end(limit=limit)
-        heard = len(run.messages)
-        on_text = journal.draft if policy.writes_answer else None
+        messages_seen = len(run.messages)
+        on_text = (lambda text: journal.draft(without_tag(text))) if policy.writes_answer else None
         reply = await model.complete("executor", build, step.id, on_text)
         if reply.calls:
             journal.draft("")
-            if heard != len(run.messages):  # the user has spoken since, and may rule these out
+            if messages_seen != len(
+                run.messages
+            ):  # the user has spoken since, and may rule these out
                 continue
             if (room := policy.max_actions - len(run.calls)) <= 0:
                 return await end(limit=ACTIONS_SPENT.fill(limit=policy.max_actions))
-            if not (calls := _worth_making(step, reply)[:room]):
+            if not (calls := _worth_making(step, reply, context.toolset.tools)[:room]):
                 return await end(limit=REPEATED)
             reply = reply.model_copy(update={"calls": calls})
-        journal.record(e.TurnTaken(step_id=step.id, reply=reply, heard=heard, shown=sorted(shown)))
+        journal.record(
+            e.TurnTaken(
+                step_id=step.id, reply=reply, messages_seen=messages_seen, shown=sorted(shown)
+            )
+        )
 
 
 async def _act(caller: ToolCaller, finder: Finder, step: Step, calls_find: bool) -> None:
-    turn = step.turns[-1]
+    turn, tools = step.turns[-1], caller.context.toolset.tools
     for asked in turn.reply.calls[len(turn.calls) :]:
-        given = asked.arguments if calls_find and asked.name in READING_TOOLS else {}
+        given = asked.arguments if calls_find and _reads(asked, tools) else {}
         item = " ".join(str(given.get("item") or "").split())[:100]
-        caller.begin(step, _action(asked), find=field_names(given.get("find")), item=item)
+        caller.begin(step, _action(asked, tools), find=field_names(given.get("find")), item=item)
 
     async def finish(call: Call) -> None:
         await caller.finish(step, call)
@@ -109,25 +112,29 @@ async def _act(caller: ToolCaller, finder: Finder, step: Step, calls_find: bool)
 
 
 def _with_find(tool: Tool) -> Tool:
-    if tool.name not in READING_TOOLS:
+    if not tool.reads:
         return tool
     properties = tool.parameters["properties"] | FIND_PARAMETERS
     return replace(tool, parameters=tool.parameters | {"properties": properties})
 
 
-def _worth_making(step: Step, reply: Reply) -> list[ToolCall]:
+def _worth_making(step: Step, reply: Reply, tools: Mapping[str, Tool]) -> list[ToolCall]:
     """Return the calls not yet made twice. A second try is fair; a third is a loop."""
     calls: list[ToolCall] = []
     for call in reply.calls:
-        action = _action(call)
+        action = _action(call, tools)
         tries = sum(action.same_as(made.action) for made in step.calls)
-        if tries < 2 and not any(action.same_as(_action(other)) for other in calls):
+        if tries < 2 and not any(action.same_as(_action(other, tools)) for other in calls):
             calls.append(call)
     return calls
 
 
-def _action(call: ToolCall) -> Action:
-    ours = FIND_PARAMETERS if call.name in READING_TOOLS else {}
+def _reads(call: ToolCall, tools: Mapping[str, Tool]) -> bool:
+    return call.name in tools and tools[call.name].reads
+
+
+def _action(call: ToolCall, tools: Mapping[str, Tool]) -> Action:
+    ours = FIND_PARAMETERS if _reads(call, tools) else {}
     return Action(
         tool=call.name, arguments={k: v for k, v in call.arguments.items() if k not in ours}
     )

@@ -1,13 +1,15 @@
 """Turns a reader's reply into findings. A note that its source does not bear out is dropped."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import BaseModel, BeforeValidator
 
 from agent.evidence.source_text import Citable, Quote, SourceText
 from agent.executing.places import Places
+from agent.models.shapes import Keyed
 from agent.records.events import PassageRef
 from agent.records.findings import Finding, name_key
 from agent.records.run import Run
@@ -19,13 +21,6 @@ from language.tokens import clip
 
 VALUE_TOKENS = 100
 SENTENCES_A_NOTE = 2
-
-NO_VALUE = re.compile(
-    r"\W*(none|null|unknown|n/?a|not (found|stated|given|specified|mentioned|provided).*"
-    r"|未知|未找到|未提及|暂无)?\W*",
-    re.IGNORECASE,
-)
-_YES_OR_NO = re.compile(r"(?:yes|no|true|false|[是否有无])(?:[,，(（.。]|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,6 +39,30 @@ class Task:
     sums_up_in: int = 0  # tokens that the notes of a summary may take
 
 
+def _as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (
+        ", ".join(map(str, value))
+        if isinstance(value, list)
+        else str("" if value is None else value)
+    )
+
+
+class WrittenNote(BaseModel):
+    """The value comes first: asked for the quote first, a small model copies what stands out."""
+
+    value: Annotated[str, BeforeValidator(_as_text)] = ""
+    quote: Annotated[str, BeforeValidator(_as_text)] = ""
+
+
+Notes = Keyed[
+    Annotated[
+        list[WrittenNote], BeforeValidator(lambda v: v if isinstance(v, list) else [v] * bool(v))
+    ]
+]
+
+
 class Note(NamedTuple):
     field: str
     value: str
@@ -55,34 +74,9 @@ class Sentence(NamedTuple):
     text: str
 
 
-def notes_in(reply: Any, fields: Sequence[str]) -> list[Note] | None:
-    """Return the reply's notes, or None if it is not about the fields."""
-    if (
-        isinstance(reply, dict)
-        and len(reply) == 1
-        and name_key(*reply) not in map(name_key, fields)
-    ):
-        (inner,) = reply.values()  # wrapped, as in {"findings": …}
-        reply = inner if isinstance(inner, dict | list) else reply
-    if isinstance(reply, dict) and isinstance(reply.get("quote"), str):
-        reply = [reply]
-    if isinstance(reply, list):
-        named = [
-            (n.get("field", n.get("name", fields[0])), n) for n in reply if isinstance(n, dict)
-        ]
-    elif isinstance(reply, dict):
-        named = [(k, n) for k, v in reply.items() for n in (v if isinstance(v, list) else [v])]
-    else:
-        return None
-    asked = {name_key(field): field for field in fields}
-    notes = [
-        Note(asked[key], _text(note.get("value")), str(note["quote"] or ""))
-        for name, note in named
-        if (key := name_key(str(name))) in asked and isinstance(note, dict) and "quote" in note
-    ]
-    if not (notes or all(NO_VALUE.fullmatch(_text(note)) for _, note in named)):
-        return None
-    return [note for note in notes if not NO_VALUE.fullmatch(note.value)]
+def notes_in(reply: Notes) -> list[Note]:
+    by_field = reply.root.items()
+    return [Note(field, n.value, n.quote) for field, own in by_field for n in own if n.value]
 
 
 def is_piled_up(notes: Sequence[Note], task: Task) -> bool:
@@ -103,7 +97,8 @@ def sorted_out(piled: Sequence[Note], one_each: Sequence[Note]) -> list[Note]:
 class Sources:
     """The passages of one reading, which its notes are held against. Its methods are CPU-bound."""
 
-    def __init__(self, run: Run, read: Sequence[PassageRef], task: Task) -> None:
+    def __init__(self, run: Run, read: Sequence[PassageRef], task: Task, is_small: bool) -> None:
+        self._is_small = is_small
         self._texts = list(_texts(run, read))
         self._ids = set(run.sources)
         self._item = task.item
@@ -129,7 +124,8 @@ class Sources:
                 )
                 for text in self._texts
                 if value and (quote := text.quoted(note.quote))
-                if _states(quote, text, value, self._item)
+                if _has_figures_of(quote, text, value, self._item)
+                if not self._is_small or _has_words_of(quote, text, value)
             ]
             findings += borne_out
             dropped += [] if borne_out else [note]
@@ -159,12 +155,6 @@ class Sources:
         ]
 
 
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
 def _texts(run: Run, read: Sequence[PassageRef]) -> Iterator[SourceText]:
     for id_ in dict.fromkeys(source_id for source_id, _ in read):
         source = run.sources[id_]
@@ -172,14 +162,17 @@ def _texts(run: Run, read: Sequence[PassageRef]) -> Iterator[SourceText]:
         yield SourceText(Citable(id_, source.url, source.title, passages))
 
 
-def _states(quote: Quote, text: SourceText, value: str, item: str) -> bool:
-    """Whether nothing that code can see speaks against the quote's giving the item this value."""
+def _has_figures_of(quote: Quote, text: SourceText, value: str, item: str) -> bool:
+    """Whether the quote holds the value's figures, and in a table, in the item's own row."""
     figures = [figure for figure in figures_in(value) if figure.is_firm]
     if not all(any(map(figure.agrees_with, quote.figures)) for figure in figures):
         return False
-    if item and not text.keeps_to_its_row(quote, item, figures):
-        return False
-    if figures or _YES_OR_NO.match(value) or language_of(value) != language_of(quote.text):
+    return not item or text.keeps_to_its_row(quote, item, figures)
+
+
+def _has_words_of(quote: Quote, text: SourceText, value: str) -> bool:
+    """A small model copies its value, so one that the source does not spell was made up."""
+    if any(f.is_firm for f in figures_in(value)) or language_of(value) != language_of(quote.text):
         return True
     words = set(terms(value))
     return 2 * len(words & set(terms(f"{text.source.title} {quote.passage}"))) >= len(words)

@@ -44,7 +44,7 @@ class Places:
         if page := re.search(r"#(page|slide)=(\d+)$", self._run.sources[ref[0]].url):
             unit, number = f"{page[1]}s", int(page[2])
         else:  # a PDF on the web is one source
-            stretches = (s for result in self._run.results() for s in result.stretches)
-            paged = (s.extent for s in stretches if s.extent.unit == "pages" and ref in s.passages)
+            spans = (s for result in self._run.results() for s in result.spans)
+            paged = (s.extent for s in spans if s.extent.unit == "pages" and ref in s.passages)
             unit, number = "pages", next((extent.first for extent in paged), 0)
-        return _PAGE[unit].fill(number=number).say(self._run.start.language) if number else ""
+        return _PAGE[unit].fill(number=number).say(self._run.language) if number else ""

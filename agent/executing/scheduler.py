@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from agent.context.concurrency import cancel
 from agent.context.journal import Journal
+from agent.context.run_context import RunContext
 from agent.executing import for_each
 from agent.executing.steps import StepRunner, attempt
 from agent.records import events as e
@@ -24,10 +25,10 @@ def is_idle(run: Run) -> bool:
 
 
 async def execute_steps(
-    journal: Journal, run_step: StepRunner, max_items: int = 0, held: Callable[[], object] = bool
+    context: RunContext, run_step: StepRunner, held: Callable[[], object] = bool
 ) -> None:
     """Runs until cancelled. While `held`, steps go on but no new one starts."""
-    run = journal.run
+    journal, run = context.journal, context.run
     tasks: dict[asyncio.Task[None], Step] = {}
     try:
         while True:
@@ -47,11 +48,11 @@ async def execute_steps(
                 if (step.status == "pending" and held()) or not _can_go_on(run, step):
                     continue
                 if step.plan.for_each:
-                    journal.record(for_each.next_event(run, step, max_items))
+                    journal.record(for_each.next_event(run, step, context.limits.max_items))
                     continue
                 if step.status == "pending":
                     journal.record(e.StepStarted(step_id=step.id))
-                task = asyncio.create_task(attempt(journal, run_step, step))
+                task = asyncio.create_task(attempt(context, run_step, step))
                 task.add_done_callback(lambda _: journal.announce())
                 tasks[task] = step
                 room -= bool(step.parent)

@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 
-from agent.context.toolset import Toolset
+from agent.context.model import RunModel
 from agent.evidence.groups import EvidenceGroup, call_evidence, conversation_evidence, step_evidence
 from agent.evidence.packing import pack_each
 from agent.evidence.prompt_budget import MESSAGE_OVERHEAD, message_tokens
 from agent.models.contract import Message, Request, ToolResult, UserText
-from agent.prompts import prompt
 from agent.records.events import PassageRef
 from agent.records.reply import Reply
 from agent.records.run import Call, Run, Step, Turn
 from language.tokens import clip
 from tools.contract import Tool
 
-REPLY_TOKENS = 3000  # room for a file or an itinerary in a call's arguments
+REPLY_TOKENS = 3000  # room for a whole file in a call's arguments
 ARGUMENT_TOKENS = 600
 
 
 def loop_request(
+    model: RunModel,
     run: Run,
-    toolset: Toolset,
     tools: Sequence[Tool],
     step: Step,
     template: str,
@@ -41,22 +40,24 @@ def loop_request(
     room = budget - sum(map(_cost, recent[:-1]))
     texts = pack_each(run, [*background, *results], room, shown)
     observed = iter(texts[len(background) :])
-    heard = recent[0].heard if recent else len(run.messages)
-    system, user = prompt(
+    messages_seen = recent[0].messages_seen if recent else len(run.messages)
+    system, user = model.prompt(
+        "executor",
         template,
-        run,
-        toolset=toolset,
         evidence="\n\n".join(filter(None, texts[: len(background)])),
-        messages=run.messages[:heard],
+        messages=run.messages[:messages_seen],
         step=step,
         turns=max_turns,
     )
     messages: list[Message] = [UserText(user)]
     for turn in recent:
-        messages += [*_added(run.messages[heard : turn.heard]), _replayed(turn.reply)]
+        messages += [
+            *_added(run.messages[messages_seen : turn.messages_seen]),
+            _replayed(turn.reply),
+        ]
         messages += [ToolResult(call.id, next(observed) or "Done.") for call in turn.reply.calls]
-        heard = turn.heard
-    messages += _added(run.messages[heard:])
+        messages_seen = turn.messages_seen
+    messages += _added(run.messages[messages_seen:])
     if recent and len(step.turns) + 1 >= max_turns:
         messages.append(UserText("This is your last turn. Finish now with what you have."))
     return Request(system, messages, tools, max_tokens=REPLY_TOKENS)

@@ -38,7 +38,7 @@ NEWER_RUN = Phrase(
 
 def report(run: Run) -> dict[str, Any]:
     """Return the run's public form. Without a plan, each tool call is listed as a step."""
-    language, claims = run.start.language, run.result.claims if run.result else []
+    language, claims = run.language, run.result.claims if run.result else []
     unjudged = run.result.unjudged if run.result else None
     if not run.has_plan:
         steps = [_call(run, call) for call in run.calls.values()]
@@ -64,6 +64,7 @@ def report(run: Run) -> dict[str, Any]:
         "tables": [table_json(table) for table in tables_of(run)],
         "conflicts": [_conflict(c) for c in (run.result.conflicts if run.result else [])],
         "coverage": [count.model_dump() for count in (run.result.coverage if run.result else [])],
+        "brief": run.brief and run.brief.model_dump(),
         "depth": run.start.depth,
         "no_web": run.no_web,
         "refreshes": run.start.refreshes,
@@ -146,13 +147,13 @@ def _step(run: Run, step: Step) -> dict[str, Any]:
         "action": step.action and step.action.model_dump(),
         "find": step.plan.find,
         "for_each": step.plan.for_each,
-        "evidence": step.reason.say(run.start.language) if step.reason else evidence,
+        "evidence": step.reason.say(run.language) if step.reason else evidence,
         "usage": _usage(step.usage),
     }
 
 
 def _call(run: Run, call: Call) -> dict[str, Any]:
-    language = run.start.language
+    language = run.language
     evidence = _in_words(run, call_evidence(run, call))
     return {
         "id": call.id,

@@ -8,8 +8,10 @@ from typing import Literal, NamedTuple
 from agent.records import wording
 from agent.records.decisions import is_edit, own_steps
 from agent.records.diff import diff_plans, moved_steps
+from agent.records.events import Briefed
 from agent.records.plan import PlanStep
 from agent.records.run import Run, Step
+from language.locales import language_name
 from language.phrase import Language, Phrase
 
 FOR_EACH_OF = Phrase(en="for each of: {items}", zh="逐项：{items}")
@@ -24,6 +26,18 @@ YOURS = Phrase(en="You wrote this step.", zh="这一步是你写的。")
 FEEDS = Phrase(en="Its result is needed by: {titles}.", zh="这些步骤要用到它的结果：{titles}。")
 FEEDS_ANSWER = Phrase(en="The answer is written from its result.", zh="回答要用到它的结果。")
 MUST_FIND = Phrase(en="It is here to find: {names}.", zh="这一步是为了查到：{names}。")
+UNDERSTOOD = Phrase(en="Understood as: {what}", zh="我的理解：{what}")
+KINDS = {
+    "chat": Phrase(en="a chat", zh="聊天"),
+    "question": Phrase(en="a question", zh="一个问题"),
+    "document": Phrase(en="a text to write", zh="要写一篇文字"),
+}
+IN_LANGUAGE = Phrase(en="answer in {name}", zh="用{name}回答")
+ABOUT_LENGTH = Phrase(en="about {count:,} {unit}", zh="约 {count} {unit}")
+MOST_LENGTH = Phrase(en="at most {count:,} {unit}", zh="不超过 {count} {unit}")
+WORDS, CHARACTERS = Phrase(en="words", zh="词"), Phrase(en="characters", zh="字")
+ABOUT_NOW = Phrase(en="as things stand today", zh="以现在的情况为准")
+USING = Phrase(en="using {names}", zh="用到{names}")
 
 
 class Change(NamedTuple):
@@ -40,6 +54,24 @@ class RevisionCard:
     reason: str
     causes: list[str]  # the failures that it answered
     changes: list[Change]
+
+
+def brief_line(briefed: Briefed, language: Language) -> str:
+    """Return what the planner understood, in words that its user can correct."""
+    brief, parts = briefed.brief, [KINDS[briefed.brief.kind]]
+    if name := language_name(brief.language, language):
+        parts.append(IN_LANGUAGE.fill(name=name))
+    if brief.words > 0:
+        length, unit = (
+            MOST_LENGTH if brief.at_most else ABOUT_LENGTH,
+            CHARACTERS if brief.counts_characters else WORDS,
+        )
+        parts.append(length.fill(count=brief.words, unit=unit))
+    if brief.is_about_now and brief.kind != "chat":
+        parts.append(ABOUT_NOW)
+    if briefed.labels:
+        parts.append(USING.fill(names=wording.listed([x.say(language) for x in briefed.labels])))
+    return UNDERSTOOD.fill(what=_dotted(*(part.say(language) for part in parts))).say(language)
 
 
 def revision_cards(run: Run, language: Language) -> list[RevisionCard]:

@@ -34,7 +34,9 @@ def for_sharing(run: Run) -> Run:
     if run.has_seen_files or run.has_read_files or run.start.uploads:
         shown["notes"] = [SOME_NOTES] * bool(result.notes)
     recalled = run.recalled and run.recalled.model_copy(
-        update={"noted": [finding for finding in run.recalled.noted if finding.source in cited]}
+        update={
+            "findings": [finding for finding in run.recalled.findings if finding.source in cited]
+        }
     )
     return replace(
         run,
@@ -53,9 +55,11 @@ def without_paths(run: Run) -> Run:
 
 def _without_content(run: Run, source: Source) -> Source:
     if source.kind == "file":
-        source = replace(source, url=f"file:{source.id}", title=A_FILE.say(run.start.language))
+        source = replace(source, url=f"file:{source.id}", title=A_FILE.say(run.language))
     if source.kind in ("file", "service"):
-        source = replace(source, passages=[""] * len(source.passages))
+        source = replace(
+            source, passages=[""] * len(source.passages), headings=[None] * len(source.passages)
+        )
     return source
 
 
@@ -65,8 +69,7 @@ def _without_rows(run: Run, call: Call, cited: set[int]) -> Call:
     if not (files and call.found):
         return call
     kept = [a for a in call.found.attachments if a.data and files <= cited]
-    update = {"attachment": next(iter(kept), None), "more_attachments": kept[1:]}
-    return replace(call, result=call.found.model_copy(update=update))
+    return replace(call, result=call.found.model_copy(update={"attachments": kept}))
 
 
 def _without_stray_passage(claim: Claim) -> Claim:

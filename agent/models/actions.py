@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from agent.models.lenient_json import json_spans, read_json, read_span
-from agent.models.schema import TEXT, object_schema
+from agent.models.shapes import TEXT, object_schema
 from agent.records.plan import Action
 from agent.records.reply import Reply
 from tools.contract import Tool

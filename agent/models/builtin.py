@@ -23,7 +23,7 @@ import httpx2
 from agent.models.chat import ChatModel, RetryPolicy
 from agent.models.contract import Listener, ModelError, Request
 from agent.models.endpoint import Endpoint
-from agent.models.profile import BUILTIN_PROFILE, ModelProfile
+from agent.models.profile import BUILTIN_PROFILE, DEFAULT_PROFILE, ModelProfile
 from agent.models.providers import Quirk
 from agent.records.reply import Reply
 from language.phrase import Phrase
@@ -77,9 +77,15 @@ def builtin_available() -> bool:
 
 
 class BuiltinModel:
-    def __init__(self, file: Path, first_token_seconds: float | None = None) -> None:
+    def __init__(self, file: Path, chosen: ModelProfile = DEFAULT_PROFILE) -> None:
+        """Of `chosen`, the context, the evidence and the wait count, where they are set."""
         self._file = file
-        self._wait = first_token_seconds or BUILTIN_PROFILE.first_token_seconds
+        self._profile = replace(
+            BUILTIN_PROFILE,
+            context_tokens=chosen.context_tokens or BUILTIN_PROFILE.context_tokens,
+            evidence_setting=chosen.evidence_setting,
+            first_token_seconds=chosen.first_token_seconds or BUILTIN_PROFILE.first_token_seconds,
+        )
         self._server: LlamaServer | None = None
         self._chat: ChatModel | None = None
 
@@ -89,7 +95,7 @@ class BuiltinModel:
 
     @property
     def profile(self) -> ModelProfile:
-        return self._chat.profile if self._chat else BUILTIN_PROFILE
+        return self._chat.profile if self._chat else self._profile
 
     async def aclose(self) -> None:
         """Close this run's connection. The model stays loaded for the next run."""
@@ -98,11 +104,11 @@ class BuiltinModel:
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         async with _queue(asyncio.get_running_loop()):
-            server = await asyncio.to_thread(server_for, self._file)
+            server = await asyncio.to_thread(server_for, self._file, self._profile.context_tokens)
             if self._chat is None or server is not self._server:
                 await self.aclose()
                 self._server = server
-                profile = replace(server.profile, first_token_seconds=self._wait)
+                profile = replace(self._profile, quirks=server.quirks)
                 self._chat = ChatModel(server.endpoint, retries=_RETRIES, profile=profile)
             try:
                 return await self._chat.complete(request, listener)
@@ -113,8 +119,8 @@ class BuiltinModel:
 
 
 class LlamaServer:
-    def __init__(self, file: Path) -> None:
-        self.file = file
+    def __init__(self, file: Path, context_tokens: int | None) -> None:
+        self.file, self.context_tokens = file, context_tokens
         self.process = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("llama_process.py")],
             stdin=subprocess.PIPE,
@@ -134,8 +140,7 @@ class LlamaServer:
             raise ModelError("setting", UNUSABLE.fill(name=file.name)) from None
         self.endpoint = Endpoint(f"{address}/v1", key, file.stem, "llamacpp")
         # No refusal would teach this: the server takes the tools, and the template drops them.
-        quirks = frozenset(() if has_tools else [Quirk.NO_TOOLS])
-        self.profile = replace(BUILTIN_PROFILE, quirks=quirks)
+        self.quirks = frozenset(() if has_tools else [Quirk.NO_TOOLS])
 
     @property
     def is_running(self) -> bool:
@@ -151,7 +156,7 @@ class LlamaServer:
         settings = {
             "file": str(self.file),
             "key": key,
-            "context_tokens": BUILTIN_PROFILE.context_tokens,
+            "context_tokens": self.context_tokens,
             "calls_at_once": BUILTIN_PROFILE.calls_at_once,
         }
         self.process.stdin.write(f"{json.dumps(settings)}\n".encode())
@@ -171,10 +176,16 @@ _loaded: list[LlamaServer] = []  # one at most: two models would not fit in memo
 _loading = threading.Lock()
 
 
-def server_for(file: Path) -> LlamaServer:
+def server_for(
+    file: Path, context_tokens: int | None = BUILTIN_PROFILE.context_tokens
+) -> LlamaServer:
     file = file.expanduser().absolute()
     with _loading:
-        if _loaded and _loaded[0].file == file and _loaded[0].is_running:
+        if (
+            _loaded
+            and _loaded[0].is_running
+            and (_loaded[0].file, _loaded[0].context_tokens) == (file, context_tokens)
+        ):
             return _loaded[0]
         if not builtin_available():
             raise ModelError("setting", NOT_INSTALLED)
@@ -182,7 +193,7 @@ def server_for(file: Path) -> LlamaServer:
             raise ModelError("setting", MISSING.fill(name=file.name))
         if _loaded:
             _loaded.pop().stop()
-        _loaded.append(LlamaServer(file))
+        _loaded.append(LlamaServer(file, context_tokens))
         return _loaded[0]
 
 

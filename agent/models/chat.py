@@ -183,9 +183,9 @@ class ChatModel:
             told = UserText(NO_CALL_WAS_MADE.format(instead=instead))
             again = replace(request, messages=[*request.messages, told])
             answers.append(await self._negotiate(connection, again, listener))
-        spend = reduce(together, (answer.reply.spend for answer in answers))
+        usage = reduce(together, (answer.reply.usage for answer in answers))
         reply, _, _, lost_its_end = answers[-1]
-        return reply.model_copy(update={"spend": spend, "cut": reply.cut or lost_its_end})
+        return reply.model_copy(update={"usage": usage, "cut": reply.cut or lost_its_end})
 
     def _remedies(self) -> list[set[Quirk]]:
         """More room and less thinking; or whichever of the two the server takes."""
@@ -219,9 +219,9 @@ class ChatModel:
             # Only a reply proves that the refusals were read rightly.
             self._learn(quirks=self._learned.quirks.union(named, [Quirk.THINKS] * answer.thinks))
             guesses |= guessed
-            total = together(total, answer.reply.spend)
+            total = together(total, answer.reply.usage)
             if not (answer.is_starved and Quirk.THINKS not in quirks):
-                return answer._replace(reply=answer.reply.model_copy(update={"spend": total}))
+                return answer._replace(reply=answer.reply.model_copy(update={"usage": total}))
 
     async def _ask(
         self,
@@ -277,7 +277,7 @@ class ChatModel:
         is_unsaid = builder.is_out_of_room and not (reply.text or reply.calls)
         spare = max(0, reply_limit(body) - request.max_tokens)
         return _Answer(
-            reply.model_copy(update={"spend": usage}),
+            reply.model_copy(update={"usage": usage}),
             thinks=bool(thought or is_unsaid),
             is_starved=is_unsaid or (builder.is_out_of_room and thought > spare),
             called_in_vain=builder.called_in_vain,

@@ -1,11 +1,11 @@
-"""What a model can take: the sizes that prompts and replies are fitted to, and its quirks."""
+"""What a model can take. Every budget, and the small-model path, follows from its context."""
 
 from dataclasses import dataclass, replace
 
 from agent.models.providers import Quirk
 
-MOST_EVIDENCE = 24_000
-SMALL_CONTEXT, SMALL_EVIDENCE = 8192, 2000  # up to this context, a model gets a small one's prompts
+SMALL_CONTEXT = 8192
+SMALL_EVIDENCE, USUAL_EVIDENCE, MOST_EVIDENCE = 2000, 6000, 24_000
 
 
 @dataclass(frozen=True)
@@ -13,12 +13,46 @@ class ModelProfile:
     """None stands for no known limit."""
 
     context_tokens: int | None = None
-    evidence_tokens: int = 6000  # in one prompt, unless PLAINPLAN_EVIDENCE_TOKENS is set
+    evidence_setting: int | None = None  # PLAINPLAN_EVIDENCE_TOKENS
     reply_tokens: int | None = None
     calls_at_once: int | None = None
     quirks: frozenset[Quirk] = frozenset()
     minute_tokens: int | None = None  # of a plan that counts the reply's limit as used
     first_token_seconds: float | None = None  # None for the usual wait at such an address
+
+    @property
+    def evidence_tokens(self) -> int:
+        """How much one prompt holds of what was read. Past the ceiling, more only costs more."""
+        if self.evidence_setting or not (context := self.context_tokens):
+            return self.evidence_setting or USUAL_EVIDENCE
+        if context <= SMALL_CONTEXT and not self.minute_tokens:
+            return min(SMALL_EVIDENCE, context // 2)
+        return min(max(USUAL_EVIDENCE, context // 8), MOST_EVIDENCE, context // 2)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it gets easier questions, one at a time, and has its slips mended."""
+        return self.evidence_tokens <= SMALL_EVIDENCE
+
+    @property
+    def part_tokens(self) -> int:
+        """The size of the parts in which a long page or file is read."""
+        return max(1, self.evidence_tokens // 2)
+
+    @property
+    def search_tokens(self) -> int:
+        """How much is kept of all the pages of one search."""
+        return max(USUAL_EVIDENCE, self.evidence_tokens) * 5 // 12
+
+    @property
+    def page_tokens(self) -> int:
+        """How much is kept of one page or file that is not read whole."""
+        return max(USUAL_EVIDENCE, self.evidence_tokens)
+
+    @property
+    def field_tokens(self) -> int:
+        """How much of a search a reader is shown for each value that it must find."""
+        return max(400, self.evidence_tokens // 15)
 
     def fitted(self, learned: "ModelProfile", assumed_context: int | None) -> "ModelProfile":
         """Return this profile, as it was set, within what the server has shown of itself.
@@ -26,17 +60,9 @@ class ModelProfile:
         The smaller of the two contexts holds; `assumed_context` only where neither is known.
         """
         context = _least(self.context_tokens, learned.context_tokens) or assumed_context
-        usable = _least(context, learned.minute_tokens)
-        # Evidence may take an eighth of a large context. Past the ceiling, it only costs more.
-        evidence = max(self.evidence_tokens, min((usable or 0) // 8, MOST_EVIDENCE))
-        if context:
-            evidence = min(evidence, context // 2)
-        if context and context <= SMALL_CONTEXT:
-            evidence = min(evidence, SMALL_EVIDENCE)
         return replace(
             self,
-            context_tokens=usable,
-            evidence_tokens=evidence,
+            context_tokens=_least(context, learned.minute_tokens),
             minute_tokens=learned.minute_tokens,
             quirks=self.quirks | learned.quirks,
         )
@@ -49,9 +75,5 @@ def _least(*sizes: int | None) -> int | None:
 DEFAULT_PROFILE = ModelProfile()
 # On a processor a model reads some tens of tokens a second, and one call fills every core.
 BUILTIN_PROFILE = ModelProfile(
-    SMALL_CONTEXT,
-    evidence_tokens=SMALL_EVIDENCE,
-    reply_tokens=2048,
-    calls_at_once=1,
-    first_token_seconds=600,
+    SMALL_CONTEXT, reply_tokens=2048, calls_at_once=1, first_token_seconds=600
 )

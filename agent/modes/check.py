@@ -3,15 +3,16 @@
 import asyncio
 from functools import partial
 
-from agent.answering.coverage import Counts
+from agent.answering.coverage import CoverageCounter
 from agent.answering.gaps import gaps_of
 from agent.context.concurrency import first_of
+from agent.context.run_context import RunContext
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.executing.steps import run_action
-from agent.modes.contract import ModeSpec, RunContext
+from agent.modes.contract import ModeSpec, RunParts
 from agent.modes.judging import Remarks, show_and_judge
 from agent.records import events as e
-from agent.records.plan import SEARCH, Action, PlanStep
+from agent.records.plan import Action, PlanStep
 from agent.records.run import Run, Step
 from agent.verifying.check import Check
 from agent.verifying.run_evidence import evidence_of
@@ -30,25 +31,29 @@ TOO_MANY = Phrase(
 )
 
 
-async def _gather(context: RunContext) -> None:
-    journal = context.journal
+async def _gather(parts: RunParts) -> None:
+    context, journal = parts.context, parts.context.journal
     if not journal.run.has_plan:
-        journal.record(*_plan(journal.run, context.limits.max_run_steps))
+        journal.record(*_plan(context))
 
     async def run_step(step: Step) -> None:
         assert step.plan.action
-        await run_action(journal, context.model, context.caller, step, step.plan.action)
+        await run_action(parts.caller, step, step.plan.action)
 
-    await first_of(execute_steps(journal, run_step), journal.until(lambda: is_idle(journal.run)))
+    await first_of(execute_steps(context, run_step), journal.until(lambda: is_idle(journal.run)))
 
 
-def _plan(run: Run, limit: int) -> list[e.Event]:
-    start, language = run.start, run.start.language
-    tasks = [(READ, "read_file", "path", name) for name in start.uploads]
-    tasks += [(READ, "read_page", "url", url) for url in dict.fromkeys(start.urls)]
+def _plan(context: RunContext) -> list[e.Event]:
+    run, limit, language = context.run, context.limits.max_run_steps, context.run.language
+    readers = [tool for tool in context.toolset.tools.values() if tool.reads]
+    search = next(tool for tool in readers if tool.searches)
+    pages = next(tool for tool in readers if tool.opens)
+    files = next(tool for tool in readers if tool.sends_to == "nobody")
+    tasks = [(READ, files.name, "path", name) for name in run.start.uploads]
+    tasks += [(READ, pages.name, pages.opens, url) for url in dict.fromkeys(run.start.urls)]
     queries = [] if tasks else list(dict.fromkeys(_queries(run).values()))
     reason = READ_SOURCES if tasks else SEARCH_CLAIMS
-    tasks += [(LOOK_UP, SEARCH, "query", query) for query in queries[:limit]]
+    tasks += [(LOOK_UP, search.name, "query", query) for query in queries[:limit]]
     steps = [
         PlanStep(
             id=f"s{number}",
@@ -69,8 +74,8 @@ def _queries(run: Run) -> dict[str, str]:
     return {s.text: f"{clip(s.context, 20)} {s.text}".strip() for s in stated}
 
 
-async def _finish(context: RunContext, deadline: float) -> None:
-    run = context.journal.run
+async def _finish(parts: RunParts, deadline: float) -> None:
+    context, run = parts.context, parts.context.run
     done = [step.action for step in run.steps.values() if step.status == "done" and step.action]
     searched = {action.arguments.get("query") for action in done}
     # A claim that nothing was read for is unchecked; it is not missing from its sources.
@@ -78,10 +83,10 @@ async def _finish(context: RunContext, deadline: float) -> None:
     has_own_sources = bool(done and (run.start.uploads or run.start.urls))
     evidence = evidence_of(run, (), context.ranker)
     build = partial(Check, plain_lines(run.goal), evidence, True, None if has_own_sources else only)
-    counts = Counts(run, None)  # code looks through every passage
+    counts = CoverageCounter(run, None)  # code looks through every passage
     notes = [*run.notes, *(r.caveat for r in run.results() if r.caveat)]
-    remarks = Remarks(gaps_of(run) + counts.gaps(), notes, counts.coverage())
-    await show_and_judge(context, await asyncio.to_thread(build), lambda _: remarks, deadline)
+    remarks = Remarks(gaps_of(run, context.toolset.tools) + counts.gaps(), notes, counts.coverage())
+    await show_and_judge(parts, await asyncio.to_thread(build), lambda _: remarks, deadline)
 
 
 CHECK = ModeSpec(_gather, _finish, plans=False, revises=False, keeps_whole_sources=True)

@@ -4,34 +4,26 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from agent.context.concurrency import Job
-from agent.context.journal import Journal
-from agent.context.model import RunModel
-from agent.context.toolset import Toolset
+from agent.context.run_context import RunContext
 from agent.executing.calls import ToolCaller
 from agent.records.events import Mode
-from agent.settings.limits import Limits
 from agent.verifying.contract import Judge
-from language.ranking import Ranker
 
 
 @dataclass(frozen=True)
-class RunContext:
-    """The parts of one run. A mode hands each stage those that it uses."""
+class RunParts:
+    """The parts of one run that a mode joins."""
 
-    journal: Journal
-    model: RunModel
-    toolset: Toolset
+    context: RunContext
     caller: ToolCaller
-    ranker: Ranker
     judge: Judge | None  # None leaves verdicts to code alone
-    limits: Limits
 
 
 @dataclass(frozen=True)
 class ModeSpec:
-    gather: Callable[[RunContext], Awaitable[None]]  # until only the answer, or the user, is left
-    finish: Callable[[RunContext, float], Job]  # ends the run, by a time on the loop's clock
+    gather: Callable[[RunParts], Awaitable[None]]  # until only the answer, or the user, is left
+    finish: Callable[[RunParts, float], Job]  # ends the run, by a time on the loop's clock
     plans: bool
-    revises: bool  # a replanner reviews finished steps
+    revises: bool  # the plan changes as the run learns
     keeps_whole_sources: bool = False
     repeats_as: Mode | None = None  # the mode that runs its work again, if not itself

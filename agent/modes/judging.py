@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent.context.concurrency import all_of
 from agent.context.journal import Journal
-from agent.modes.contract import RunContext
+from agent.modes.contract import RunParts
 from agent.records import events as e
 from agent.records.claims import Claim
 from agent.records.tables import tables_of
@@ -36,19 +36,17 @@ class Remarks(NamedTuple):
 Remarker = Callable[[Sequence[Claim]], Remarks]
 
 
-async def show_and_judge(
-    context: RunContext, check: Check, remarks: Remarker, deadline: float
-) -> None:
+async def show_and_judge(parts: RunParts, check: Check, remarks: Remarker, deadline: float) -> None:
     """Record the answer with code's verdicts, and again as each batch of judgements comes in."""
-    show = partial(show_answer, context, check, remarks)
-    show(UNFINISHED if context.judge else SWITCHED_OFF)
+    show = partial(show_answer, parts, check, remarks)
+    show(UNFINISHED if parts.judge else SWITCHED_OFF)
 
     async def judge_sentences(judge: Judge) -> None:
         if check.undecided:
             show(await judge_all(check, judge, deadline, lambda: show(UNFINISHED)))
 
-    if judge := context.judge:
-        await all_of(judge_sentences(judge), _judge_cells(context.journal, judge, deadline))
+    if judge := parts.judge:
+        await all_of(judge_sentences(judge), _judge_cells(parts.context.journal, judge, deadline))
 
 
 async def _judge_cells(journal: Journal, judge: Judge, deadline: float) -> None:
@@ -67,11 +65,11 @@ async def _judge_cells(journal: Journal, judge: Judge, deadline: float) -> None:
     record()
 
 
-def show_answer(context: RunContext, check: Check, remarks: Remarker, why: Phrase | None) -> None:
-    run = context.journal.run
+def show_answer(parts: RunParts, check: Check, remarks: Remarker, why: Phrase | None) -> None:
+    run = parts.context.journal.run
     text, claims = check.result()
     gaps, notes, coverage, is_salvage = remarks(claims)
-    context.journal.record(
+    parts.context.journal.record(
         e.AnswerGiven(
             text=text,
             claims=claims,

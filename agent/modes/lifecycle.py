@@ -6,7 +6,7 @@ from agent.context.concurrency import first_of
 from agent.context.journal import Journal
 from agent.context.model import LimitExceeded
 from agent.executing.scheduler import is_idle
-from agent.modes.contract import RunContext
+from agent.modes.contract import RunParts
 from agent.modes.registry import MODES
 from agent.records import events as e
 from agent.records.run import Run
@@ -20,19 +20,19 @@ TIME_SPENT = Phrase(
 )
 
 
-async def run_until_idle(context: RunContext) -> None:
-    run = context.journal.run
+async def run_until_idle(parts: RunParts) -> None:
+    run = parts.context.run
     while run.status == "running":
         before = len(run.events)
-        await _attempt(context)
+        await _attempt(parts)
         if len(run.events) == before:
             raise RuntimeError("the run can neither go on nor end")
 
 
-async def _attempt(context: RunContext) -> None:
+async def _attempt(parts: RunParts) -> None:
     """Gather evidence, then answer. Return early if the user steps in, to be called again."""
-    journal, run = context.journal, context.journal.run
-    await first_of(_gather_evidence(context), journal.until(lambda: run.allowance.spent))
+    journal, run = parts.context.journal, parts.context.run
+    await first_of(_gather_evidence(parts), journal.until(lambda: run.allowance.spent))
     if run.allowance.spent:
         _skip_unsettled_steps(journal)
     elif run.in_review or run.asking or run.awaiting_consent:
@@ -43,19 +43,19 @@ async def _attempt(context: RunContext) -> None:
     elif not all(step.settled for step in run.steps.values()) or _owes_revision(run):
         return
     before = _interventions(run)
-    seconds = max(context.limits.max_seconds - run.allowance.seconds, LEAST_ANSWER_SECONDS)
-    answering = MODES[run.mode].finish(context, asyncio.get_running_loop().time() + seconds)
+    seconds = max(parts.context.limits.max_seconds - run.allowance.seconds, LEAST_ANSWER_SECONDS)
+    answering = MODES[run.mode].finish(parts, asyncio.get_running_loop().time() + seconds)
     await first_of(answering, journal.until(lambda: _interventions(run) != before))
     journal.draft("")
 
 
-async def _gather_evidence(context: RunContext) -> None:
-    journal, run, limit = context.journal, context.journal.run, context.limits.max_seconds
+async def _gather_evidence(parts: RunParts) -> None:
+    journal, run, limit = parts.context.journal, parts.context.run, parts.context.limits.max_seconds
     if run.allowance.spent:
         return
     try:
         async with asyncio.timeout(limit * (1 - ANSWER_SHARE) - run.allowance.seconds):
-            await MODES[run.mode].gather(context)
+            await MODES[run.mode].gather(parts)
     except TimeoutError:
         journal.record(e.LimitReached(reason=TIME_SPENT.fill(limit=f"{limit:g}"), final=True))
     except LimitExceeded as error:
@@ -70,7 +70,7 @@ def _skip_unsettled_steps(journal: Journal) -> None:
 
 
 def _owes_revision(run: Run) -> bool:
-    return bool(run.unheard) and run.has_plan and MODES[run.mode].plans
+    return bool(run.pending_messages) and run.has_plan and MODES[run.mode].plans
 
 
 def _interventions(run: Run) -> tuple[int, bool]:

@@ -1,40 +1,77 @@
-"""What the two modes with a plan share: agreeing on it, and running its steps."""
+"""The two modes with a plan.
 
+In `plan-execute` a step is one tool call, and the plan is revised as the run learns. In
+`plan-solve` a step is a short tool loop, and only the user's word changes the plan.
+"""
+
+import asyncio
+from functools import partial
+
+from agent.context.concurrency import first_of
+from agent.context.run_context import RunContext
+from agent.executing.calls import ToolCaller
 from agent.executing.loop import LoopPolicy, run_loop
+from agent.executing.scheduler import execute_steps, is_idle
 from agent.executing.steps import run_action
-from agent.modes.contract import RunContext
+from agent.modes.contract import ModeSpec, RunParts
+from agent.modes.finish import finish
 from agent.planning.planner import make_plan
-from agent.planning.replanner import replan
+from agent.planning.replanner import replan, replanning_is_due
 from agent.records.run import Step
 from agent.records.validation import action_fault
+from agent.records.values import is_listed
+
+SETTLE_SECONDS = 0.5
 
 
-async def agree_on_plan(context: RunContext, with_actions: bool) -> bool:
-    """Make the plan, work in what the user says in review, and return whether it may run."""
-    journal, model, toolset, limits = (
-        context.journal,
-        context.model,
-        context.toolset,
-        context.limits,
-    )
-    await make_plan(
-        journal, model, toolset, limits.room_for_steps(), with_actions, context.caller.start_early
-    )
-    while journal.run.in_review and journal.run.unheard:
-        await replan(journal, model, toolset, limits, with_actions)
-    return not journal.run.in_review
+async def _gather(parts: RunParts, revises: bool) -> None:
+    context, run = parts.context, parts.context.run
+    await make_plan(context, revises, parts.caller.start_early)
+    while run.in_review and run.pending_messages:
+        await replan(context, revises)
+    if not run.in_review:
+        # What the user has just said may rule out a step, so none starts until it is worked in.
+        steps = execute_steps(
+            context, partial(_run_step, parts.caller, revises), lambda: run.pending_messages
+        )
+        await first_of(steps, _revise_until_idle(context, revises))
 
 
-async def run_step(context: RunContext, step: Step) -> None:
+async def _revise_until_idle(context: RunContext, revises: bool) -> None:
+    run, until = context.run, context.journal.until
+
+    def is_due() -> bool:
+        return replanning_is_due(run) if revises else bool(run.pending_messages)
+
+    while True:
+        await until(lambda: is_due() or is_idle(run))
+        # Steps tend to fail together; a moment's wait lets one revision answer them all.
+        await first_of(
+            until(lambda: run.pending_messages or is_idle(run)), asyncio.sleep(SETTLE_SECONDS)
+        )
+        if is_due():
+            await replan(context, revises)
+        elif is_idle(run):
+            return
+
+
+async def _run_step(caller: ToolCaller, with_actions: bool, step: Step) -> None:
+    context, limits = caller.context, caller.context.limits
+    # A list of files comes from its tool, since a loop might list them otherwise or not at all.
+    is_direct = with_actions or (not step.plan.find and is_listed(context.run, step))
     # A reference can only stand for text. One in place of a list or a number takes a loop.
-    if (action := step.plan.action) and not action_fault(action, context.toolset.tools):
-        await run_action(context.journal, context.model, context.caller, step, action)
+    if (
+        is_direct
+        and (action := step.plan.action)
+        and not action_fault(action, context.toolset.tools)
+    ):
+        await run_action(caller, step, action)
     else:
-        await run_open_step(context, step)
+        most = (limits.max_run_steps + context.run.item_count) * limits.max_turns
+        await run_loop(caller, LoopPolicy("step", limits.max_turns, max_actions=most), step)
 
 
-async def run_open_step(context: RunContext, step: Step) -> None:
-    turns = context.limits.max_turns
-    steps = context.limits.max_run_steps + context.journal.run.item_count
-    policy = LoopPolicy("step", turns, max_actions=steps * turns)
-    await run_loop(context.journal, context.model, context.toolset, context.caller, policy, step)
+PLAN_EXECUTE = ModeSpec(
+    partial(_gather, revises=True), partial(finish, may_revise=True), plans=True, revises=True
+)
+PLAN_SOLVE = ModeSpec(partial(_gather, revises=False), finish, plans=True, revises=False)

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from agent.answering.answer import has_words
 from agent.context.concurrency import first_of
 from agent.executing.loop import LoopPolicy, run_loop
 from agent.executing.scheduler import execute_steps, is_idle
-from agent.modes.contract import ModeSpec, RunContext
+from agent.modes.contract import ModeSpec, RunParts
 from agent.modes.finish import finish
 from agent.records.events import StepStarted
 from agent.records.reply import Reply
@@ -15,15 +14,15 @@ from agent.records.run import Run
 WHOLE_GOAL = "goal"  # the step's id
 
 
-async def _gather(context: RunContext) -> None:
-    journal, limits = context.journal, context.limits
+async def _gather(parts: RunParts) -> None:
+    journal, limits = parts.context.journal, parts.context.limits
     if not journal.run.steps:
         journal.record(StepStarted(step_id=WHOLE_GOAL))
     policy = LoopPolicy(
         "react", limits.max_model_calls, limits.max_run_steps, writes_answer=True, calls_find=True
     )
-    loop = partial(run_loop, journal, context.model, context.toolset, context.caller, policy)
-    await first_of(execute_steps(journal, loop), journal.until(lambda: is_idle(journal.run)))
+    loop = partial(run_loop, parts.caller, policy)
+    await first_of(execute_steps(parts.context, loop), journal.until(lambda: is_idle(journal.run)))
 
 
 def _last_turn(run: Run) -> Reply | None:
@@ -31,12 +30,12 @@ def _last_turn(run: Run) -> Reply | None:
     if not (step := run.steps.get(WHOLE_GOAL)) or not step.turns:
         return None
     turn = step.turns[-1]
-    complete = not turn.reply.calls and turn.heard == len(run.messages)
-    return turn.reply if complete and has_words(turn.reply) else None
+    complete = not turn.reply.calls and turn.messages_seen == len(run.messages)
+    return turn.reply if complete and turn.reply.has_words else None
 
 
-async def _finish(context: RunContext, deadline: float) -> None:
-    await finish(context, deadline, _last_turn(context.journal.run))
+async def _finish(parts: RunParts, deadline: float) -> None:
+    await finish(parts, deadline, _last_turn(parts.context.run))
 
 
 REACT = ModeSpec(_gather, _finish, plans=False, revises=False, repeats_as="plan-execute")

@@ -2,8 +2,7 @@
 
 from agent.modes.check import CHECK
 from agent.modes.contract import ModeSpec
-from agent.modes.plan_execute import PLAN_EXECUTE
-from agent.modes.plan_solve import PLAN_SOLVE
+from agent.modes.planned import PLAN_EXECUTE, PLAN_SOLVE
 from agent.modes.react import REACT
 from agent.records.events import Mode
 

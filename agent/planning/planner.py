@@ -1,31 +1,29 @@
-"""The first plan."""
+"""The brief and the first plan."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from typing import Any
 
-from agent.context.journal import Journal
-from agent.context.model import RunModel
-from agent.context.toolset import Toolset
+from pydantic import ValidationError
+
+from agent.context.model import Failure
+from agent.context.run_context import RunContext
+from agent.context.toolset import tools_of
 from agent.evidence.groups import conversation_evidence
 from agent.evidence.packing import pack
-from agent.models.contract import Request, UserText
-from agent.models.lenient_json import read_json
-from agent.models.schema import object_schema
-from agent.planning.parsing import read_steps
-from agent.planning.schema import steps_schema
-from agent.planning.streaming import ready_actions
-from agent.planning.trips import free_of_forecasts, trip_steps
-from agent.prompts import prompt
+from agent.models.shapes import TEXT, Schema, schema_of
+from agent.planning.proposals import ProposedPlan, ProposedStep, plan_steps, steps_schema
+from agent.planning.slips import mended
 from agent.records import events as e
-from agent.records.plan import Action, PlanStep
-from agent.records.run import Run
+from agent.records.brief import Brief
+from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.validation import plan_faults
 from language.phrase import Phrase
-from language.tokens import clip
+from language.tokens import clip, tokens
+from tools.ability import Ability, Example
+from tools.contract import ToolError
 
-ATTEMPTS = 2
 TOKENS_A_STEP = 140
-
 MADE = Phrase(en="Made from your question.", zh="根据你的问题制定。")
 GIVEN = Phrase(en="The plan that you gave.", zh="你提供的计划。")
 AGAIN = Phrase(en="The same plan, run again.", zh="按同一份计划重新查一遍。")
@@ -36,69 +34,161 @@ FELL_BACK = Phrase(
 
 
 async def make_plan(
-    journal: Journal,
-    model: RunModel,
-    toolset: Toolset,
-    max_steps: int,
-    with_actions: bool,
-    start_early: Callable[[Action], None],
+    context: RunContext, with_actions: bool, start_early: Callable[[Action], None]
 ) -> None:
     """Record the first plan, unless there is one. `with_actions` has steps name their tool calls.
 
-    An unusable reply is repaired, retried with its faults named, then replaced by one open step.
     `start_early` hears of each action that could begin while the rest of the plan is written.
     """
-    run, language = journal.run, journal.run.start.language
+    run, record = context.run, context.journal.record
     if run.has_plan:
         return
-    if run.start.plan is not None:
+    if (given := run.start.plan) is not None:
         # What the user said to a run is already part of the plan that is run again.
-        reason, heard = (AGAIN, len(run.messages)) if run.start.refreshes else (GIVEN, 0)
-        given = run.start.plan
-        journal.record(e.PlanMade(by="user", reason=reason.say(language), steps=given, heard=heard))
+        reason, messages_seen = (AGAIN, len(run.messages)) if run.start.refreshes else (GIVEN, 0)
+        record(
+            e.PlanMade(
+                by="user", reason=reason.say(run.language), steps=given, messages_seen=messages_seen
+            )
+        )
         return
+    steps = None
+    if context.model.profile("planner").is_small:
+        await _brief_alone(context)
+        steps = await _fixed_plan(context) if with_actions else None
+    if steps is None:
+        steps = await _ask_planner(context, with_actions, start_early)
+    if steps is None:
+        whole = PlanStep(id="s1", title=clip(" ".join(run.goal.split()), 100))
+        record(e.PlanMade(by="fallback", reason=FELL_BACK.say(run.language), steps=[whole]))
+    else:
+        record(e.PlanMade(by="planner", reason=MADE.say(run.language), steps=steps))
 
-    steps = await trip_steps(run, model, toolset) if with_actions else None
-    if steps and not plan_faults(steps, toolset.tools, max_steps):
-        journal.record(e.PlanMade(by="planner", reason=MADE.say(language), steps=steps))
+
+def as_steps(
+    context: RunContext, proposed: Sequence[ProposedStep], known_ids: Collection[str] = ()
+) -> list[PlanStep]:
+    steps = plan_steps(proposed, known_ids)
+    return (
+        mended(steps, context.toolset.tools) if context.model.profile("planner").is_small else steps
+    )
+
+
+def briefed(brief: Brief, abilities: Sequence[Ability], answer: str = "") -> e.Briefed:
+    named = (ability for ability in abilities if ability.name in brief.abilities)
+    labels = [ability.label or Phrase.verbatim(ability.name) for ability in named]
+    return e.Briefed(brief=brief, labels=labels, answer=answer)
+
+
+def brief_schema(abilities: Sequence[Ability]) -> Schema:
+    return {"anyOf": [schema_of(Brief, _among(abilities))]}
+
+
+def _among(abilities: Sequence[Ability]) -> dict[str, Schema]:
+    names = [ability.name for ability in abilities]
+    return {"abilities": {"items": TEXT | {"enum": names}, "maxItems": len(names)}}
+
+
+async def _brief_alone(context: RunContext) -> None:
+    """A small model cannot write a brief and a plan at once. Without one, the defaults hold."""
+    run, abilities = context.run, context.toolset.available
+    if run.brief:
         return
+    earlier = run.recalled.exchanges if run.recalled else []
+    brief = await context.model.ask(
+        Brief,
+        "brief",
+        role="planner",
+        max_tokens=120,
+        narrow=_among(abilities),
+        abilities=abilities,
+        previous=clip(earlier[-1].goal, 60) if earlier else "",
+    )
+    if not isinstance(brief, Failure):
+        context.journal.record(briefed(brief, abilities))
+    elif brief.error:
+        raise brief.error
 
-    begun = 0  # steps of the reply so far; it is parsed only when there is one more
 
-    def on_text(text: str) -> None:
-        nonlocal begun
-        begun, before = text.count('"title"'), begun
-        if begun > before and with_actions and not (run.start.review or run.messages):
-            for action in ready_actions(text)[:max_steps]:
+async def _fixed_plan(context: RunContext) -> list[PlanStep] | None:
+    """Return the plan that an ability writes for a small model, if one does."""
+    for ability in context.toolset.needed_by(context.run):
+        with suppress(ToolError):  # its calls are on record, and the planner is asked next
+            if ability.small_plan and (given := await ability.small_plan(context.for_tool())):
+                steps = plan_steps(ProposedPlan.model_validate(given).steps)
+                if not _faults(context, steps):
+                    return steps
+    return None
+
+
+async def _ask_planner(
+    context: RunContext, with_actions: bool, start_early: Callable[[Action], None]
+) -> list[PlanStep] | None:
+    run, journal, limit = context.run, context.journal, context.limits.room_for_steps()
+    abilities = context.toolset.needed_by(run)
+    with_brief = not context.model.profile("planner").is_small
+
+    def on_partial(fields: dict[str, Any]) -> None:
+        if isinstance(answer := fields.get("answer"), str) and not fields.get("steps"):
+            journal.draft(answer)
+        elif with_actions and not (run.start.review or run.messages):
+            for action in _ready_actions(fields.get("steps"))[:limit]:
                 start_early(action)
 
-    faults = ""
-    for _ in range(ATTEMPTS):
-        build = partial(_request, run, toolset, max_steps, with_actions, faults)
-        reply = await model.complete("planner", build, on_text=on_text)
-        if (steps := read_steps(None if reply.cut else read_json(reply.text))) is None:
-            faults = "It was no JSON object with a short list of steps."
-        elif found := plan_faults(steps, toolset.tools, max_steps):
-            faults = clip(" ".join(fault.en for fault in found), 300)
-        else:
-            steps = free_of_forecasts(run, steps)
-            journal.record(e.PlanMade(by="planner", reason=MADE.say(language), steps=steps))
-            return
-    whole = PlanStep(id="s1", title=clip(" ".join(run.goal.split()), 100))
-    journal.record(e.PlanMade(by="fallback", reason=FELL_BACK.say(language), steps=[whole]))
-
-
-def _request(
-    run: Run, toolset: Toolset, limit: int, with_actions: bool, faults: str, budget: int
-) -> Request:
-    system, user = prompt(
+    plan = await context.model.ask(
+        ProposedPlan,
         "planner",
-        run,
-        toolset=toolset,
-        evidence=pack(run, conversation_evidence(run), budget // 2),
+        role="planner",
+        max_tokens=TOKENS_A_STEP * (limit + 2) + 3 * tokens(run.goal) * with_brief,
+        narrow={
+            "brief": brief_schema(abilities) if with_brief else None,
+            "steps": steps_schema(tools_of(abilities) if with_actions else [], limit),
+            "answer": {} if with_brief else None,
+        },
+        check=lambda plan: _faults(context, as_steps(context, plan.steps)),
+        on_partial=on_partial,
+        evidence=lambda budget: pack(run, conversation_evidence(run), budget // 2),
+        examples=[_shown(x, with_actions) for ability in abilities for x in ability.examples],
         with_actions=with_actions,
+        with_brief=with_brief,
         limit=limit,
-        faults=faults,
     )
-    schema = object_schema({"steps": steps_schema(toolset.offered if with_actions else [], limit)})
-    return Request(system, [UserText(user)], schema=schema, max_tokens=TOKENS_A_STEP * (limit + 2))
+    if isinstance(plan, Failure):
+        journal.draft("")
+        if plan.error:
+            raise plan.error
+        return None
+    if plan.brief and with_brief:
+        is_chat = plan.brief.kind == "chat" and not plan.steps
+        journal.record(briefed(plan.brief, abilities, plan.answer or "" if is_chat else ""))
+    return as_steps(context, plan.steps)
+
+
+def _faults(context: RunContext, steps: Sequence[PlanStep]) -> list[str]:
+    found = plan_faults(steps, context.toolset.tools, context.limits.room_for_steps())
+    return [fault.en for fault in found]
+
+
+def _shown(example: Example, with_actions: bool) -> Example:
+    """Without actions, a step that lists things has to name them in its `find`."""
+    if with_actions:
+        return example
+    lists = [step["for_each"] for step in example.steps]
+    steps = [
+        step | {"action": None, "find": step["find"] or [ITEM] * (step["id"] in lists)}
+        for step in example.steps
+    ]
+    return Example(example.question, steps)
+
+
+def _ready_actions(written: object) -> list[Action]:
+    """Return the actions that need nothing else, of the steps that are written to their end."""
+    try:
+        plan = ProposedPlan.model_validate(written[:-1] if isinstance(written, list) else [])
+    except ValidationError:  # the whole reply is checked when it has come
+        return []
+    return [
+        step.action
+        for step in plan_steps(plan.steps)
+        if step.action and not (step.depends_on or step.for_each or step.action.references([ITEM]))
+    ]

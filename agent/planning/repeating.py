@@ -29,6 +29,9 @@ def plan_to_repeat(run: Run) -> list[PlanStep]:
         for step in steps
         if step.id not in gone
     ]
+    # What no reader noted the first time could not be compared.
+    unread = {s.id for s in run.planned if s.status == "done" and not (s.readings or s.children)}
+    kept = [s.model_copy(update={"find": []}) if s.id in unread else s for s in kept]
     if not kept:
         raise PlainError(NOTHING_TO_REPEAT)
     return kept
@@ -42,7 +45,7 @@ def _calls_as_steps(run: Run) -> list[PlanStep]:
     return [
         PlanStep(
             id=call.id,
-            title=call.label.say(run.start.language),
+            title=call.label.say(run.language),
             action=call.action,
             find=call.find,
             for_each=[call.item] if call.item else None,

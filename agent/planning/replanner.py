@@ -1,24 +1,21 @@
-"""Revising the plan: when nothing is left to run, a step failed, or the user spoke."""
+"""Revising the plan: when a step failed, the user spoke, or the answer's writer needs more."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
-from agent.context.journal import Journal
-from agent.context.model import LimitExceeded, RunModel
-from agent.context.toolset import Toolset
+from pydantic import BaseModel, model_validator
+
+from agent.context.model import Failure, LimitExceeded
+from agent.context.run_context import RunContext
+from agent.context.toolset import tools_of
 from agent.evidence.groups import conversation_evidence, step_evidence
 from agent.evidence.packing import pack
-from agent.models.contract import ModelError, Request, UserText
-from agent.models.lenient_json import read_json
-from agent.models.schema import TEXT, object_schema
 from agent.planning.binding import bind, ruled_out
 from agent.planning.merging import Merged, does_the_same, merge, used_ids
-from agent.planning.parsing import read_steps
-from agent.planning.planner import ATTEMPTS, TOKENS_A_STEP
-from agent.planning.schema import steps_schema
-from agent.prompts import prompt
+from agent.planning.planner import TOKENS_A_STEP, as_steps, brief_schema, briefed
+from agent.planning.proposals import ProposedStep, steps_schema
 from agent.records import events as e
+from agent.records.brief import Brief
 from agent.records.decisions import CALLED_OFF, NEEDS_APPROVAL, own_steps
 from agent.records.diff import diff_plans
 from agent.records.plan import PlanStep, fresh_id
@@ -43,6 +40,22 @@ STEPS_SPENT = Phrase(
 )
 
 
+class Revision(BaseModel):
+    """Deciding comes before listing: asked for a list, a small model always finds more to do."""
+
+    reason: str = ""
+    finished: bool = False  # no pending step is needed
+    stop: list[str] | None = None  # running steps that the user no longer wants
+    brief: Brief | None = None
+    steps: list[ProposedStep] | None = None  # None leaves the pending ones as they are
+
+    @model_validator(mode="after")
+    def _decides(self) -> "Revision":
+        if self.steps is None and "finished" not in self.model_fields_set:
+            raise ValueError('give "finished" or "steps"')
+        return self
+
+
 @dataclass(frozen=True)
 class Decision:
     """What the replanner decided, and the limits that cut it short."""
@@ -51,39 +64,41 @@ class Decision:
     merged: Merged | None = None  # None leaves the plan as it is
     limits: list[Phrase] = field(default_factory=list)
     ended: Sequence[str] = ()  # steps that had begun, and that the user no longer wants
+    brief: Brief | None = None
 
 
 def unreviewed(run: Run) -> list[Step]:
     return [step for step in run.planned if step.settled and step.id not in run.considered]
 
 
-def replanning_is_due(run: Run, at_the_end: bool) -> bool:
-    """`at_the_end` has a plan reviewed once it has run, even if nothing failed."""
-    if run.unheard or run.more_needed is not None:
+def replanning_is_due(run: Run) -> bool:
+    if run.pending_messages or run.more_needed:
         return True
     unseen = [] if run.start.refreshes else unreviewed(run)
-    all_settled = all(step.settled for step in run.planned)
-    failed = [s for s in unseen if s.status == "failed" and not _sought_twice(run, s)]
-    return bool(failed or (at_the_end and unseen and all_settled))
+    return any(step.status == "failed" and not _is_last_try(run, step) for step in unseen)
 
 
-def _sought_twice(run: Run, step: Step) -> bool:
-    """Whether the step read in vain, and was itself added because another had."""
+def _is_last_try(run: Run, step: Step) -> bool:
+    """Whether the writer added it, and will see it fail; or it read in vain, as had another."""
     born = next(r for r in run.revisions if any(other.id == step.id for other in r.steps))
     if not (step.readings and isinstance(born, e.PlanRevised) and born.by == "replanner"):
-        return False
+        return born.by == "writer"
     seen = (run.steps[id_] for id_ in born.considered if id_ in run.steps)
     return any(other.status == "failed" and other.readings for other in seen)
 
 
-async def replan(
-    journal: Journal, model: RunModel, toolset: Toolset, limits: Limits, with_actions: bool
-) -> None:
-    """Ask the replanner once, and record that the plan was revised or kept."""
-    run = journal.run
+async def replan(context: RunContext, with_actions: bool) -> None:
+    """Record that the plan was revised or kept. Steps that the writer named take no model call."""
+    run, journal = context.run, context.journal
     considered = [step.id for step in run.planned if step.settled]
-    said, heard = run.unheard, len(run.messages)
-    decision = await _decide(run, model, toolset, limits, with_actions, said)
+    said, messages_seen = run.pending_messages, len(run.messages)
+    author: e.Author = "user" if said else "replanner"
+    if not said and (revision := _as_the_writer_asks(context)):
+        author, decision = "writer", _decision(context, revision, said)
+    else:
+        decision = await _ask_replanner(context, with_actions, said)
+    if decision.brief and decision.brief != run.brief:
+        journal.record(briefed(decision.brief, context.toolset.available))
     considered = [id_ for id_ in considered if id_ in run.steps and run.steps[id_].settled]
     steps, to_run = run.plan, []
     if decision.merged:
@@ -91,16 +106,18 @@ async def replan(
     revived = [s.id for s in to_run if s.id in run.steps and run.steps[s.id].settled]
     journal.record(*(e.LimitReached(reason=limit) for limit in decision.limits))
     if not (said or revived or diff_plans(run.plan, steps)):
-        journal.record(e.PlanKept(reason=decision.reason, considered=considered, heard=heard))
+        journal.record(
+            e.PlanKept(reason=decision.reason, considered=considered, messages_seen=messages_seen)
+        )
         return
-    quoted = YOU_SAID.fill(said=" / ".join(said), reason=decision.reason).say(run.start.language)
+    quoted = YOU_SAID.fill(said=" / ".join(said), reason=decision.reason).say(run.language)
     revised = e.PlanRevised(
-        by="user" if said else "replanner",
+        by=author,
         reason=quoted if said else decision.reason,
         steps=steps,
         revived=revived,
         considered=considered,
-        heard=heard,
+        messages_seen=messages_seen,
     )
     held = [
         e.StepSkipped(step_id=step.id, cause="user", reason=NEEDS_APPROVAL)
@@ -116,49 +133,88 @@ async def replan(
     journal.record(revised, *held, *ended)
 
 
-async def _decide(
-    run: Run,
-    model: RunModel,
-    toolset: Toolset,
-    limits: Limits,
-    with_actions: bool,
-    said: Sequence[str],
-) -> Decision:
-    language, for_user = run.start.language, bool(said)
-    faults = ""
-    for _ in range(ATTEMPTS):
-        try:
-            build = partial(_request, run, toolset, limits, with_actions, faults)
-            reply = await model.complete("replanner", build)
-        except (ModelError, LimitExceeded) as error:
-            if isinstance(error, ModelError) and error.kind == "setting":
-                raise
-            return _undecided(run, error.phrase, for_user)
-        value = None if reply.cut else read_json(reply.text)
-        fields = value if isinstance(value, dict) else {}
-        reason = clip(" ".join(str(fields.get("reason") or "").split()), 300)
-        reason = reason or NO_REASON.say(language)
-        finished = fields.get("finished")
-        proposed = [] if finished is True else read_steps(value, used_ids(run))
-        if (proposed is None and finished is False) or (proposed == [] and run.in_review):
-            return Decision(reason, ended=_ended(run, fields, None) if for_user else ())
-        if proposed is None:
-            break
-        ended = _ended(run, fields, proposed) if for_user else []
-        proposed, remarks = bind(run, proposed, said)
-        reason = " ".join([reason, *(remark.say(language) for remark in remarks)])
-        merged = merge(run, proposed)
-        found = shape_faults([*merged.kept, *merged.to_run])
-        found += list_faults([*merged.kept, *merged.to_run], toolset.tools)
-        if not (found := found + action_faults(merged.to_run, toolset.tools)):
-            return replace(_within_limits(run, limits, reason, merged, for_user), ended=ended)
-        faults = clip(" ".join(fault.en for fault in found), 300)
-    return _undecided(run, UNUSABLE, for_user)
+def _as_the_writer_asks(context: RunContext) -> Revision | None:
+    """Return the revision that adds the writer's steps, if it named any and they are sound."""
+    if not (more := context.run.more_needed) or not more.steps:
+        return None
+    revision = Revision.model_validate(more.model_dump(include={"reason", "steps"}))
+    return None if _faults(context, revision, []) else revision
 
 
-def _ended(run: Run, reply: Mapping[str, object], listed: Sequence[PlanStep] | None) -> list[str]:
-    """Return the steps that it names, and those that a stop cut short and that it leaves out."""
-    named = given if isinstance(given := reply.get("stop"), list) else []
+async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence[str]) -> Decision:
+    run, limits, toolset = context.run, context.limits, context.toolset
+    # The user's words may turn the job into another, so every ability is on offer again.
+    abilities = toolset.available if said else toolset.needed_by(run)
+    running = [step.id for step in run.planned if step.status == "running" and said]
+    steps = steps_schema(tools_of(abilities) if with_actions else [], limits.max_plan_steps, True)
+
+    def evidence(budget: int) -> str:
+        groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.planned)]
+        return pack(run, groups, budget * 2 // 3)
+
+    try:
+        revision = await context.model.ask(
+            Revision,
+            "replanner",
+            role="replanner",
+            max_tokens=TOKENS_A_STEP * (limits.max_plan_steps + 2),
+            narrow={
+                "stop": {"anyOf": [{"type": "array", "items": {"enum": running}}]}
+                if running
+                else None,
+                "brief": brief_schema(abilities) if said else None,
+                "steps": {"anyOf": [steps, {"type": "null"}]},
+            },
+            check=lambda revision: _faults(context, revision, said),
+            evidence=evidence,
+            abilities=abilities,
+            with_actions=with_actions,
+            next_id=fresh_id(used_ids(run)),
+            room=limits.room_for_steps(sum(step.status != "pending" for step in run.planned)),
+            running=running,
+            own=sorted(own_steps(run) & {step.id for step in run.planned if not step.settled}),
+        )
+    except LimitExceeded as limit:
+        return _undecided(run, limit.phrase, bool(said))
+    if isinstance(revision, Failure):
+        return _undecided(run, revision.reason if revision.error else UNUSABLE, bool(said))
+    return replace(_decision(context, revision, said), brief=revision.brief if said else None)
+
+
+def _proposed(context: RunContext, revision: Revision) -> list[PlanStep] | None:
+    """Return the steps that should still run, or None if they stand as they are."""
+    listed = [] if revision.finished else revision.steps
+    if listed is None or (not listed and context.run.in_review):
+        return None
+    return as_steps(context, listed, used_ids(context.run))
+
+
+def _faults(context: RunContext, revision: Revision, said: Sequence[str]) -> list[str]:
+    if (proposed := _proposed(context, revision)) is None:
+        return []
+    merged, tools = (
+        merge(context.run, bind(context.run, proposed, said).steps),
+        context.toolset.tools,
+    )
+    plan = [*merged.kept, *merged.to_run]
+    faults = [*shape_faults(plan), *list_faults(plan, tools), *action_faults(merged.to_run, tools)]
+    return [fault.en for fault in faults]
+
+
+def _decision(context: RunContext, revision: Revision, said: Sequence[str]) -> Decision:
+    run, proposed = context.run, _proposed(context, revision)
+    reason = clip(" ".join(revision.reason.split()), 300) or NO_REASON.say(run.language)
+    ended = _ended(run, revision.stop or [], proposed) if said else []
+    if proposed is None:
+        return Decision(reason, ended=ended)
+    proposed, remarks = bind(run, proposed, said)
+    reason = " ".join([reason, *(remark.say(run.language) for remark in remarks)])
+    decision = _within_limits(run, context.limits, reason, merge(run, proposed), bool(said))
+    return replace(decision, ended=ended)
+
+
+def _ended(run: Run, named: Sequence[str], listed: Sequence[PlanStep] | None) -> list[str]:
+    """Return the steps that are named, and those that a stop cut short and that are left out."""
     ended = [step.id for step in run.planned if step.id in named]
     if listed is not None:
         cut_short = (s for s in run.planned if s.status == "pending" and s.started)
@@ -173,11 +229,11 @@ def _ended(run: Run, reply: Mapping[str, object], listed: Sequence[PlanStep] | N
 def _undecided(run: Run, why: Phrase, for_user: bool) -> Decision:
     """Keep the plan, but open its waiting steps if the user spoke: only open steps read that."""
     if not for_user or run.in_review:
-        return Decision(why.say(run.start.language))
+        return Decision(why.say(run.language))
     waiting = [step for step in run.planned if not (step.started or step.settled)]
     opened = [step.plan.model_copy(update={"action": None}) for step in waiting]
     kept = [step.plan for step in run.planned if step.started or step.settled]
-    return Decision(why.say(run.start.language), Merged(kept, opened))
+    return Decision(why.say(run.language), Merged(kept, opened))
 
 
 def _within_limits(
@@ -193,34 +249,3 @@ def _within_limits(
         limit = STEPS_SPENT.fill(plan=limits.max_plan_steps, run=limits.max_run_steps)
         return Decision(reason, fitting if sound else None, [limit])
     return Decision(reason, merged)
-
-
-def _request(
-    run: Run, toolset: Toolset, limits: Limits, with_actions: bool, faults: str, budget: int
-) -> Request:
-    groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.planned)]
-    begun = sum(step.status != "pending" for step in run.planned)
-    running = [step.id for step in run.planned if step.status == "running" and run.unheard]
-    system, user = prompt(
-        "replanner",
-        run,
-        toolset=toolset,
-        evidence=pack(run, groups, budget * 2 // 3),
-        with_actions=with_actions,
-        next_id=fresh_id(used_ids(run)),
-        room=limits.room_for_steps(begun),
-        faults=faults,
-        running=running,
-        own=sorted(own_steps(run) & {step.id for step in run.planned if not step.settled}),
-    )
-    steps = steps_schema(
-        toolset.offered if with_actions else [], limits.max_plan_steps, revising=True
-    )
-    room = TOKENS_A_STEP * (limits.max_plan_steps + 2)
-    # Deciding comes before listing: asked for a list, a small model always finds more to do.
-    stop = {"stop": {"type": "array", "items": {"enum": running}}} if running else {}
-    finish = object_schema({"reason": TEXT, "finished": {"const": True}, **stop}, *stop)
-    listing = {"reason": TEXT, "finished": {"const": False}, **stop, "steps": steps}
-    go_on = object_schema(listing, "steps", *stop)
-    schema = {"type": "object", "anyOf": [finish, go_on]}
-    return Request(system, [UserText(user)], schema=schema, max_tokens=room)

@@ -127,9 +127,14 @@ def _effects(command: Command, run: Run) -> list[e.Event] | None:
                 return [e.WebAllowed()]
         case EditPlan():
             if run.in_review and command.steps != run.plan:
-                reason = EDITED.say(run.start.language)
+                reason = EDITED.say(run.language)
                 return [
-                    e.PlanRevised(by="user", reason=reason, steps=command.steps, heard=run.heard)
+                    e.PlanRevised(
+                        by="user",
+                        reason=reason,
+                        steps=command.steps,
+                        messages_seen=run.messages_seen,
+                    )
                 ]
         case DraftPlan():
             if run.in_review:

@@ -45,7 +45,7 @@ def is_the_same(step: PlanStep, other: PlanStep) -> bool:
 
 def is_edit(before: Revision, revision: Revision) -> bool:
     """Whether the user made it in the editor, rather than by saying something."""
-    return revision.by == "user" and revision.heard == before.heard
+    return revision.by == "user" and revision.messages_seen == before.messages_seen
 
 
 def removals(run: Run) -> list[Removal]:
@@ -57,6 +57,14 @@ def removals(run: Run) -> list[Removal]:
         return any(map(removal.covers, later)) or any(is_the_same(removal.step, s) for s in wanted)
 
     return [removal for removal in (*_dropped(run), *_skipped(run)) if not is_back(removal)]
+
+
+def ruled_out_titles(run: Run) -> list[str]:
+    """What the user has just spoken of is open again, and their words say which way."""
+    banned = (
+        r for r in removals(run) if r.how != "reworded" and not r.is_named_in(run.pending_messages)
+    )
+    return list(dict.fromkeys(removal.step.worded() for removal in banned))
 
 
 def own_steps(run: Run) -> set[str]:
@@ -126,7 +134,7 @@ def _dropped(run: Run) -> Iterator[Removal]:
             if is_edit(before, revision):
                 yield replace(removal, how="reworded") if step.id in now else removal
             elif step.id not in now and removal.is_named_in(
-                run.messages[before.heard : revision.heard]
+                run.messages[before.messages_seen : revision.messages_seen]
             ):
                 yield replace(removal, how="said")  # otherwise the model merely forgot it
 

@@ -1,20 +1,22 @@
-"""Everything that can happen in a run. These are stored: add to them, never change them."""
+"""Everything that can happen in a run. These are stored: a renamed field needs upgrading.py."""
 
 from datetime import UTC, date, datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, TypeAdapter
 
+from agent.records.brief import Brief
 from agent.records.claims import Claim
 from agent.records.findings import Conflict, Finding
 from agent.records.plan import Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
+from agent.records.upgrading import upgraded
 from language.phrase import Language, Phrase
 from tools.contract import Attachment, Depth, DocumentKind, Extent, Question, Unit, WrittenFile
 
 Mode = Literal["plan-execute", "plan-solve", "react", "check"]
 Role = Literal["planner", "replanner", "executor", "answer", "checker"]
-Author = Literal["planner", "replanner", "user", "fallback"]
+Author = Literal["planner", "replanner", "writer", "user", "fallback"]
 SkipCause = Literal["user", "dependency", "limit"]
 PassageRef = tuple[int, int]  # a source's id, and the index of one of its passages
 
@@ -59,20 +61,16 @@ class ConversationRecalled(BaseEvent, frozen=True):
 
     type: Literal["conversation_recalled"] = "conversation_recalled"
     exchanges: list[Exchange] = []
-    findings: list[PassageRef] = []  # the stored name of `passages`
+    passages: list[PassageRef] = []
     attachments: list[Attachment] = []
     has_read_files: bool = False
-    noted: list[Finding] = []
+    findings: list[Finding] = []
     table_items: list[str] = []  # the rows of the last table
     item_heading: str = ""  # and the name of its first column
     relevant: list[int] = []  # the places of the exchanges that bear on this goal, best first
-    relevant_items: list[str] = []  # and those items of `noted` that do
+    relevant_items: list[str] = []  # and those items of `findings` that do
     is_private: bool = False
     web_allowed: bool = False
-
-    @property
-    def passages(self) -> list[PassageRef]:
-        return self.findings
 
 
 class RunResumed(BaseEvent, frozen=True):
@@ -106,7 +104,7 @@ class Delayed(BaseEvent, frozen=True):
     queued: bool = False
 
 
-class Noted(BaseEvent, frozen=True):
+class NoteAdded(BaseEvent, frozen=True):
     type: Literal["noted"] = "noted"
     note: Phrase
 
@@ -117,9 +115,18 @@ class ModelCalled(BaseEvent, frozen=True):
     model: str
     step_id: str | None = None
     seconds: float
-    spend: RequestUsage = RequestUsage(cost=0)
+    usage: RequestUsage = RequestUsage(cost=0)
     thinking: str = ""
     fault: Phrase | None = None
+
+
+class Briefed(BaseEvent, frozen=True):
+    """Comes before the first plan, and again if the user's words change it."""
+
+    type: Literal["briefed"] = "briefed"
+    brief: Brief
+    labels: list[Phrase] = []  # of the abilities that it names
+    answer: str = ""  # to a chat, which needs no further call
 
 
 class PlanMade(BaseEvent, frozen=True):
@@ -127,7 +134,7 @@ class PlanMade(BaseEvent, frozen=True):
     by: Author
     reason: str
     steps: list[PlanStep]
-    heard: int = 0  # how many of the user's messages the author had seen
+    messages_seen: int = 0  # how many of the user's messages the author had seen
 
 
 class PlanRevised(BaseEvent, frozen=True):
@@ -137,21 +144,22 @@ class PlanRevised(BaseEvent, frozen=True):
     steps: list[PlanStep]  # the whole plan, finished steps included
     revived: list[str] = []  # skipped steps that get another chance
     considered: list[str] = []  # the settled steps that the author had seen
-    heard: int = 0
+    messages_seen: int = 0
 
 
 class PlanKept(BaseEvent, frozen=True):
     type: Literal["plan_kept"] = "plan_kept"
     reason: str
     considered: list[str]
-    heard: int
+    messages_seen: int
 
 
 class MoreNeeded(BaseEvent, frozen=True):
-    """Asked for the answer, the model asked for a further step, so the replanner has its turn."""
+    """The answer's writer found that there is not enough yet."""
 
     type: Literal["more_needed"] = "more_needed"
     reason: str
+    steps: list[PlanStep] = []  # that it wants added; with none, the replanner works them out
 
 
 class PlanDrafted(BaseEvent, frozen=True):
@@ -184,7 +192,7 @@ class TurnTaken(BaseEvent, frozen=True):
     type: Literal["turn_taken"] = "turn_taken"
     step_id: str
     reply: Reply
-    heard: int
+    messages_seen: int
     shown: list[PassageRef] = []  # in the prompt that it replied to
 
 
@@ -213,7 +221,7 @@ class SourceRead(BaseEvent, frozen=True):
     headings: list[tuple[str, ...] | None] = []  # above each passage, where they are known
 
 
-class Stretch(BaseModel, frozen=True):
+class Span(BaseModel, frozen=True):
     """Some pages, rows or characters, which count as read once a model has seen these passages."""
 
     extent: Extent
@@ -224,24 +232,15 @@ class ToolFinished(BaseEvent, frozen=True):
     type: Literal["tool_finished"] = "tool_finished"
     call_id: str
     text: str = ""
-    findings: list[PassageRef] = []  # the stored name of `passages`
+    passages: list[PassageRef] = []  # that it read, best first
     items: list[str] = []  # what it lists, for a for_each
     files: list[WrittenFile] = []
-    attachment: Attachment | None = None
-    more_attachments: list[Attachment] = []
+    attachments: list[Attachment] = []
     trace: list[Phrase] = []
     caveat: Phrase | None = None
-    stretches: list[Stretch] = []
+    spans: list[Span] = []
     is_prose: bool = False
-
-    @property
-    def passages(self) -> list[PassageRef]:
-        """Those that it read, best first."""
-        return self.findings
-
-    @property
-    def attachments(self) -> list[Attachment]:
-        return [self.attachment, *self.more_attachments] if self.attachment else []
+    answer: str = ""
 
 
 class ToolFailed(BaseEvent, frozen=True):
@@ -250,6 +249,7 @@ class ToolFailed(BaseEvent, frozen=True):
     reason: Phrase
     attachment: Attachment | None = None
     misused: bool = False  # the call itself was malformed, so the tool never ran
+    refused: bool = False  # it was not allowed to reach outside
     withdrawn: bool = False  # the user spoke before it ran, and the model is to choose again
 
     @property
@@ -376,8 +376,9 @@ Event = Annotated[
     | WebAllowed
     | RunImported
     | Delayed
-    | Noted
+    | NoteAdded
     | ModelCalled
+    | Briefed
     | PlanMade
     | PlanRevised
     | PlanKept
@@ -407,4 +408,4 @@ Event = Annotated[
     | AnswerGiven,
     Field(discriminator="type"),
 ]
-EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, BeforeValidator(upgraded)])

@@ -62,14 +62,16 @@ def _apply(run: Run, event: e.Event) -> None:
             run.approved_plan = [] if event.refreshes else event.plan or []
         case e.Delayed():
             pass
-        case e.Noted():
+        case e.NoteAdded():
             run.notes.append(event.note)
         case e.ModelCalled():
-            run.usage.add(event.spend)
-            run.allowance.usage.add(event.spend)
-            run.allowance.dearest_call = max(run.allowance.dearest_call, event.spend.cost or 0)
+            run.usage.add(event.usage)
+            run.allowance.usage.add(event.usage)
+            run.allowance.dearest_call = max(run.allowance.dearest_call, event.usage.cost or 0)
             if event.step_id in run.steps:
-                run.steps[event.step_id].usage.add(event.spend)
+                run.steps[event.step_id].usage.add(event.usage)
+        case e.Briefed():
+            run.briefed = event
         case e.PlanMade():
             _adopt_plan(run, event)
         case e.PlanRevised():
@@ -77,13 +79,13 @@ def _apply(run: Run, event: e.Event) -> None:
             for step_id in event.revived:
                 _reset(run, step_id)
             run.considered |= set(event.considered) - set(event.revived)
-            run.allowance.revisions += event.by == "replanner"
+            run.allowance.revisions += event.by in ("replanner", "writer")
             run.more_needed = None
         case e.PlanKept():
             run.considered |= set(event.considered)
-            run.heard, run.more_needed = event.heard, None
+            run.messages_seen, run.more_needed = event.messages_seen, None
         case e.MoreNeeded():
-            run.more_needed = event.reason
+            run.more_needed = event
         case e.PlanDrafted():
             run.plan_draft = None if event.steps == run.plan else event.steps
         case e.PlanApproved():
@@ -95,7 +97,7 @@ def _apply(run: Run, event: e.Event) -> None:
         case e.StepExpanded():
             _expand(run, run.steps[event.step_id], event)
         case e.TurnTaken():
-            run.steps[event.step_id].turns.append(Turn(event.reply, event.heard))
+            run.steps[event.step_id].turns.append(Turn(event.reply, event.messages_seen))
             run.steps[event.step_id].after_files = run.has_read_files
         case e.ToolCalled():
             step = run.steps[event.step_id]
@@ -194,7 +196,7 @@ def _adopt_plan(run: Run, revision: e.PlanMade | e.PlanRevised) -> None:
             step.plan, step.after_files = plan, run.has_read_files
     _put_in_order(run, planned)
     run.revisions.append(revision)
-    run.heard, run.plan_draft = revision.heard, None
+    run.messages_seen, run.plan_draft = revision.messages_seen, None
 
 
 def _put_in_order(run: Run, planned: Sequence[Step]) -> None:

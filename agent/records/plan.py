@@ -12,8 +12,6 @@ from agent.records.findings import by_name
 UNKNOWN = "…"  # what people see of a reference that is not filled yet
 ITEM = "item"  # {item} stands for each item of a for_each
 TABLE = "table"  # as a for_each: the rows of the conversation's last table
-SEARCH = "web_search"
-QUERIES = ("query_table", "make_chart")
 
 _REFERENCE = re.compile(r"(?<!\$)\{\{?([\w-]+)(?:\.(\w[\w ]*))?\}?\}")
 _OWNER = re.compile(r"(?: (?:of|for|in|at) )?\{[\w. ]+\}(?:['’]s|的)?")  # as in "price of {item}"
@@ -44,11 +42,16 @@ class Action(BaseModel, frozen=True):
         names = (name for name, _ in _REFERENCE.findall(self.arguments_text))
         return list(dict.fromkeys(n for n in names if n in step_ids or is_usual_id(n)))
 
-    def filled(self, values: Mapping[str, str]) -> "Action":
-        if self.tool in QUERIES:  # a name such as O'Brien must not end the text that it is put in
-            values = {name: value.replace("'", "''") for name, value in values.items()}
-        arguments = _map_strings(self.arguments, lambda text: _filled(text, values))
-        return Action(tool=self.tool, arguments=arguments)
+    def filled(self, values: Mapping[str, str], lists: Mapping[str, list[str]] = {}) -> "Action":
+        """A reference that is a list's whole element gives way to all of its values in `lists`."""
+        spread = {f"{{{name}}}": all_of_them for name, all_of_them in lists.items()}
+
+        def fill(value: JsonValue) -> Any:
+            if not isinstance(value, list):
+                return _map_strings(value, lambda text: _filled(text, values))
+            return [one for item in value for one in spread.get(str(item)) or [fill(item)]]
+
+        return Action(tool=self.tool, arguments={k: fill(v) for k, v in self.arguments.items()})
 
     def with_texts(self, change: Callable[[str], str]) -> "Action":
         return Action(tool=self.tool, arguments=_map_strings(self.arguments, change))

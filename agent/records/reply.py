@@ -23,5 +23,9 @@ class Reply(BaseModel, frozen=True):
     thinking: str = ""
     calls: Sequence[ToolCall] = ()
     cut: bool = False  # the model ran out of room, so the text is not whole
-    spend: RequestUsage = RequestUsage()
+    usage: RequestUsage = RequestUsage()
     echo: dict[str, JsonValue] = {}  # provider fields that must go back with this message
+
+    @property
+    def has_words(self) -> bool:
+        return any(map(str.isalnum, self.text))

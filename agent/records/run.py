@@ -9,10 +9,12 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from agent.records import events as e
+from agent.records.brief import Brief
 from agent.records.findings import Finding, name_key
 from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
 from agent.records.wording import FOR_EACH, SOME_DONE, answer_with_gaps
+from language.locales import primary_language
 from language.markdown.headings import with_headings
 from language.markdown.marks import marks_in
 from language.phrase import Language, Phrase
@@ -99,7 +101,7 @@ class Call:
 @dataclass
 class Turn:
     reply: Reply
-    heard: int
+    messages_seen: int
     calls: list[Call] = field(default_factory=list)
 
 
@@ -182,9 +184,10 @@ class Run:
     revisions: list[e.PlanMade | e.PlanRevised] = field(default_factory=list)
     sources: dict[int, Source] = field(default_factory=dict)
     messages: list[str] = field(default_factory=list)  # what the user said while it ran
-    heard: int = 0  # how many of them the plan takes into account
+    messages_seen: int = 0  # how many of them the plan takes into account
     considered: set[str] = field(default_factory=set)  # settled steps the replanner has seen
-    more_needed: str | None = None  # what the answer lacked, until the replanner has seen it
+    briefed: e.Briefed | None = None  # the latest
+    more_needed: e.MoreNeeded | None = None  # until the plan has been revised for it
     judged: dict[object, Finding] = field(default_factory=dict)  # by key
     plan_draft: list[PlanStep] | None = None
     approved: bool = False
@@ -212,13 +215,25 @@ class Run:
         return self.start.mode
 
     @property
+    def brief(self) -> Brief | None:
+        """None where no planner has read the question: in `react`, or with a given plan."""
+        return self.briefed.brief if self.briefed else None
+
+    @property
+    def language(self) -> Language:
+        """That of the words which code adds. Without a brief, the question's script decides."""
+        if not (self.brief and self.brief.language):
+            return self.start.language
+        return "zh" if primary_language(self.brief.language) == "zh" else "en"
+
+    @property
     def today(self) -> date:
         """The date now, in the user's time zone."""
         return datetime.now(ZoneInfo(self.start.timezone)).date()
 
     @property
     def answer(self) -> str:
-        return answer_with_gaps(self.result, self.start.language) if self.result else ""
+        return answer_with_gaps(self.result, self.language) if self.result else ""
 
     @property
     def ended(self) -> bool:
@@ -261,7 +276,7 @@ class Run:
     def inherited_findings(self) -> list[Finding]:
         """Those of earlier turns, but for any that this run has looked up afresh."""
         fresh = {finding.key[:2] for finding in self.findings if finding.item}
-        noted = self.recalled.noted if self.recalled else []
+        noted = self.recalled.findings if self.recalled else []
         return self._with_verdicts(f for f in noted if f.key[:2] not in fresh)
 
     @property
@@ -280,8 +295,8 @@ class Run:
         return self.start.review and not self.approved and bool(self.revisions and self.steps)
 
     @property
-    def unheard(self) -> list[str]:
-        return self.messages[self.heard :]
+    def pending_messages(self) -> list[str]:
+        return self.messages[self.messages_seen :]
 
     @property
     def asking(self) -> list[Call]:

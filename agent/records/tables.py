@@ -88,7 +88,7 @@ def _lists(run: Run, step: Step) -> Iterator[Table]:
             if f.field == field
         ]
         if len(rows) >= LISTED_FROM:
-            yield Table(field, PASSAGE_HEADING.say(run.start.language), [field], rows, True)
+            yield Table(field, PASSAGE_HEADING.say(run.language), [field], rows, True)
 
 
 def _parts(run: Run) -> Iterator[_Part]:
@@ -132,13 +132,13 @@ def _table(run: Run, parts: list[_Part], known: dict[tuple[str, str], list[Findi
         )
         for key, item in items.items()
     ]
-    heading = ITEM_HEADING.say(run.start.language)
+    heading = ITEM_HEADING.say(run.language)
     if source.plan.find and listed.keys() & items.keys():
         heading = source.plan.find[0]
     elif first.plan.for_each == TABLE and run.recalled:
         heading = run.recalled.item_heading or heading
     names = list(fields.values())
-    return Table(wording.listed(names).say(run.start.language), heading, names, rows)
+    return Table(wording.listed(names).say(run.language), heading, names, rows)
 
 
 def _cell(run: Run, findings: list[Finding]) -> Cell | None:

@@ -3,18 +3,18 @@
 import asyncio
 import logging
 from contextlib import aclosing
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from agent.context.concurrency import all_of, first_of
-from agent.context.earlier import earlier_tools
+from agent.context.earlier import earlier_turns
 from agent.context.journal import Journal
 from agent.context.model import RunModel
+from agent.context.run_context import RunContext
 from agent.context.toolset import Toolset
 from agent.evidence.recall import recall
 from agent.executing.calls import ToolCaller
-from agent.modes.contract import RunContext
+from agent.modes.contract import RunParts
 from agent.modes.lifecycle import run_until_idle
 from agent.modes.registry import MODES
 from agent.records import events as e
@@ -148,8 +148,6 @@ class Driver:
         history = History(self._database, self._job.owner)
         conversation = await self._database.patiently(history.conversation, run.conversation_id)
         numbers = await self._database.patiently(self._numbers, run)
-        if conversation.no_web:
-            settings = replace(settings, mcp_servers=())
         if run.recalled is None:
             latest = await self._database.patiently(self._latest, history, run)
             recalled = await asyncio.to_thread(
@@ -160,23 +158,28 @@ class Driver:
             journal.record(*known)
         workspace = workspace_of(self._database, conversation.id, conversation.folder, patient=True)
         plugins, whole = self._plugins, MODES[run.mode].keeps_whole_sources
+        plugins = plugins._replace(abilities=[*plugins.abilities, *earlier_turns(run)])
         async with (
             services.models(settings) as models,
-            services.toolset(settings, workspace, plugins, whole, self._database) as toolset,
+            services.toolset(
+                settings,
+                workspace,
+                plugins,
+                models["executor"].profile,
+                whole,
+                conversation.no_web,
+                self._database,
+            ) as toolset,
         ):
-            journal.record(*(e.Noted(note=n) for n in toolset.missing if n not in run.notes))
-            toolset.add(earlier_tools(run.recalled.exchanges if run.recalled else []))
+            journal.record(*(e.NoteAdded(note=n) for n in toolset.missing if n not in run.notes))
             await _look_at_files(journal, toolset)
-            if conversation.no_web:
-                toolset.keep_off_the_web()
-            limits, ranker = settings.limits.at(run.start.depth), plugins.ranker
-            model = RunModel(models, journal, limits, partial(self._before_call, journal, toolset))
-            caller = ToolCaller(journal, toolset, ranker, model.evidence_tokens, whole, numbers)
-            own_judge = ModelJudge(partial(model.complete, "checker"))
-            judge = (plugins.judge or own_judge) if settings.check else None
-            context = RunContext(journal, model, toolset, caller, ranker, judge, limits)
-            async with aclosing(caller):
-                await run_until_idle(context)
+            limits = settings.limits.at(run.start.depth)
+            before_call = partial(self._before_call, journal, toolset)
+            model = RunModel(models, journal, limits, toolset, before_call)
+            context = RunContext(journal, model, toolset, plugins.ranker, limits)
+            judge = (plugins.judge or ModelJudge(model)) if settings.check else None
+            async with aclosing(ToolCaller(context, whole, numbers)) as caller:
+                await run_until_idle(RunParts(context, caller, judge))
 
     def _latest(self, history: History, run: Run) -> list[Run]:
         """Return the last question's run, and each "Check again" since, oldest first."""
@@ -222,8 +225,8 @@ class Driver:
 async def _look_at_files(journal: Journal, toolset: Toolset) -> None:
     """A file's name and first rows reach a prompt without any tool having read it."""
     run = journal.run
-    await toolset.refresh_files(run)
-    if not run.is_private and set(toolset.names) - {file.name for file in run.files}:
+    await toolset.refresh(run)
+    if not run.is_private and set(toolset.file_names) - {file.name for file in run.files}:
         journal.record(e.FilesSeen())
-    if run.is_private and toolset.tables and not run.has_read_files:
+    if run.is_private and any(a.data for a in toolset.available) and not run.has_read_files:
         journal.record(e.FilesSeen(with_text=True))

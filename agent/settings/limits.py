@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from agent.models.profile import BUILTIN_PROFILE, DEFAULT_PROFILE
+from agent.models.profile import USUAL_EVIDENCE
 from language.phrase import Phrase, PlainError
 from tools.contract import Depth
 
@@ -81,7 +81,7 @@ class Limits(Numbers):
     max_seconds: float = Field(600, gt=0)
     model_seconds: float | None = Field(None, gt=0)  # None follows the model's profile
     max_cost: float | None = Field(None, gt=0)
-    evidence_tokens: int = Field(DEFAULT_PROFILE.evidence_tokens, gt=0)
+    evidence_tokens: int = Field(USUAL_EVIDENCE, gt=0)  # unless it is set, the profile decides
     max_message_characters: int = Field(20_000, gt=0)
     max_upload_mb: float = Field(20, gt=0)
     max_page_mb: float = Field(5, gt=0)
@@ -137,4 +137,4 @@ class Hosting(Numbers):
     keep_days: float = Field(30, gt=0)
 
 
-BUILTIN_DEFAULTS = {"max_seconds": 1800, "evidence_tokens": BUILTIN_PROFILE.evidence_tokens}
+BUILTIN_DEFAULTS = {"max_seconds": 1800}

@@ -1,25 +1,22 @@
 """The default judge: a model that copies the deciding quote, and then gives its verdict."""
 
-import re
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Literal
 
-from agent.context.model import RequestBuilder
-from agent.evidence.packing import as_data
-from agent.models.contract import Request, UserText
-from agent.models.lenient_json import read_json
-from agent.models.schema import TEXT, object_schema
-from agent.prompts import render
-from agent.records.reply import Reply
+from pydantic import BaseModel
+
+from agent.context.model import Failure, RunModel
+from agent.models.shapes import TEXT, Keyed, object_schema
 from agent.verifying.contract import Case, Excerpt, Judgement
+from language.phrase import PlainError
+from language.quoting import as_data
 from language.tokens import clip, tokens
 
 QUOTE_TOKENS = 250  # room in the reply for each quote and verdict
 
-# A small model does better with the everyday words. Others may answer in ours.
-_WORDS = {
+# A small model does better with the everyday words.
+_VERDICTS: dict[str, Literal["supported", "contradicted", "not_stated", "no_fact"]] = {
     "true": "supported",
     "false": "contradicted",
     "unknown": "not_stated",
@@ -27,46 +24,51 @@ _WORDS = {
 }
 
 
+class Judged(BaseModel):
+    quote: str | None = ""
+    verdict: str | bool = ""
+
+    @property
+    def judgement(self) -> Judgement | None:
+        word = str(self.verdict).strip().lower()
+        known = (ours for said, ours in _VERDICTS.items() if word in (said, ours))
+        return next((Judgement(verdict, self.quote or "") for verdict in known), None)
+
+
 class ModelJudge:
-    def __init__(self, complete: Callable[[RequestBuilder], Awaitable[Reply]]) -> None:
-        self._complete = complete
+    def __init__(self, model: RunModel) -> None:
+        self._model = model
 
     async def __call__(self, cases: Sequence[Case]) -> list[Judgement | None]:
-        reply = await self._complete(partial(_request, cases))
-        given = read_json(reply.text)
-        if isinstance(given, dict) and "verdict" in given:
-            given = [given]
-        if isinstance(given, list):  # in order, which only tells which is which if all are there
-            given = {str(n): v for n, v in enumerate(given, 1)} if len(given) == len(cases) else {}
-        by_number = given if isinstance(given, dict) else {}
-        return [_judgement(by_number.get(str(number))) for number in range(1, len(cases) + 1)]
+        statements = [clip(case.statement, 600).replace("<", "‹") for case in cases]
 
+        def shown(budget: int) -> list[dict[str, str]]:
+            return [
+                {
+                    "source": _source(case.excerpts, budget // len(cases)) if budget else "",
+                    "statement": statement,
+                    "context": clip(case.context, 40).replace("<", "‹"),
+                }
+                for case, statement in zip(cases, statements, strict=True)
+            ]
 
-def _judgement(given: Any) -> Judgement | None:
-    if not isinstance(given, dict):
-        return None
-    word = re.sub(r"[ -]", "_", str(given.get("verdict")).strip().lower())
-    verdict: Any = _WORDS.get(word, word)
-    return Judgement(verdict, str(given.get("quote") or "")) if verdict in _WORDS.values() else None
-
-
-def _request(cases: Sequence[Case], budget: int) -> Request:
-    shown = [
-        {
-            "source": _source(case.excerpts, budget // len(cases)) if budget else "",
-            "statement": clip(case.statement, 600).replace("<", "‹"),
-            "context": clip(case.context, 40).replace("<", "‹"),
+        # In a batch, a small model loses track of a statement unless it writes it out by its quote.
+        echoes = len(cases) > 1 and self._model.profile("checker").is_small
+        verdict = {"verdict": TEXT | {"enum": list(_VERDICTS)}}
+        shapes = {
+            str(number): object_schema(
+                {"quote": TEXT} | ({"statement": {"const": statement}} if echoes else {}) | verdict
+            )
+            for number, statement in enumerate(statements, 1)
         }
-        for case in cases
-    ]
-    system, user = render("judge", cases=shown)
-    # In a batch, a small model loses track of a statement unless it writes it out by its quote.
-    echoes = [{"statement": {"const": case["statement"]}} if cases[1:] else {} for case in shown]
-    verdict = {"verdict": TEXT | {"enum": list(_WORDS)}}
-    shapes = (object_schema({"quote": TEXT} | echo | verdict) for echo in echoes)
-    schema = object_schema({str(number): shape for number, shape in enumerate(shapes, 1)})
-    room = sum(QUOTE_TOKENS + tokens(case["statement"]) for case in shown)
-    return Request(system, [UserText(user)], schema=schema, max_tokens=room)
+        room = sum(QUOTE_TOKENS + tokens(statement) for statement in statements)
+        reply = await self._model.ask(
+            Keyed[Judged], "judge", role="checker", max_tokens=room, narrow=shapes, cases=shown
+        )
+        if isinstance(reply, Failure) and reply.error:
+            raise PlainError(reply.reason)
+        judged = {} if isinstance(reply, Failure) else reply.root
+        return [judged[number].judgement if number in judged else None for number in shapes]
 
 
 def _source(excerpts: Sequence[Excerpt], room: int) -> str:

@@ -63,7 +63,7 @@ async def _judge(
         async def complete(build):
             wanted, context = settings.limits.evidence_tokens, model.profile.context_tokens
             reply = await model.complete(build(evidence_budget(build(0), wanted, context)))
-            print(reply.spend, reply.text, file=sys.stderr)
+            print(reply.usage, reply.text, file=sys.stderr)
             return reply
 
         async def judge(answer: list[Item]) -> None:

@@ -43,7 +43,7 @@ def skipped_in(text):
 def forgetful_replanner(prompt):
     """It obeys only the newest correction, and wants back all else that is not in the plan."""
     unwanted = skipped_in(prompt.text) if "still needs" not in prompt.text else []
-    unheard = unwanted[len(unwanted) - forgetful_replanner.unheard() :]
+    unheard = unwanted[len(unwanted) - forgetful_replanner.pending_messages() :]
     first = int(re.search(r"ids from s(\d+)", prompt.text)[1])
     listed = {name: id_ for id_, name in re.findall(r"Step (\w+) .*: Fetch (\w+)", prompt.text)}
     steps = [
@@ -81,7 +81,7 @@ class Chat(RuleBasedStateMachine):
 
         self.tools = [fetch]
         self.engine = Engine(parse_settings(world.values), self.tools)
-        forgetful_replanner.unheard = lambda: len(self.run.unheard)
+        forgetful_replanner.pending_messages = lambda: len(self.run.pending_messages)
         steps = [job(name, after=after) for name, after in JOBS.items()]
         world.script(
             planner=plan(*steps, step("ask", "Ask the day", "ask_user", **QUESTION)),

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from agent.account import Ask
 from agent.planning.editing import reworded
 from agent.records import commands as c
 from agent.records.fold import fold
@@ -291,8 +292,8 @@ def test_a_file_attached_mid_run_can_be_read(world):
     )
     slow = world.hold_search("ferry")
     run = world.until(world.start(mode="react"), lambda run: run.asking)
-    world.account.add_files(run.conversation_id, [("booking.txt", b"Cabin 12")])
-    world.account.send(run.id, c.Respond(call_id="c1", text="See the file"))
+    booking = [("booking.txt", b"Cabin 12")]
+    world.account.say(Ask("See the file", conversation_id=run.conversation_id, uploads=booking))
     world.until(run.id, lambda run: run.added)
     slow.open()
     world.account.wait(run.id)

@@ -79,7 +79,7 @@ def test_the_users_own_step_stays_unless_they_speak_of_it(world, in_review, word
     world.account.send(in_review.id, c.Approve())
     slow.await_arrival()
     world.account.send(in_review.id, c.Steer(text=words))
-    world.until(in_review.id, lambda run: run.heard)
+    world.until(in_review.id, lambda run: run.messages_seen)
     slow.open()
     assert statuses(world.account.wait(in_review.id)).get("Plan a picnic") == status
 
@@ -267,7 +267,7 @@ def test_a_step_that_the_model_merely_forgot_may_come_back(world):
     run_id = world.start()
     slow.await_arrival()
     world.account.send(run_id, c.Steer(text="Also add the river"))
-    world.until(run_id, lambda run: run.heard)
+    world.until(run_id, lambda run: run.messages_seen)
     slow.open()
     assert statuses(world.account.wait(run_id))["Look up museum"] == "done"
 

@@ -4,9 +4,7 @@ import re
 
 import pytest
 
-from agent.answering.length import asked_length, count_words
-from agent.records.events import RunStarted
-from agent.records.run import Run
+from agent.answering.length import count_words
 from agent.settings.typed import parse_settings, visitor_settings
 from tests.support.harbours import harbour, serve
 from tests.support.loopback import Loopback, Response, json_response
@@ -14,7 +12,9 @@ from tests.support.script import finding, plan, search
 from tests.support.web import Page
 
 BRIEFING = "Write a 600-word briefing on two harbours"
-PLAN = plan(finding(search("s1", "Brill"), "fee"), finding(search("s2", "Corve"), "depth"))
+PLAN = plan(
+    finding(search("s1", "Brill"), "fee"), finding(search("s2", "Corve"), "depth"), words=600
+)
 OUTLINE = {"sections": [{"title": "Fees", "steps": ["s1"]}, {"title": "Depths", "steps": ["s2"]}]}
 
 
@@ -51,7 +51,7 @@ def test_a_short_section_is_written_again_and_a_short_report_says_why(world, dee
 
 
 def test_a_quick_answer_that_falls_short_says_so_too(world):
-    world.script(planner=plan(search("s1", "ferry")))
+    world.script(planner=plan(search("s1", "ferry"), words=600))
     assert "Choose deep research" in world.ask(BRIEFING).answer
     assert "Write about 600 words" in world.last_prompt.text
 
@@ -107,22 +107,6 @@ def test_depth_reads_further_down_and_follows_a_link(world, deep):
     assert [finding.value for finding in run.findings] == ["9 euros"]
 
 
-@pytest.mark.parametrize(
-    ("goal", "length"),
-    [
-        ("A 1,500-word briefing on tides", (1500, False)),
-        ("Explain tides in under 100 words", (100, True)),
-        ("写一篇两千字的报告", (2000, False)),
-        ("请用300字以内介绍邵阳", (300, True)),
-        ("Sum up this 3000-word essay", None),
-        ("What are the 100 words that I should learn first?", None),
-        ("Write the 1,500-word briefing", (1500, False)),
-        ("Say it in more than 1,000 words", (1000, False)),
-        ("Say it in 200 words or less", (200, True)),
-        ("Is a 3,000-word essay too long?", None),
-        ("1024字节是多少", None),
-    ],
-)
-def test_the_length_is_that_of_the_answer_and_not_of_something_else(goal, length):
-    run = Run("id", RunStarted(goal=goal, mode="react", language="en", timezone="UTC"))
-    assert asked_length(run) == length
+def test_without_a_brief_the_outline_says_what_length_was_asked_for(deep):
+    run = deep(planner=plan(*PLAN["steps"]), outline=OUTLINE | {"words": 800})
+    assert 760 < count_words(run.answer) < 840

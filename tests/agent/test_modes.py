@@ -18,7 +18,6 @@ from tests.support.script import (
     plan,
     revision,
     role_of,
-    script,
     search,
     searching,
     step,
@@ -51,13 +50,6 @@ def test_every_request_carries_the_date_in_the_users_zone(world, mode):
     world.ask(RIVER, mode, timezone="Pacific/Kiritimati")
     today = datetime.now(ZoneInfo("Pacific/Kiritimati"))
     assert all(f"Today is {today:%A %Y-%m-%d}" in prompt.text for prompt in world.model.prompts)
-
-
-def test_a_chinese_question_asks_for_a_chinese_answer(world):
-    world.script(planner=plan(), answer="你好！")
-    world.ask("你好")
-    assert "Write in Chinese" in world.prompts("answer")[0].text
-    assert world.prompts("planner")[0].text.endswith("可以用英文搜索。")
 
 
 def test_six_direct_steps_run_together_and_cost_no_model_call(world):
@@ -171,7 +163,7 @@ def test_steps_that_need_a_failed_one_are_skipped_and_owned_up_to(world):
     assert statuses(run) == {"s1": "failed", "s2": "skipped", "s3": "skipped", "s4": "done"}
     assert run.status == "partial"
     assert "Find the timetable" in run.answer.partition("Could not find out")[2]
-    assert "Find the timetable" in world.prompts("answer")[0].text.partition("Not found out")[2]
+    assert "Find the timetable" in world.prompts("answer")[0].text.partition("went wrong")[2]
 
 
 def test_a_failure_that_a_revision_makes_good_leaves_no_gap(world):
@@ -233,10 +225,12 @@ def test_the_calls_of_one_react_turn_run_together(world):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_small_talk_gets_a_direct_reply(world, mode):
-    world.script(planner=plan(), answer="Hello there!", react="Hello there!")
+    world.script(
+        planner=plan(kind="chat") | {"answer": "Hello there!"}, react="Hello there!<chat/>"
+    )
     run = world.ask("hi", mode)
     assert (run.status, run.answer, report(run)["steps"]) == ("answered", "Hello there!", [])
-    assert len(world.model.prompts) <= 2
+    assert len(world.model.prompts) == 1
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -256,11 +250,10 @@ def test_when_nothing_was_read_the_answer_cites_nothing_and_says_so(world, mode)
 
 def test_the_planner_and_replanner_may_be_other_models(world):
     world.set(PLAINPLAN_PLANNER_MODEL="big", PLAINPLAN_REPLANNER_MODEL="medium")
-    world.script(**river_story())
+    world.script(planner=plan(search("s1", "xyzzy")))
     world.ask(RIVER)
     assert [p.body["model"] for p in world.model.prompts if role_of(p) != "judge"] == [
         "big",
-        "scripted",
         "medium",
         "scripted",
     ]
@@ -277,28 +270,6 @@ def test_the_thorough_check_rewrites_a_flagged_answer_once(world):
     assert [claim.verdict for claim in thorough.result.claims] == ["supported"]
     [prompt] = world.prompts("recheck")
     assert "- The ferry to Gull Island costs 19 euros" in prompt.text
-
-
-def test_the_answers_call_may_ask_for_a_further_step_and_that_is_never_shown(world):
-    more = revision("The fare is missing.", search("s2", "ferry"))
-
-    def reply(prompt):
-        if role_of(prompt) == "answer" and "14 euros" not in prompt.text:
-            return "**MORE:** the fare"
-        return more if role_of(prompt) == "replanner" else usual(prompt)
-
-    usual, world.model.script = script(planner=plan(search("s1", "museum"))), reply
-    run = world.ask()
-    assert world.roles()[:4] == ["planner", "answer", "replanner", "answer"]
-    assert "still needs: the fare" in world.prompts("replanner")[0].text
-    assert (run.answer, len(run.revisions)) == ("Here is the answer.", 2)
-
-
-def test_a_replanner_with_a_model_of_its_own_always_reviews(world):
-    world.set(PLAINPLAN_REPLANNER_MODEL="wise")
-    world.script(planner=plan(search("s1", "museum")))
-    world.ask()
-    assert world.roles()[:3] == ["planner", "replanner", "answer"]
 
 
 @pytest.mark.parametrize("review", [False, True])

@@ -128,18 +128,11 @@ def test_one_page_under_two_addresses_is_one_source_fetched_once(world):
     assert sum(request.path.startswith("/page/") for request in world.web.received) == 1
 
 
-@pytest.mark.parametrize(
-    ("question", "marked"),
-    [
-        ("What does the ferry cost now?", True),
-        ("明天的渡轮", True),
-        ("Who built the ferry?", False),
-    ],
-)
-def test_an_old_source_is_marked_for_a_question_about_now(world, question, marked):
+@pytest.mark.parametrize("marked", [True, False])
+def test_an_old_source_is_marked_for_a_question_about_now(world, marked):
     published = date(date.today().year - 4, 1, 1)
     world.web.search = lambda query: [Page("Fares", "The ferry costs 14 euros.", published)]
-    world.script(planner=plan(search("s1", "ferry")))
-    run = world.ask(question)
+    world.script(planner=plan(search("s1", "ferry"), is_about_now=marked))
+    run = world.ask()
     warning = age_warning(run, run.sources[1])
     assert (warning and warning.en) == ("from 2022-01-01, 4 years old" if marked else None)

@@ -31,7 +31,7 @@ def test_a_whole_run_keeps_each_providers_rules(world, name, mode):
 
 
 def test_thinking_shows_in_the_trace_and_never_in_the_answer(world):
-    world.script(planner=plan(), answer="<think>They said hello.</think>Hello!")
+    world.script(planner=plan(kind="chat"), answer="<think>They said hello.</think>Hello!")
     run = world.ask("hi")
     assert run.answer == "Hello!"
     assert [e.thinking for e in run.events if e.type == "model_called"][-1] == "They said hello."

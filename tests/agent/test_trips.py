@@ -11,7 +11,7 @@ from tests.support import shaoyang
 from tests.support.loopback import Response
 from tests.support.model_server import Say
 from tests.support.places import shaoyang_trip
-from tests.support.script import finding, plan, search, step, turns
+from tests.support.script import brief, finding, plan, search, step, turns
 from tests.support.world import World
 from tools.trips.trip import ITINERARY
 
@@ -43,29 +43,28 @@ def follow_up(world, run, message):
 
 
 def small_model(world, change=None, **request):
-    def planner(prompt):
-        return change if "changes to a trip" in prompt.text else REQUEST | request
-
     def reader(prompt):
         quotes = ((name, re.search(rf"(?m)^{name}.{{8,}}?。", prompt.text)) for name in SIGHTS)
         return {"景点": [{"value": name, "quote": quote[0]} for name, quote in quotes if quote]}
 
     world.set(PLAINPLAN_EVIDENCE_TOKENS=2000, PLAINPLAN_CHECK="off")
-    world.script(planner=planner, read=reader, checkup={"places": ["崀山", "北塔", "故宫"]})
+    world.script(
+        brief=brief(language="zh", abilities=["trips"]),
+        planner=lambda prompt: change if "changes to a trip" in prompt.text else REQUEST | request,
+        read=reader,
+        checkup={"places": ["崀山", "北塔", "故宫"]},
+    )
 
 
 def test_a_small_model_only_names_the_places_and_code_does_the_rest(world):
     small_model(world)
     run = world.ask(shaoyang.REQUEST)
     [trip] = ITINERARY.read(run.attachments)
-    assert (run.status, trip.checks.problems, len(world.roles())) == ("answered", [], 3)
+    assert (run.status, trip.checks.problems, len(world.roles())) == ("answered", [], 4)
     assert {item.title for item in trip.items if item.kind == "sight"} == {"崀山", "北塔"}
     assert (trip.budget, [need.zh for need in trip.needs]) == (None, ["与父母同行"])
-    noted = {(f.item, f.field): f for f in run.findings}
-    assert noted["崀山", "游览时长"].quote == "建议游览4小时。"
-    assert noted["邵阳市博物馆", "停止入场"].quote.startswith(
-        "开放时间：9:00-17:00（16:00停止入馆）"
-    )
+    [peak] = [item for item in trip.items if item.title == "崀山"]
+    assert (peak.is_open, peak.end - peak.start) == ("yes", timedelta(hours=4))
 
 
 def test_above_a_small_models_trip_the_sources_speak_of_the_sights(world):
@@ -78,8 +77,8 @@ def test_above_a_small_models_trip_the_sources_speak_of_the_sights(world):
     assert "unsupported" not in {claim.verdict for claim in run.result.claims}
 
 
-@pytest.mark.parametrize("who", [["我", "父母"], ["I", "my parents"], ["我", "父亲", "母亲"]])
-def test_parents_are_two_people_whatever_a_small_model_counts(world, who):
+@pytest.mark.parametrize("who", [["I", "mother", "father"], ["我", "父亲", "母亲"]])
+def test_everyone_who_is_named_goes_whatever_a_small_model_counts(world, who):
     small_model(world, who=who, travellers=2)
     [trip] = ITINERARY.read(world.ask(shaoyang.REQUEST).attachments)
     assert trip.travellers == 3
@@ -87,7 +86,9 @@ def test_parents_are_two_people_whatever_a_small_model_counts(world, who):
 
 @pytest.mark.parametrize("budget", [1500, 4500])
 def test_a_small_model_that_rewords_the_request_still_gets_the_users_trip(world, budget):
-    small_model(world, destination="湖南省邵阳市", when="2020-01-01", budget=budget)
+    small_model(
+        world, destination="湖南省邵阳市", when="2020-01-01", budget=budget, per_person=True
+    )
     run = world.ask("后天我和父母从广州去邵阳玩两天，人均预算1500元")
     [trip] = ITINERARY.read(run.attachments)
     assert (trip.region, (trip.days[0].date - run.today).days, trip.budget) == ("邵阳", 2, 4500)
@@ -111,20 +112,24 @@ def test_a_small_model_changes_the_trip_and_every_mark_has_its_source(world):
 
 def test_a_question_that_only_sounds_like_a_trip_goes_to_the_usual_planner(world):
     world.set(PLAINPLAN_EVIDENCE_TOKENS=2000)
-    world.script(planner=[{"is_trip": False}, plan()])
+    world.script(brief=brief(abilities=["trips"]), planner=[{"is_trip": False}, plan()])
     assert world.ask("Does a trip to the Moon take three days?").status == "answered"
-    assert world.roles()[:2] == ["planner", "planner"]
+    assert world.roles()[:3] == ["brief", "planner", "planner"]
 
 
-def test_a_model_is_told_of_trips_only_where_there_is_one(world):
+@pytest.mark.parametrize("abilities", [["web"], ["web", "trips"]])
+def test_later_prompts_speak_of_trips_only_if_the_brief_does(world, abilities):
+    world.script(planner=plan(step("s1", "Think"), abilities=abilities), step="Done.")
+    world.ask("A weekend in Paris")
+    assert "plan_trip(" in world.prompts("planner")[0].text
+    later = str([prompt.body for prompt in world.model.prompts[1:]])
+    assert ("trip" in later) == ("trips" in abilities)
+
+
+def test_once_there_is_a_trip_any_message_may_change_it(world):
     world.script(planner=plan(step("s1", "Make it", "make_itinerary", **shaoyang_trip(SOON))))
-    follow_up(world, world.ask("Which river flows through Pellmouth?"), "Cheaper, please")
-    world.ask(shaoyang.REQUEST)
-    other, later, trip = (prompt.text for prompt in world.prompts("planner"))
-    assert not re.search("plan_trip|change_trip|停止入场", other)
-    assert "change_trip(" in later
-    assert "plan_trip(" in trip
-    assert "开放时间、停止入场、门票、优惠、预约、游览时长" in trip
+    follow_up(world, world.ask(shaoyang.REQUEST), "Cheaper, please")
+    assert ["change_trip(" in prompt.text for prompt in world.prompts("planner")] == [False, True]
 
 
 def test_two_itineraries_in_one_answer_are_both_shown(world):
@@ -172,13 +177,14 @@ def test_a_larger_model_notes_the_hours_and_the_trip_comes_with_the_services_dow
     world.script(
         planner=plan(look_up, weather, lay_out),
         read={"开放时间": [{"value": "9:00-17:00", "quote": quote}]},
+        answer="Here it is.<missing></missing>",
     )
     world.places.respond = lambda request: Response(status=503)
     run = world.ask("邵阳一日游")
     [made] = ITINERARY.read(run.attachments)
     assert [item.is_open for item in made.items if item.kind == "sight"] == ["yes"]
     assert "map service was down" in run_markdown(run, "en")
-    assert [gap.what.en for gap in run.result.gaps] == ["Weather"]
+    assert (run.status, "天气服务没有给出" in run.answer) == ("answered", True)
 
 
 def test_a_small_model_changes_the_one_of_two_trips_that_is_named(world):

@@ -195,7 +195,7 @@ def test_a_follow_up_on_an_imported_run_reaches_no_run_that_it_names(world):
     world.script(planner=plan())
     export = json.loads(to_json(first.wait(first.start(Ask("Thanks", conversation_id=chat)))))
     export["events"] = [event for event in export["events"] if event["type"] != "source_read"]
-    next(e for e in export["events"] if e["type"] == "conversation_recalled")["findings"] = []
+    next(e for e in export["events"] if e["type"] == "conversation_recalled")["passages"] = []
     imported = second.keep(from_json(json.dumps(export).encode()))
     run = second.wait(second.start(Ask("And the ferry?", conversation_id=imported)))
     assert (run.status, run.sources) == ("answered", {})

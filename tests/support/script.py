@@ -8,7 +8,9 @@ from tests.support.web import terms
 ROLES = {
     "You are the planner": "planner",
     "You are the replanner": "replanner",
-    "You check whether notes": "next_hop",
+    "You say what a message asks": "brief",
+    "You check whether notes": "enough",
+    "You review the evidence": "review",
     "You fill in blanks": "link",
     "You take notes": "read",
     "You outline a report": "outline",
@@ -36,15 +38,17 @@ def script(**by_role):
     """
     by_role = {"replanner": FINISH, "answer": "Here is the answer.", "checkup": "OK"} | by_role
     by_role.setdefault("read", noting)
-    by_role.setdefault("next_hop", {"noted": True})
+    by_role.setdefault("enough", {"noted": True})
+    by_role.setdefault("review", "Ready.")
+    by_role.setdefault("brief", brief())
     by_role.setdefault("judge", judging(by_shared_words))
     queues = {role: list(replies) for role, replies in by_role.items() if type(replies) is list}
 
     def reply(prompt):
         role = role_of(prompt)
         review = queues["replanner"][0] if "replanner" in queues else by_role["replanner"]
-        if role == "answer" and "MORE:" in prompt.messages[0]["content"] and review != FINISH:
-            return "MORE: another look"
+        if role in ("answer", "review") and "revise_plan" in str(prompt.body) and review != FINISH:
+            return Say(calls=[("revise_plan", {"need": "another look"})])
         if role in queues:
             chosen = queues[role].pop(0) if len(queues[role]) > 1 else queues[role][0]
         else:
@@ -115,8 +119,14 @@ def finding(step, *names, for_each=None):
     return step | {"find": list(names), "for_each": for_each}
 
 
-def plan(*steps):
-    return {"steps": list(steps)}
+def brief(**fields):
+    return {"kind": "question", "abilities": ["web"]} | fields
+
+
+def plan(*steps, **understood):
+    return (
+        {"brief": brief(**understood), "steps": list(steps)} if understood else {"steps": [*steps]}
+    )
 
 
 def revision(reason, *steps):

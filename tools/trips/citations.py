@@ -14,7 +14,7 @@ from tools.trips import guide
 from tools.trips.hours import said_of
 from tools.trips.mentions import sentences
 from tools.trips.timetable import SERVICE
-from tools.trips.trip import Doubt, Item, Quote, Trip, known_cost
+from tools.trips.trip import CitedText, Doubt, Item, Trip, known_cost
 
 _NO_TIMETABLE = re.compile(
     r"[包打开租驾骑]车|自驾|步行|网约车|地铁|公交|\b(?:taxi|cab|car|drive|walk|metro|subway)\b",
@@ -92,7 +92,7 @@ def _is_stated(claim: Doubt, item: Item, trip: Trip, context: ToolContext) -> bo
     )
 
 
-def _cited(item: Item, trip: Trip, context: ToolContext) -> Sequence[Quote]:
+def _cited(item: Item, trip: Trip, context: ToolContext) -> Sequence[CitedText]:
     """The sentences of its source, but for those about another sight or another train."""
     if item.source is None or item.source not in context.sources:
         return []
@@ -100,7 +100,7 @@ def _cited(item: Item, trip: Trip, context: ToolContext) -> Sequence[Quote]:
         return [quote for quote in said_of(item, trip, context) if quote.source == item.source]
     own = set(SERVICE.findall(item.title))
     return [
-        Quote(text=text, source=item.source)
+        CitedText(text=text, source=item.source)
         for text in sentences(context.sources[item.source].text)
         if not (own and (named := set(SERVICE.findall(text))) and own.isdisjoint(named))
     ]

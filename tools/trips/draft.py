@@ -69,7 +69,7 @@ Fields = Mapping[str, Any]
 
 def read_trip(arguments: Fields, context: ToolContext) -> Trip:
     """Raises a ToolError that names the unreadable values, so that one repair mends them all."""
-    reader = Reader(context)
+    reader = DraftParser(context)
     trip = reader.trip(arguments)
     if trip is None or reader.faults:
         raise ToolError(reasons(reader.faults))
@@ -102,7 +102,7 @@ def read_route(text: str) -> list[str]:
     return [part.strip() for part in _ROUTE.split(text)]
 
 
-class Reader:
+class DraftParser:
     """Collects in `faults` what it cannot read."""
 
     def __init__(self, context: ToolContext, currency: str = "", travellers: int = 1) -> None:

@@ -9,7 +9,7 @@ from tools.contract import ToolContext, ToolError
 from tools.trips import values
 from tools.trips.beds import beds_for, move_beds
 from tools.trips.clock import Clock, is_timetabled, night_before, on_day
-from tools.trips.draft import MAX_ITEMS, MAX_NEEDS, Fields, Reader, optional_text, read_day
+from tools.trips.draft import MAX_ITEMS, MAX_NEEDS, DraftParser, Fields, optional_text, read_day
 from tools.trips.hours import look_up_hours
 from tools.trips.layout import USUAL_VISIT, fill_from_sources, note_if_shortened
 from tools.trips.mentions import folded
@@ -70,7 +70,7 @@ class Editor:
         self.trip, self._context = trip, context
         self._settled = [item.model_copy() for item in trip.items]
         self._beds = self._wished_beds(set())
-        self._reader = Reader(context, trip.currency, trip.travellers)
+        self._reader = DraftParser(context, trip.currency, trip.travellers)
         self._where = Phrase.verbatim("")
         self._next = next_number(trip)
         self._pinned: set[int] = set()  # items with a time that was asked for

@@ -12,7 +12,7 @@ from language.phrase import Phrase
 from tools.trips import values
 from tools.trips.days_text import DAYS
 from tools.trips.hours_text import is_label, is_last_entry, read_hours
-from tools.trips.trip import Hours, Quote
+from tools.trips.trip import CitedText, Hours
 
 HOURS = Phrase(en="opening hours", zh="开放时间")
 LAST_ENTRY = Phrase(en="last entry", zh="停止入场")
@@ -64,15 +64,15 @@ _LENGTH = re.compile(
 _EN_COUNTS = {"an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
-class Fact(NamedTuple):
+class Detail(NamedTuple):
     field: Phrase
     value: str  # in the source's words
-    quote: Quote
+    quote: CitedText
 
 
-def facts_of(quotes: Sequence[Quote]) -> list[Fact]:
+def facts_of(quotes: Sequence[CitedText]) -> list[Detail]:
     """The first value of each field, and all that one source says of the hours."""
-    facts: list[Fact] = []
+    facts: list[Detail] = []
     for fact in _facts(quotes):
         first = next((other for other in facts if other.field == fact.field), None)
         if not first or (fact.field == HOURS and fact.quote.source == first.quote.source):
@@ -80,13 +80,13 @@ def facts_of(quotes: Sequence[Quote]) -> list[Fact]:
     return facts
 
 
-def hours_by_source(quotes: Sequence[Quote]) -> list[Hours]:
+def hours_by_source(quotes: Sequence[CitedText]) -> list[Hours]:
     sources = dict.fromkeys(quote.source for quote in quotes)
     read = (read_hours([quote for quote in quotes if quote.source == n]) for n in sources)
     return [hours for hours in read if hours]
 
 
-def ticket(quotes: Sequence[Quote], currency: str) -> tuple[Decimal, int] | None:
+def ticket(quotes: Sequence[CitedText], currency: str) -> tuple[Decimal, int] | None:
     """The full price for one, and its source."""
     for fact in (fact for fact in _facts(quotes) if fact.field == PRICE):
         is_priced = _PRICED.search(fact.value)
@@ -96,7 +96,7 @@ def ticket(quotes: Sequence[Quote], currency: str) -> tuple[Decimal, int] | None
     return None
 
 
-def is_free(quotes: Sequence[Quote]) -> bool:
+def is_free(quotes: Sequence[CitedText]) -> bool:
     return any(f.field == PRICE and not _PRICED.search(f.value) for f in _facts(quotes))
 
 
@@ -109,23 +109,23 @@ def price_in(text: str, currency: str) -> Decimal | None:
     return next((price for price in prices if price is not None), None)
 
 
-def time_needed(quotes: Sequence[Quote]) -> timedelta | None:
+def time_needed(quotes: Sequence[CitedText]) -> timedelta | None:
     return next((_length(f.value) for f in _facts(quotes) if f.field == TIME_NEEDED), None)
 
 
-def has_steps(tip: Quote) -> bool:
+def has_steps(tip: CitedText) -> bool:
     return bool(_CLIMB.search(tip.text)) and not _LEVEL.search(tip.text)
 
 
-def tips(quotes: Sequence[Quote]) -> list[Quote]:
+def tips(quotes: Sequence[CitedText]) -> list[CitedText]:
     """What is said of booking, concessions and steps."""
     said = [(f.value, f.quote) for f in facts_of(quotes) if f.field in (BOOKING, CONCESSIONS)]
     said += [(words, quote) for quote in quotes if (words := _clauses(quote, _STEPS))][:1]
-    kept = (Quote(text=values.one_line(text), source=quote.source) for text, quote in said)
+    kept = (CitedText(text=values.one_line(text), source=quote.source) for text, quote in said)
     return list(dict.fromkeys(kept))
 
 
-def _facts(quotes: Sequence[Quote]) -> Iterator[Fact]:
+def _facts(quotes: Sequence[CitedText]) -> Iterator[Detail]:
     for hours in hours_by_source(quotes):
         for quote in hours.quotes:
             parts = [part.strip() for part in re.split(r"[，；;。（）()]|, |\.$", quote.text)]
@@ -133,20 +133,20 @@ def _facts(quotes: Sequence[Quote]) -> Iterator[Fact]:
             timed = [clause for clause in _split(quote) if _OF_HOURS.search(clause)]
             usual = [c for c in timed if c not in late or re.search(r"\d ?[-–—~～至]", c)]
             if usual and not is_label(quote.text):
-                yield Fact(HOURS, _stretch(quote, usual), quote)
-            yield from (Fact(LAST_ENTRY, part, quote) for part in late)
+                yield Detail(HOURS, _stretch(quote, usual), quote)
+            yield from (Detail(LAST_ENTRY, part, quote) for part in late)
     for quote in quotes:
         for before, clause in pairwise(["", *_split(quote)]):
             is_priced = _PRICED.search(clause) and _TICKET.search(quote.text)
             is_full = not (_REDUCED.search(clause) or _EXTRA.search(clause))
             if is_full and (is_priced or _is_free_for_all(clause, before)):
-                yield Fact(PRICE, clause, quote)
+                yield Detail(PRICE, clause, quote)
             if (
                 _VISIT.search(clause)
                 and _length(clause)
                 and not re.search(r"车|提前|drive|before", clause)
             ):
-                yield Fact(TIME_NEEDED, clause, quote)
+                yield Detail(TIME_NEEDED, clause, quote)
         reduced = [
             clause
             for clause in _split(quote)
@@ -154,9 +154,9 @@ def _facts(quotes: Sequence[Quote]) -> Iterator[Fact]:
             and (_PRICED.search(clause) or re.search(r"免|半价|折|优惠|free|half|%", clause, re.I))
         ]
         if reduced:
-            yield Fact(CONCESSIONS, _stretch(quote, reduced), quote)
+            yield Detail(CONCESSIONS, _stretch(quote, reduced), quote)
         if booking := _clauses(quote, _BOOKING):
-            yield Fact(BOOKING, booking, quote)
+            yield Detail(BOOKING, booking, quote)
 
 
 def _is_free_for_all(clause: str, before: str) -> bool:
@@ -165,16 +165,16 @@ def _is_free_for_all(clause: str, before: str) -> bool:
     return bool(_FREE_ENTRY.search(clause)) and not (_NOT_ALWAYS.search(clause) or is_for_some)
 
 
-def _split(quote: Quote) -> list[str]:
+def _split(quote: CitedText) -> list[str]:
     return [clause for part in _CLAUSE.split(quote.text) if (clause := part.strip())]
 
 
-def _clauses(quote: Quote, pattern: re.Pattern[str]) -> str:
+def _clauses(quote: CitedText, pattern: re.Pattern[str]) -> str:
     found = [clause for clause in _split(quote) if pattern.search(clause)]
     return _stretch(quote, found) if found else ""
 
 
-def _stretch(quote: Quote, clauses: Sequence[str]) -> str:
+def _stretch(quote: CitedText, clauses: Sequence[str]) -> str:
     """The quote's own words, from the first of the clauses to the last."""
     text = quote.text
     return text[text.index(clauses[0]) : text.rindex(clauses[-1]) + len(clauses[-1])]

@@ -10,7 +10,7 @@ from tools.contract import ToolContext
 from tools.trips import guide, words
 from tools.trips.hours_text import read_hours
 from tools.trips.mentions import names, quotes_about
-from tools.trips.trip import Day, Fault, Hours, Item, Quote, Trip
+from tools.trips.trip import CitedText, Day, Fault, Hours, Item, Trip
 
 _BY_THE_SUN = {"dawn|sunrise": "04:00", "dusk|sunset": "22:00"}  # at their widest
 
@@ -64,12 +64,12 @@ def given_hours(text: str, last_entry: time | None) -> Hours | None:
         notation = f"24/7; {notation}"  # alone, "Mo off" would never open
     if _is_notation(notation):
         return Hours(notation=notation, last_entry=last_entry, by="model", is_exact=False)
-    read = read_hours([Quote(text=f"open {text}", source=0)])
+    read = read_hours([CitedText(text=f"open {text}", source=0)])
     update = {"by": "model", "quotes": (), "caveats": (), "is_exact": False}
     return read and read.model_copy(update=update | {"last_entry": last_entry or read.last_entry})
 
 
-def said_of(item: Item, trip: Trip, context: ToolContext) -> list[Quote]:
+def said_of(item: Item, trip: Trip, context: ToolContext) -> list[CitedText]:
     """What the sources say of a sight. A town's name would match all that is in the town."""
 
     def known_as(sight: Item) -> set[str]:
@@ -212,7 +212,7 @@ def _refusal(
     return (_TOO_LATE, {"last": last}) if last and start > last else None
 
 
-def _caveat(item: Item, day: Day) -> Quote | None:
+def _caveat(item: Item, day: Day) -> CitedText | None:
     for caveat in (caveat for hours in item.opening for caveat in hours.caveats):
         windows = _windows(caveat.days, day.date, bool(day.holiday))
         if any(opens <= item.start < closes for opens, closes in windows):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from language.times import ClockTime, find_times
 from tools.trips.closures import Closures, blanked, is_about_something_else, read_closures
 from tools.trips.days_text import DAYS, SEASON, TO, WEEK, dates_in, selector, weekdays_in
-from tools.trips.trip import Caveat, Hours, Quote
+from tools.trips.trip import Caveat, CitedText, Hours
 
 ALL_DAY = "00:00-24:00"
 MOST_OF_A_WEEK = 4
@@ -72,9 +72,9 @@ class _Reading:
     is_exact: bool = True
 
 
-def read_hours(quotes: Sequence[Quote]) -> Hours | None:
+def read_hours(quotes: Sequence[CitedText]) -> Hours | None:
     """The hours that one source's sentences about one place give, if they give any."""
-    reading, used, caveats = _Reading(), list[Quote](), list[Caveat]()
+    reading, used, caveats = _Reading(), list[CitedText](), list[Caveat]()
     for before, quote in zip([None, *quotes], quotes, strict=False):
         if not _MAY_BEAR.search(_plain(quote.text)):
             continue

@@ -9,7 +9,7 @@ from typing import Literal
 
 from language.markdown.headings import PLAIN, outline
 from tools.contract import Document, ToolContext
-from tools.trips.trip import Quote
+from tools.trips.trip import CitedText
 
 MAX_SENTENCE = 400  # characters
 HEADING = 40
@@ -79,7 +79,7 @@ def sentences(text: str) -> Iterator[str]:
 
 def quotes_about(
     own: Collection[str], others: Collection[str], context: ToolContext, cited: int | None = None
-) -> list[Quote]:
+) -> list[CitedText]:
     """What is said of the place with the `own` names: in findings first, then in the sources."""
 
     def is_own(name: str) -> bool:
@@ -93,7 +93,7 @@ def quotes_about(
         return names(text, *others) or owners == {"other"}
 
     quotes = [
-        Quote(text=text, source=finding.source)
+        CitedText(text=text, source=finding.source)
         for finding in reversed(context.findings)
         if finding.item and is_own(finding.item)
         for text in sentences(finding.quote)
@@ -104,7 +104,7 @@ def quotes_about(
         for owner, section in sections[number]:
             if owner == "own" or names(section, *own):
                 said = _about(section, own, others, owner == "own")
-                quotes += (Quote(text=text, source=number) for text in said)
+                quotes += (CitedText(text=text, source=number) for text in said)
     return list(dict.fromkeys(quotes))
 
 

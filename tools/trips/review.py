@@ -10,6 +10,7 @@ from tools.trips.checks import check_costs, check_schedule
 from tools.trips.citations import check_citations
 from tools.trips.distances import check_distances
 from tools.trips.hours import check_hours, look_up_hours
+from tools.trips.introduction import introduction
 from tools.trips.nearest import nearest_schedule, timing_faults
 from tools.trips.router import Roads
 from tools.trips.trip import ITINERARY, Trip
@@ -42,7 +43,9 @@ def review(
     if not trip.checks.problems:
         is_instead = not is_edit and replaces_an_option(trip, earlier)
         return Observation(
-            text=writing.summary(trip) + _INSTEAD * is_instead, attachment=_attached(trip)
+            text=writing.summary(trip) + _INSTEAD * is_instead,
+            attachments=[_attached(trip)],
+            answer=introduction(trip, context, is_edit),
         )
     is_a_matter_of_time = len(timing_faults(trip, roads)) == len(trip.checks.problems)
     if is_a_matter_of_time and (nearest := nearest_schedule(trip, roads)):

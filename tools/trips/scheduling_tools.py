@@ -6,7 +6,8 @@ from language.phrase import Phrase
 from tools.contract import Attachment, Observation, Tool, ToolContext, ToolError, tool
 from tools.trips import values
 from tools.trips.arguments import Changes, Integer, Number, Text, Texts
-from tools.trips.draft import MAX_DAYS, ONE_DAY, Reader, optional_text, read_day, read_list
+from tools.trips.choosing import best_of
+from tools.trips.draft import MAX_DAYS, ONE_DAY, DraftParser, optional_text, read_day, read_list
 from tools.trips.edits import Editor
 from tools.trips.layout import LOCAL_FARES, Layout, distinct_places
 from tools.trips.mentions import folded
@@ -57,20 +58,22 @@ def scheduling_tools(services: TripServices) -> list[Tool]:
         budget: Number = None,
         needs: Texts = None,
         title: Text = "",
+        candidates: Texts = None,
     ) -> Observation:
         """Lay out, check and show a trip to one town or region, after its sights, transport and
         lodging were looked up. places: the sights' names, best first. Times, prices, meals and
         nights are filled in from what was read. date: the first day, or "" if not said.
-        needs: of the party.
+        needs: of the party. candidates: further sights, to choose from.
         """
         region, length = (
             optional_text(destination),
             values.read_travellers(str(days).removesuffix("天")),
         )
-        names = distinct_places(read_list(places), region)
+        chosen = await best_of(read_list(candidates), length or 1, context)
+        names = distinct_places([*read_list(places), *chosen], region)
         if not (region and length and length <= MAX_DAYS and 0 < len(names) <= MAX_PLACES):
             raise ToolError(_WHAT_TRIP)
-        is_dated, reader = not values.is_blank(date), Reader(context)
+        is_dated, reader = not values.is_blank(date), DraftParser(context)
         first = read_day(date, context.today) if is_dated else context.today + ONE_DAY
         given = {"currency": currency, "travellers": travellers, "budget": budget, "needs": needs}
         title = optional_text(title) or _TITLE.fill(days=length, place=region).say(context.language)
@@ -113,7 +116,7 @@ def scheduling_tools(services: TripServices) -> list[Tool]:
             except ToolError as error:
                 edited.extend(filter(None, [error.attachment]))
                 raise
-            edited.extend(filter(None, [observation.attachment]))
+            edited.extend(observation.attachments)
             return observation
 
     return [plan_trip, change_trip]

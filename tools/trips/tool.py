@@ -31,6 +31,10 @@ _DOWN = Phrase(
     en="The map or weather service is not answering. Search the web for the forecast instead.",
     zh="地图或天气服务没有响应，请改用网页搜索查天气。",
 )
+_NO_FORECAST = Phrase(
+    en="The weather service gave no forecast for {place} on {day}.",
+    zh="天气服务没有给出{place} {day} 的预报。",
+)
 _FORECAST = Phrase(
     en="Forecast for {place} ({address}) on {day}: {weather}.",
     zh="{place}（{address}）{day} 的天气预报：{weather}。",
@@ -79,6 +83,7 @@ def trip_tools(services: TripServices) -> list[Tool]:
     @tool(
         en="Checking the weather: {place}, {date}",
         zh="查询天气：{place} {date}",
+        read_only=True,
         sends_to="service",
     )
     async def get_weather(
@@ -95,8 +100,8 @@ def trip_tools(services: TripServices) -> list[Tool]:
             if spot is None:
                 raise ToolError(_NO_SUCH_PLACE.fill(place=name))
             forecast = await services.weather.forecast(spot, day, context.today)
-        except ServiceDown as error:
-            raise ToolError(_DOWN) from error
+        except ServiceDown:  # no failure, which would hold up the trip that waits for it
+            return Observation(text=_DOWN.en, caveat=_NO_FORECAST.fill(place=name, day=day))
         return _weather_report(spot, day, forecast, context)
 
     @tool(en="Checking the itinerary: {title}", zh="核对行程：{title}", sends_to="service")
@@ -149,4 +154,6 @@ def _weather_report(
         text=text.say(context.language),
         kind="service",
     )
-    return Observation(documents=[document], attachment=attachment, trace=[text])
+    return Observation(
+        documents=[document], attachments=[attachment] if attachment else [], trace=[text]
+    )

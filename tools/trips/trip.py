@@ -64,7 +64,7 @@ class Forecast(BaseModel, frozen=True):
     rain_chance: float | None = None  # per cent
 
 
-class Quote(BaseModel, frozen=True):
+class CitedText(BaseModel, frozen=True):
     text: str
     source: int
 
@@ -73,7 +73,7 @@ class Caveat(BaseModel, frozen=True):
     """A sentence by which a place may be shut, but which is too unclear to refuse a visit."""
 
     days: str  # that it bears on, in OpenStreetMap's notation
-    quote: Quote
+    quote: CitedText
 
 
 class Hours(BaseModel, frozen=True):
@@ -84,7 +84,7 @@ class Hours(BaseModel, frozen=True):
     last_entries: tuple[tuple[time, time], ...] = ()  # where they differ: a closing, and its own
     last_entry_minutes: int = 0  # before closing
     by: Literal["source", "map", "model"] = "source"
-    quotes: tuple[Quote, ...] = ()
+    quotes: tuple[CitedText, ...] = ()
     caveats: tuple[Caveat, ...] = ()
     is_exact: bool = True  # if not, it can rule a visit out but cannot confirm one
 
@@ -111,7 +111,7 @@ class Item(BaseModel):
     found: list[Doubt] = []  # and what it does
     note: str = ""
     alternative: str = ""
-    tips: list[Quote] = []  # what sources say of booking, concessions and steps
+    tips: list[CitedText] = []  # what sources say of booking, concessions and steps
     hours: Hours | None = None  # as the model gave them
     opening: list[Hours] = []  # those that the visit is held to
     is_open: Literal["", "yes", "no", "unconfirmed"] = ""

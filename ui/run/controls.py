@@ -98,7 +98,7 @@ def _activity(run: Run) -> str:
     mode = MODES[run.mode]
     if mode.plans and not run.has_plan:
         return t("doing_planning")
-    if run.unheard and mode.plans:
+    if run.pending_messages and mode.plans:
         return t("doing_revising")
     unsettled = [step for step in run.steps.values() if not step.settled]
     if calls := [c for step in unsettled for c in step.calls if not (c.result or c.question)]:

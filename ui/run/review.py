@@ -13,6 +13,7 @@ from agent.records.commands import Approve, DraftPlan, plan_draft
 from agent.records.plan import PlanStep, fresh_id
 from agent.records.run import Run
 from ui.clicks import callback
+from ui.run.trace import show_brief
 from ui.strings import language, t
 from ui.text import plain, said
 from ui.visit import Visit
@@ -119,6 +120,7 @@ def show_review(visit: Visit, run: Run, steps: Steps) -> None:
     editor, limits = Editor(visit, run, steps), visit.account.settings.limits.at(run.start.depth)
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{t('review_heading')}**")
+        show_brief(run)
         st.caption(t("review_help"))
         for place in range(len(steps)):
             editor.show_row(place)

@@ -7,7 +7,7 @@ them as the user did while their labels change.
 import streamlit as st
 
 from agent.export.html import revision_html
-from agent.export.revisions import revision_cards
+from agent.export.revisions import brief_line, revision_cards
 from agent.modes.registry import MODES
 from agent.records import wording
 from agent.records.commands import Retry, Skip
@@ -47,6 +47,8 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
         title.append(t("count_revisions", count=len(run.revisions) - 1))
     with st.expander(" · ".join(title), watched, key=f"trace-{run.id}", type="compact"):
         with st.container():
+            if not reviewing:
+                show_brief(run)
             if not run.has_plan:
                 _show_calls(run, live)
             elif not reviewing:
@@ -60,6 +62,11 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
                 key, icon = f"thinking-{run.id}", ":material/psychology:"
                 row = st.expander(t("thinking"), key=key, icon=icon, type="compact")
                 row.html(thinking_html(thoughts))
+
+
+def show_brief(run: Run) -> None:
+    if run.briefed:
+        st.caption(plain(brief_line(run.briefed, language())))
 
 
 def show_revisions(run: Run) -> None:

@@ -75,7 +75,10 @@ def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest:
 
 
 def _show_messages(run: Run, queued: Sequence[Command]) -> None:
-    added, waiting = run.added, run.unheard if MODES[run.mode].plans and not run.ended else []
+    added, waiting = (
+        run.added,
+        run.pending_messages if MODES[run.mode].plans and not run.ended else [],
+    )
     facts = {c.id for c in run.asking if c.question and c.question.kind == "fact"}
     sent = [
         command.text

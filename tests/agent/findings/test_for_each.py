@@ -5,7 +5,7 @@ import pytest
 from agent.export.report import report
 from agent.export.revisions import revision_cards
 from agent.planning.editing import reworded
-from agent.planning.parsing import read_steps
+from agent.planning.proposals import ProposedPlan, plan_steps
 from agent.records import commands as c
 from agent.records.tables import tables_of
 from language.phrase import PlainError
@@ -145,5 +145,5 @@ def test_the_notes_are_searched_and_each_is_read_with_no_model_call(world):
 )
 def test_a_for_each_that_cannot_work_is_refused_with_its_reason(world, steps, message):
     with pytest.raises(PlainError) as refusal:
-        world.start(plan=read_steps(steps))
+        world.start(plan=plan_steps(ProposedPlan.model_validate(steps).steps))
     assert message in refusal.value.phrase.en

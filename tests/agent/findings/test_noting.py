@@ -1,4 +1,7 @@
-"""What a step notes, what is dropped, and what happens when something is not found."""
+"""What a step notes, what is dropped, and what happens when something is not found.
+
+The model is small, so that every step with a `find` has its reader.
+"""
 
 import re
 
@@ -32,6 +35,7 @@ OWNER_QUOTE = "The owner of Brill is Oswin."
 def brill(world):
     pages = [harbour("Brill", fee="9 euros", owner="Oswin"), harbour("Oswin", age="61")]
     serve(world, pages)
+    world.set(PLAINPLAN_CONTEXT_TOKENS=8192)
 
 
 def noted(run):
@@ -43,7 +47,7 @@ def test_a_finding_fills_a_later_step_with_no_call_and_reaches_the_answer(world)
     world.script(planner=plan(first, finding(search("s2", "{s1} {s1.fee}", title="{s1}"), "age")))
     run = world.ask()
     assert world.web.queries == ["Brill", "Oswin 9 euros"]
-    assert world.roles()[:4] == ["planner", "read", "read", "answer"]
+    assert world.roles()[:5] == ["brief", "planner", "read", "read", "answer"]
     assert "- age: 61 [2]" in world.last_prompt.text
     assert report(from_json(to_json(run).encode()))["findings"][1] == {
         "step": "s1",
@@ -77,7 +81,7 @@ def test_a_note_that_its_source_does_not_bear_out_is_dropped_and_reported(world,
     "reply",
     [
         {"Fee": {"quote": "the fee of brill is 9 euros", "value": "9 euros [1]"}},
-        {"findings": [{"field": "fee", "quote": QUOTE, "value": "9 euros"}]},
+        [{"findings": [{"field": "fee", "quote": QUOTE, "value": "9 euros"}]}, noting],
         f"Here: ```json\n{{'fee': [{{'quote': '{QUOTE}', 'value': '9 euros'}}]\n```",
         ["I read it all.", noting],
         [{"fee": [{"quote": "Brill charges a fee of 9 euros.", "value": "9 euros"}]}, noting],
@@ -172,14 +176,6 @@ def test_a_name_in_the_question_keeps_other_pages_from_the_reader_and_from_a_gre
     assert (run.findings, [claim.verdict for claim in run.result.claims]) == ([], ["unchecked"])
 
 
-@pytest.mark.parametrize(("name", "status"), [("Brill", "answered"), ("Corve", "partial")])
-def test_a_step_in_other_words_makes_good_only_the_same_subject(world, name, status):
-    serve(world, [harbour("Brill"), Page("Chart", "The water depth is 4 m.")])
-    again = finding(search("s2", f"chart {name}", title="Another way"), "water depth")
-    world.script(planner=plan(finding(FEE, "depth")), replanner=[revision("No.", again), FINISH])
-    assert world.ask().status == status
-
-
 def test_what_two_steps_sought_in_vain_is_reported_and_not_planned_again(world):
     again = finding(search("s2", "Brill chart", title="Another way"), "water depth")
     world.script(planner=plan(finding(FEE, "depth")), replanner=[revision("No.", again), FINISH])
@@ -195,8 +191,7 @@ def test_what_two_steps_sought_in_vain_is_reported_and_not_planned_again(world):
     ],
 )
 def test_a_small_model_is_asked_whether_its_plan_stopped_one_search_short(world, reply, queries):
-    world.set(PLAINPLAN_EVIDENCE_TOKENS=2000)
-    world.script(planner=plan(finding(FEE, "owner")), next_hop=[reply, {"noted": True}])
+    world.script(planner=plan(finding(FEE, "owner")), enough=[reply, {"noted": True}])
     run = world.ask("How old is the owner of Brill?")
     assert (world.web.queries, run.status) == (queries, "answered")
     assert ("age: 61" in world.last_prompt.text) == (len(queries) == 2)
@@ -273,7 +268,7 @@ def test_a_model_with_a_large_context_sees_more_unless_the_budget_is_set(world):
         world.engine().ask("What is in the logs?")
         return len(world.last_prompt.text)
 
-    usual = seen()
+    usual = seen(PLAINPLAN_CONTEXT_TOKENS=None)
     assert seen(PLAINPLAN_CONTEXT_TOKENS=200_000) > 3 * usual
     assert seen(PLAINPLAN_EVIDENCE_TOKENS=6000) == usual
 

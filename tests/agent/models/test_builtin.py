@@ -32,7 +32,7 @@ async def test_it_answers_from_its_prompt_at_no_cost(model, heard):
     reply = await model.complete(Request("You help.", [question], max_tokens=12), heard.listener)
     assert "Paris" in reply.text
     assert heard.texts[-1] == reply.text
-    assert reply.spend.cost == 0 < reply.spend.input_tokens
+    assert reply.usage.cost == 0 < reply.usage.input_tokens
 
 
 async def test_a_schema_holds_even_a_weak_model_to_its_shape(model):
@@ -45,7 +45,7 @@ async def test_a_schema_holds_even_a_weak_model_to_its_shape(model):
 async def test_a_model_whose_template_has_no_tools_is_told_of_them(model, tools):
     plain = await model.complete(BRIEF)
     told = await model.complete(Request("You help.", STORY, tools, max_tokens=4))
-    assert told.spend.input_tokens > plain.spend.input_tokens + 50
+    assert told.usage.input_tokens > plain.usage.input_tokens + 50
 
 
 async def test_calls_take_turns_and_a_cancelled_one_gives_way(model):
@@ -55,7 +55,7 @@ async def test_calls_take_turns_and_a_cancelled_one_gives_way(model):
     queued = asyncio.gather(model.complete(BRIEF), model.complete(BRIEF))
     first.cancel()
     replies = await asyncio.wait_for(queued, 40)  # the long reply would take minutes
-    assert [(reply.cut, reply.spend.output_tokens) for reply in replies] == [(True, 4)] * 2
+    assert [(reply.cut, reply.usage.output_tokens) for reply in replies] == [(True, 4)] * 2
 
 
 async def test_too_long_a_prompt_is_an_overflow(model):

@@ -47,7 +47,7 @@ async def test_a_tool_loop_and_a_plan_work_with_every_provider(
     assert heard.texts[-1] == reply.text
     assert all("Look.".startswith(text) or reply.text.startswith(text) for text in heard.texts)
     assert not heard.waits
-    assert reply.spend.input_tokens > 0
+    assert reply.usage.input_tokens > 0
     assert ("tools" in server.prompts[2].body) == (name != "openai-no-tools")
     if not as_custom:
         asked = [request for request in server.received if request.path.endswith("/completions")]
@@ -98,12 +98,12 @@ async def test_ollamas_context_length_follows_its_setting(
 )
 async def test_cost_is_the_providers_figure_nothing_or_unknown(name, cost, serve, model_at):
     model = model_at(serve("Hi.", dialect=DIALECTS[name]), provider=name)
-    assert (await model.complete(Request("Help.", [UserText("Hi")]))).spend.cost == cost
+    assert (await model.complete(Request("Help.", [UserText("Hi")]))).usage.cost == cost
 
 
 async def test_a_listed_model_is_priced_and_an_unlisted_one_is_not(serve, model_at):
     server, request = serve("Hi."), Request("Help.", [UserText("Hi")])
-    listed = (await model_at(server, provider="openai", model="gpt-4o").complete(request)).spend
-    unlisted = (await model_at(server, provider="openai", model="next").complete(request)).spend
+    listed = (await model_at(server, provider="openai", model="gpt-4o").complete(request)).usage
+    unlisted = (await model_at(server, provider="openai", model="next").complete(request)).usage
     assert listed.cost == pytest.approx(listed.input_tokens * 2.5e-6 + listed.output_tokens * 1e-5)
     assert unlisted.cost is None

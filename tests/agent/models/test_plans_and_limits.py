@@ -101,7 +101,7 @@ async def test_geminis_thinking_is_counted_and_priced(serve, model_at):
         usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": total}
         server = serve(stream(delta("stop", content="Hi."), {"usage": usage}))
         model = model_at(server, provider="gemini", model="gemini-2.5-flash")
-        return (await model.complete(HELLO)).spend
+        return (await model.complete(HELLO)).usage
 
     plain, thoughtful = await spend(15), await spend(915)
     assert (plain.output_tokens, thoughtful.output_tokens) == (5, 905)

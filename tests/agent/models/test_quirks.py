@@ -134,7 +134,7 @@ async def test_a_model_that_thinks_its_room_away_is_asked_again_with_more(serve,
     server = serve(stream(delta(content="<think>Hmm"), delta("length"), usage), "Hi.")
     first, second = [await model_at(server).complete(HELLO) for _ in range(2)]
     assert (first.text, first.cut) == ("Hi.", False)
-    assert first.spend.output_tokens == 1024 + second.spend.output_tokens
+    assert first.usage.output_tokens == 1024 + second.usage.output_tokens
     assert [p.body["max_tokens"] for p in server.prompts] == [1024, 7024, 7024]
 
 

@@ -48,13 +48,13 @@ async def test_a_recorded_body_reads_as_its_note_says(number, serve, model_at):
         assert call.id == json.loads(call_id) or (call_id == '""' and call.id)
     assert reply.cut == ("finish `length`" in note)
     read, written = map(int, re.search(r"usage (\d+)/(\d+)", note).groups())
-    assert reply.spend.input_tokens == read
+    assert reply.usage.input_tokens == read
     if "thought_signature" in note:  # Gemini's thinking is only in its total
-        assert reply.spend.output_tokens > written
+        assert reply.usage.output_tokens > written
     else:
-        assert reply.spend.output_tokens == written
+        assert reply.usage.output_tokens == written
     if cost := re.search(r"cost ([\d.]+)", note):
-        assert reply.spend.cost == pytest.approx(float(cost[1]))
+        assert reply.usage.cost == pytest.approx(float(cost[1]))
     assert bool(reply.thinking) == bool(re.search("reasoning|think", note))
     echoed = {f for f in ("reasoning_content", "reasoning_details", "extra_content") if f in note}
     assert set(reply.echo) == echoed
@@ -71,4 +71,4 @@ async def test_a_streamed_reasoning_block_is_kept_whole_with_its_signature(serve
 async def test_a_call_on_your_own_upstream_key_is_not_shown_as_free(serve, model_at):
     model = model_at(serve(recorded("openrouter-tool-call.200.json")))
     reply = await model.complete(Request("Help.", [UserText("Hello")]))
-    assert reply.spend.cost == pytest.approx(0.0003253)
+    assert reply.usage.cost == pytest.approx(0.0003253)

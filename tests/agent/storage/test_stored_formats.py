@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -25,6 +26,14 @@ def runs(world):
     return [world.account.run(summary.id) for summary in reversed(world.account.history.runs())]
 
 
+def values_in(value):
+    """Whatever their fields are called."""
+    if isinstance(value, dict | list):
+        inner = value.values() if isinstance(value, dict) else value
+        return [one for item in inner for one in values_in(item)]
+    return [] if value is None else [value]
+
+
 def contains(whole, part):
     """Later versions may add fields."""
     if isinstance(part, dict):
@@ -34,13 +43,25 @@ def contains(whole, part):
     return whole == part
 
 
-def test_every_event_reads_back_as_it_was_written(runs, tmp_path):
-    with closing(sqlite3.connect(shutil.copy(FORMAT_1 / "plainplan.db", tmp_path))) as original:
-        for run in runs:
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_every_stored_value_reads_back(world, tmp_path, number):
+    shutil.copytree(fixture := ROOT / f"tests/fixtures/format-{number}", world.home)
+    with closing(sqlite3.connect(shutil.copy(fixture / "plainplan.db", tmp_path))) as original:
+        for summary in world.account.history.runs():
+            run = world.account.run(summary.id)
             query = "SELECT body FROM events WHERE run_id = ? ORDER BY position"
             written = [json.loads(body) for (body,) in original.execute(query, [run.id])]
-            assert contains([event.model_dump(mode="json") for event in run.events], written)
+            assert run.status == summary.status
+            for event, old in zip(run.events, written, strict=True):
+                assert not Counter(values_in(old)) - Counter(
+                    values_in(event.model_dump(mode="json"))
+                )
+
+
+def test_old_names_keep_their_meaning(runs):
+    trip = runs[0]
     assert [run.status for run in runs] == ["answered"] * 4 + ["waiting", "stopped"]
+    assert trip.usage.input_tokens and any(result.passages for result in trip.results())
 
 
 def test_trips_links_files_and_preferences_are_all_there(world, runs):

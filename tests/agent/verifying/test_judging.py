@@ -143,9 +143,7 @@ def test_a_step_that_claims_to_replace_a_failed_write_does_not_hide_it(world):
     assert [gap.what.en for gap in world.ask().result.gaps] == ["Save it"]
 
 
-@pytest.mark.parametrize(
-    ("goal", "warned"), [("Who wrote Hamlet?", True), ("首都？", True), ("Thanks!", False)]
-)
-def test_even_a_short_question_answered_from_memory_says_so(world, goal, warned):
-    world.script(planner=plan(), answer="Of course.")
-    assert any("memory" in note.en for note in world.ask(goal).result.notes) == warned
+@pytest.mark.parametrize(("kind", "warned"), [("question", True), ("chat", False)])
+def test_even_a_short_question_answered_from_memory_says_so(world, kind, warned):
+    world.script(planner=plan(kind=kind), answer="Of course.")
+    assert any("memory" in note.en for note in world.ask().result.notes) == warned

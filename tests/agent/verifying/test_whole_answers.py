@@ -5,7 +5,7 @@ import io
 import docx
 import pytest
 
-from agent.evidence.intake import best_passages
+from agent.evidence.intake import Room, best_passages
 from agent.export.html import answer_html, run_page
 from agent.export.markdown import answer_markdown, run_markdown
 from agent.export.report import report
@@ -61,7 +61,10 @@ def test_a_heading_holds_on_the_next_page_of_a_file():
         return Document(url=f"file:a.pdf#page={number}", title="a.pdf", text=text, extent=extent)
 
     pages = [page(1, "REPEALED RULES\nNo dogs."), page(2, RULE), page(9, "No cats.")]
-    above = {passage.text: passage.headings for passage in best_passages("fee", pages, Bm25)}
+    above = {
+        passage.text: passage.headings
+        for passage in best_passages("fee", pages, Bm25, Room(2500, None))
+    }
     assert (above[RULE], above["No cats."]) == (("REPEALED RULES",), ())
 
 

@@ -31,7 +31,7 @@ class Planner:
 
     async def accepted(self, arguments, **context):
         observation = await self.call("make_itinerary", arguments, **context)
-        return Trip.model_validate(observation.attachment.data)
+        return Trip.model_validate(observation.attachments[0].data)
 
     async def rejected(self, arguments, **context):
         with pytest.raises(ToolError) as caught:
@@ -50,7 +50,7 @@ class Conversation:
         context |= {"attachments": list(self.attachments), "user_text": "\n".join(self.said)}
         try:
             shown, self.error = (
-                (await self.planner.call(name, arguments, **context)).attachment,
+                (await self.planner.call(name, arguments, **context)).attachments[0],
                 None,
             )
         except ToolError as error:

@@ -192,7 +192,7 @@ async def test_a_day_may_be_left_free(chat, week):
 
 
 async def test_changes_made_side_by_side_both_count(planner, week):
-    first = (await planner.call("make_itinerary", week)).attachment
+    first = (await planner.call("make_itinerary", week)).attachments[0]
     change, context = (
         planner.tools["change_trip"].run,
         ToolContext(planner.today, attachments=[first]),
@@ -200,14 +200,14 @@ async def test_changes_made_side_by_side_both_count(planner, week):
     both = await asyncio.gather(
         *(change({"changes": [{"op": "remove", "item": n}]}, context) for n in (1, 3))
     )
-    assert len(Trip.model_validate(both[1].attachment.data).days[0].items) == 2
+    assert len(Trip.model_validate(both[1].attachments[0].data).days[0].items) == 2
 
 
 async def test_of_two_trips_the_one_named_is_changed(chat, planner, trip):
-    one = (await planner.call("make_itinerary", trip)).attachment
+    one = (await planner.call("make_itinerary", trip)).attachments[0]
     two = (
         await planner.call("make_itinerary", trip | {"title": "省钱版"}, attachments=[one])
-    ).attachment
+    ).attachments[0]
     assert one.name != two.name
     chat.attachments = [one, two]
     await chat.change({"op": "remove", "item": 4})
@@ -235,7 +235,7 @@ async def test_a_trip_stored_before_items_had_numbers_keeps_its_events(chat, pla
 
 
 async def test_two_options_side_by_side_are_both_kept_beside_an_earlier_trip(planner, trip):
-    first = (await planner.call("make_itinerary", trip | {"needs": ["不吃辣"]})).attachment
+    first = (await planner.call("make_itinerary", trip | {"needs": ["不吃辣"]})).attachments[0]
     context = {"attachments": [first], "user_text": "给我两个版本"}
     laid_out = {"destination": "邵阳", "date": "", "days": 1, "travellers": 3, "currency": "CNY"}
     options = await asyncio.gather(
@@ -245,15 +245,15 @@ async def test_two_options_side_by_side_are_both_kept_beside_an_earlier_trip(pla
             "plan_trip", laid_out | {"places": ["北塔"], "title": trip["title"]}, **context
         ),
     )
-    assert len({option.attachment.name for option in options}) == 3
+    assert len({option.attachments[0].name for option in options}) == 3
     assert all("不吃辣" in option.text for option in options)
 
 
 async def test_an_option_that_is_repaired_late_does_not_take_the_others_place(planner, trip):
-    made = [(await planner.rejected(trip | {"budget": 100})).attachment]
+    made = [(await planner.rejected(trip | {"budget": 100})).attachments[0]]
     for title in ("省钱版", trip["title"]):
         option = await planner.call("make_itinerary", trip | {"title": title}, attachments=made[:])
-        made.append(option.attachment)
+        made.append(option.attachments[0])
     assert made[1].name != made[2].name
     again = await planner.call("make_itinerary", trip, attachments=made)
     assert "no longer shown" in again.text

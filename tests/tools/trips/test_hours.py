@@ -8,11 +8,11 @@ from opening_hours import validate
 
 from tests.support.places import Place
 from tests.support.shaoyang import WIDER_WEB
-from tools.contract import Document, Noted, ToolContext
+from tools.contract import Document, KnownFinding, ToolContext
 from tools.trips import guide
 from tools.trips.hours_text import read_hours
 from tools.trips.mentions import quotes_about, sentences
-from tools.trips.trip import Quote
+from tools.trips.trip import CitedText
 
 MONDAY, TUESDAY, LABOUR_DAY_OFF = date(2027, 4, 12), date(2027, 4, 13), date(2027, 5, 3)
 SUNDAY = date(2027, 4, 11)
@@ -38,7 +38,7 @@ def page(text, title="Guide"):
 
 
 def hours_in(text):
-    return read_hours([Quote(text=sentence, source=1) for sentence in sentences(text)])
+    return read_hours([CitedText(text=sentence, source=1) for sentence in sentences(text)])
 
 
 @pytest.mark.parametrize(
@@ -243,7 +243,7 @@ def test_a_page_of_many_sights_gives_each_its_own_facts(place, price, minutes):
         ({"sources": page(f"邵阳市博物馆{'藏品很多，' * 90}周一闭馆。")}, {}),
         ({"sources": page("周一闭馆。")}, {"source": 1}),
         ({"sources": page("## 邵阳市博物馆\n门票：免费\n提示：周一闭馆")}, {"hours": "24/7"}),
-        ({"findings": [Noted(MUSEUM, "开放时间", "周一闭馆", 1, "周一闭馆。")]}, {}),
+        ({"findings": [KnownFinding(MUSEUM, "开放时间", "周一闭馆", 1, "周一闭馆。")]}, {}),
     ],
 )
 async def test_a_closed_day_fails_with_the_rule_and_its_source(planner, context, more):
@@ -286,12 +286,14 @@ async def test_a_visit_outside_the_hours_fails_and_is_offered_a_time(planner, st
 
 async def test_only_hours_that_were_found_earn_a_tick(planner):
     found = await planner.call("make_itinerary", visit(TUESDAY), sources=WEB)
-    assert "open 09:00–17:00, last entry 16:00 [4]" in found.attachment.markdown.en
-    assert "须凭身份证实名预约 [4]" in found.attachment.markdown.zh
+    assert "open 09:00–17:00, last entry 16:00 [4]" in found.attachments[0].markdown.en
+    assert "须凭身份证实名预约 [4]" in found.attachments[0].markdown.zh
     for more in ({}, {"hours": "Tu-Su 09:00-17:00"}):
         shown = (
-            await planner.call("make_itinerary", visit(TUESDAY, **more))
-        ).attachment.markdown.en
+            (await planner.call("make_itinerary", visit(TUESDAY, **more)))
+            .attachments[0]
+            .markdown.en
+        )
         assert "hours not confirmed" in shown
         assert "Open at the time" not in shown
 
@@ -352,7 +354,7 @@ async def test_what_follows_a_heading_of_neighbours_is_theirs(planner):
     ],
 )
 def test_the_ticket_is_what_everyone_pays_to_get_in(text):
-    quotes = [Quote(text=sentence, source=1) for sentence in sentences(text)]
+    quotes = [CitedText(text=sentence, source=1) for sentence in sentences(text)]
     assert guide.ticket(quotes, "CNY") == (15, 1)
 
 
@@ -386,6 +388,6 @@ async def test_its_own_sections_count_on_either_side_of_a_neighbours(planner):
 async def test_a_readers_note_from_a_neighbours_section_is_not_taken(planner):
     hours = "Open daily 09:00-17:00."
     sources = page(f"## Harl Castle\nA fine ruin.\n## Wren Priory\n{hours}")
-    noted = [Noted(CASTLE, "opening hours", "09:00-17:00", 1, hours)]
+    noted = [KnownFinding(CASTLE, "opening hours", "09:00-17:00", 1, hours)]
     trip = await planner.accepted(visit(TUESDAY, place=CASTLE), sources=sources, findings=noted)
     assert trip.items[0].is_open == "unconfirmed"

@@ -29,9 +29,9 @@ async def test_a_sound_trip_is_accepted_and_summed_up(planner, trip):
     observation = await planner.call("make_itinerary", trip)
     assert "08:05–11:20 高铁前往邵阳 · 广州南站 → 邵阳站 · ¥987" in observation.text
     assert "Total for 3: ¥3,912\n¥588 left of the budget of ¥4,500" in observation.text
-    assert "### 第2天 · 4月11日 周日" in observation.attachment.markdown.zh
-    assert "20:00–07:00 next day" in observation.attachment.markdown.en
-    assert observation.attachment.data["format"] == 1
+    assert "### 第2天 · 4月11日 周日" in observation.attachments[0].markdown.zh
+    assert "20:00–07:00 next day" in observation.attachments[0].markdown.en
+    assert observation.attachments[0].data["format"] == 1
 
 
 async def test_an_overlap_is_rejected_with_the_draft_and_its_problem(planner, trip):
@@ -70,7 +70,7 @@ async def test_unknown_costs_are_not_zero(planner, trip):
     trip["days"][0]["items"][6]["cost"] = "待定"
     observation = await planner.call("make_itinerary", trip)
     assert "¥3,392 + 1 unknown\nAt most ¥1,108 left" in observation.text
-    assert "Lodging: unknown" in observation.attachment.markdown.en
+    assert "Lodging: unknown" in observation.attachments[0].markdown.en
 
 
 async def test_a_budget_of_zero_is_a_budget(planner, trip):
@@ -185,12 +185,12 @@ async def test_what_the_source_does_not_say_is_to_be_confirmed(
 
 
 async def test_a_follow_up_shows_what_changed(planner, trip):
-    first = (await planner.call("make_itinerary", trip, user_text="去邵阳")).attachment
+    first = (await planner.call("make_itinerary", trip, user_text="去邵阳")).attachments[0]
     del trip["days"][0]["items"][3]
     trip["days"][1]["items"][0].update(start="09:30", title="崀山天一巷")
     trip["days"][1]["items"].insert(0, item("8:00", "9:00", "meal", "早茶", cost=45))
     context = {"attachments": [first], "user_text": "去邵阳 第二天轻松一点"}
-    second = (await planner.call("make_itinerary", trip, **context)).attachment
+    second = (await planner.call("make_itinerary", trip, **context)).attachments[0]
     changes = Trip.model_validate(second.data).changes
     assert said(changes).split("\n") == [
         "Day 1: removed 登北塔看资江",
@@ -204,7 +204,7 @@ async def test_a_follow_up_shows_what_changed(planner, trip):
 
 
 async def test_another_trip_is_not_a_change(planner, trip):
-    first = (await planner.call("make_itinerary", trip)).attachment
+    first = (await planner.call("make_itinerary", trip)).attachments[0]
     other = with_days(trip, [item("9:00", "11:00", "sight", "象鼻山")]) | {"title": "桂林"}
     assert (await planner.accepted(other, attachments=[first])).changes == []
 
@@ -213,7 +213,7 @@ async def test_the_best_rejected_draft_of_this_request_is_kept(planner, trip):
     trip["budget"] = 3000
     worse = copy.deepcopy(trip)
     worse["days"][1]["date"] = str(planner.tomorrow + timedelta(days=5))
-    better = (await planner.rejected(trip)).attachment
+    better = (await planner.rejected(trip)).attachments[0]
     error = await planner.rejected(worse, attachments=[better])
     assert "consecutive" in str(error)
     assert error.attachment == better
@@ -222,7 +222,7 @@ async def test_the_best_rejected_draft_of_this_request_is_kept(planner, trip):
 
 
 async def test_raising_the_budget_to_pass_is_pointed_out(planner, trip):
-    draft = (await planner.rejected(trip | {"budget": 3000})).attachment
+    draft = (await planner.rejected(trip | {"budget": 3000})).attachments[0]
     accepted = await planner.accepted(trip, attachments=[draft])
     assert "An earlier draft had a budget of ¥3,000" in said(accepted.checks.warnings)
 
@@ -231,7 +231,7 @@ async def test_model_text_stays_text_in_the_markdown(planner, trip):
     nasty = "![x](https://example.org/a) <img src=x> **b** `c` ~~d~~ &amp; \\\n# e {f}"
     day = [item("9:00", "10:00", "sight", nasty, nasty)]
     observation = await planner.call("make_itinerary", with_days(trip, day) | {"title": nasty})
-    tokens = MarkdownIt().enable("strikethrough").parse(observation.attachment.markdown.en)
+    tokens = MarkdownIt().enable("strikethrough").parse(observation.attachments[0].markdown.en)
     inline = [child for token in tokens for child in token.children or []]
     assert {child.type for child in inline} == {"text"}
     assert inline[0].content == nasty.replace("\n", " ")

@@ -62,7 +62,9 @@ async def test_with_every_service_down_the_trip_still_comes(planner_at):
         made = await planner_at(down.url, router_url=down.url).call(
             "plan_trip", request(), sources=WEB
         )
-    unchecked = " ".join(n.en for n in Trip.model_validate(made.attachment.data).checks.unchecked)
+    unchecked = " ".join(
+        n.en for n in Trip.model_validate(made.attachments[0].data).checks.unchecked
+    )
     assert all(words in unchecked for words in ("map service was down", "No forecast", "holidays"))
 
 

@@ -47,12 +47,12 @@ async def test_a_router_gives_the_times_and_otherwise_the_estimate_is_labelled(
     planner, planner_at, places, trip
 ):
     estimated = await planner.call("make_itinerary", two_sights(trip))
-    assert "(straight-line estimate, 67 km)" in estimated.attachment.markdown.en
+    assert "(straight-line estimate, 67 km)" in estimated.attachments[0].markdown.en
     routing = planner_at(places.url, router_url=places.url)
     error = await routing.rejected(two_sights(trip))
     assert "the router gives 1 h 41 min by road from 崀山" in str(error)
     routed = await routing.call("make_itinerary", two_sights(trip, "13:45"))
-    assert "1 h 45 min by road (router)" in routed.attachment.markdown.en
+    assert "1 h 45 min by road (router)" in routed.attachments[0].markdown.en
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ async def test_a_day_may_be_lost_on_the_way_back(planner, places, trip):
     )
     assert "starts at 08:00, before" in str(await planner.rejected(home))
     home["days"][1]["date"] = "2027-04-12"
-    shown = (await planner.call("make_itinerary", home)).attachment.markdown
+    shown = (await planner.call("make_itinerary", home)).attachments[0].markdown
     assert "23:30–05:00 +2 days (local times; 14 h 30 min)" in shown.en
 
 

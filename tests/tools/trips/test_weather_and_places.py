@@ -35,7 +35,7 @@ async def test_the_region_decides_between_namesakes(planner):
 
 
 async def test_beyond_the_forecasts_reach_it_says_so(planner, places):
-    assert (await weather(planner, "邵阳", 15)).attachment
+    assert (await weather(planner, "邵阳", 15)).attachments[0]
     assert "no forecast yet" in (await weather(planner, "邵阳", 16)).documents[0].text
     assert len(places.asked("/v1/forecast")) == 1
     places.today -= timedelta(days=1)  # the service's day has not turned yet
@@ -51,7 +51,7 @@ async def test_a_forecast_that_cannot_be_had_gets_a_reason(planner, place, days_
 
 
 async def test_an_itinerary_uses_the_runs_forecast_and_fetches_the_rest(planner, places, trip):
-    looked_up = (await weather(planner, "邵阳")).attachment
+    looked_up = (await weather(planner, "邵阳")).attachments[0]
     accepted = await planner.accepted(trip, attachments=[looked_up])
     assert [day.weather.spot.name for day in accepted.days] == ["邵阳", "崀山"]
     assert len(places.asked("/v1/forecast")) == 2
@@ -68,22 +68,21 @@ async def test_an_itinerary_uses_the_runs_forecast_and_fetches_the_rest(planner,
         Response("[" + " " * 2_000_000 + "]"),
     ],
 )
-async def test_broken_services_fail_a_forecast_but_never_a_trip(planner_at, trip, reply):
+async def test_broken_services_cost_a_forecast_but_never_a_trip(planner_at, trip, reply):
     with Loopback(lambda request: reply) as broken:
         planner = planner_at(broken.url)
         observation = await planner.call("make_itinerary", trip)
         assert len(broken.received) == 1
-        with pytest.raises(ToolError, match="not answering"):
-            await weather(planner, "邵阳")
+        assert "gave no forecast" in (await weather(planner, "邵阳")).caveat.en
     assert "distances to these were not checked: 广州南站, 邵阳站" in observation.text
-    assert "time to get between" not in observation.attachment.markdown.en
+    assert "time to get between" not in observation.attachments[0].markdown.en
 
 
 async def test_a_trip_is_checked_while_only_the_weather_is_down(planner_at, places, trip):
     with Loopback(lambda request: Response(status=500)) as broken:
         observation = await planner_at(places.url, broken.url).call("make_itinerary", trip)
     assert "No forecast could be had for Sat 10 Apr, Sun 11 Apr." in observation.text
-    assert "time to get between" in observation.attachment.markdown.en
+    assert "time to get between" in observation.attachments[0].markdown.en
 
 
 async def test_a_silent_geocoder_is_waited_for_only_once(planner_at, trip):

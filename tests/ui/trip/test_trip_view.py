@@ -30,7 +30,7 @@ def checked(arguments, places=SHAOYANG):
         _, make_itinerary = trip_tools(TripServices(server.url, server.url))
         context = ToolContext(TODAY, sources=SOURCES)
         try:
-            return asyncio.run(make_itinerary.run(arguments, context)).attachment
+            return asyncio.run(make_itinerary.run(arguments, context)).attachments[0]
         except ToolError as error:
             return error.attachment
 

@@ -1,0 +1,78 @@
+"""Gathers a run's abilities from their packages. Nothing else in the engine names one."""
+
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
+from functools import lru_cache, partial
+from urllib.parse import urlsplit
+
+from agent.settings import Settings
+from agent.storage.database import Database
+from agent.storage.pacing import await_turn
+from language.ranking import Ranker
+from tools.ability import Ability
+from tools.ask_user import ask_user
+from tools.calculate import calculate
+from tools.files.ability import files_ability
+from tools.files.tool import file_tools
+from tools.files.workspace import Store
+from tools.parts import WHOLE_TOKENS
+from tools.search.ability import web_ability
+from tools.search.chain import SearchChain
+from tools.tables.ability import sheets_ability
+from tools.tables.catalog import Catalog
+from tools.web.guard import AddressGuard
+from tools.web.reader import PageReader
+
+PUBLIC_GEOCODER = "nominatim.openstreetmap.org"  # one request a second, for all replicas together
+BASICS = Ability("basics", "sums, and asking the user", [calculate, ask_user], always=True)
+
+
+class BuiltIn:
+    """One for an engine, so that its runs share each service's pace and cache."""
+
+    def __init__(self, search_chain: Callable[..., SearchChain]) -> None:
+        self._search_chain = lru_cache(64)(search_chain)
+        self._trips = lru_cache(4)(_trips)
+
+    @asynccontextmanager
+    async def abilities(
+        self,
+        settings: Settings,
+        workspace: Store,
+        ranker: Ranker,
+        part_tokens: int,
+        whole_files: bool,
+        database: Database | None,
+    ) -> AsyncIterator[list[Ability]]:
+        limits, contact = settings.limits, settings.search.contact
+        whole_tokens = sys.maxsize if whole_files else WHOLE_TOKENS
+        guard = AddressGuard(settings.allow_hosts, trusts_vpn=not settings.for_visitor)
+        files = file_tools(workspace, limits.upload_bytes, part_tokens, ranker, whole_tokens)
+        urls = settings.geocoder_url, settings.weather_url, settings.router_url
+        trips = self._trips(*urls, contact, database)
+        async with aclosing(PageReader(guard, limits.page_bytes, contact=contact)) as reader:
+            yield [
+                web_ability(self._search_chain(settings.search), reader, part_tokens, whole_tokens),
+                BASICS,
+                *([trips()] if trips else []),
+                sheets_ability(Catalog(workspace, limits.upload_bytes)),
+                files_ability(files),
+            ]
+
+
+def _trips(
+    geocoder: str, weather: str, router: str, contact: str, database: Database | None
+) -> Callable[[], Ability] | None:
+    """Return what makes the ability for each run, unless its package has been removed."""
+    try:
+        from tools.trips.ability import TripServices, trips_ability
+    except ModuleNotFoundError as error:
+        if "trips" not in (error.name or "").split("."):
+            raise
+        return None
+    is_public = urlsplit(geocoder).hostname == PUBLIC_GEOCODER
+    pace = partial(await_turn, database, "geocoder", 1) if database and is_public else None
+    return partial(
+        trips_ability, TripServices(geocoder, weather, contact, router_url=router, pace=pace)
+    )

@@ -1,0 +1,46 @@
+"""Trips, as the engine is handed them."""
+
+from dataclasses import replace
+
+from language.phrase import Phrase
+from tools.ability import Ability
+from tools.contract import ToolContext
+from tools.trips import guide
+from tools.trips.scheduling_tools import scheduling_tools
+from tools.trips.small_plan import small_plan
+from tools.trips.tool import TripServices, trip_tools
+from tools.trips.trip import ITINERARY
+
+__all__ = ["TripServices", "trips_ability"]
+
+_MAKING = (
+    "For a trip, find candidate sights, then look each one up to find: {fields}. Look up transport "
+    "and lodging too, but not the weather. Only then make it: with plan_trip, which works out the "
+    "times, or with make_itinerary for a trip through several towns. Trips to compare need "
+    "different titles."
+)
+_CHANGING = (
+    "A trip that was made or drafted is changed with change_trip, all changes in one call. Make it "
+    "anew, under the same title, only for more or fewer days or travellers. Look up a new sight "
+    "first."
+)
+
+
+def trips_ability(services: TripServices) -> Ability:
+    return Ability(
+        "trips",
+        "planning or changing what to see and do on a visit somewhere; a weather forecast",
+        [*trip_tools(services), *scheduling_tools(services)],
+        label=Phrase(en="trip planning", zh="行程规划"),
+        adapt=_adapt,
+        small_plan=small_plan,
+    )
+
+
+def _adapt(ability: Ability, context: ToolContext) -> Ability:
+    """Once there is a trip, any message may be about it."""
+    if any(attachment.kind == ITINERARY.name for attachment in context.attachments):
+        return replace(ability, guidance=_CHANGING, always=True)
+    fields = ", ".join(field.say(context.language) for field in guide.FIELDS)
+    making = [tool for tool in ability.tools if tool.name != "change_trip"]
+    return replace(ability, tools=making, guidance=_MAKING.format(fields=fields))

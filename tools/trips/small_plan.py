@@ -1,0 +1,195 @@
+"""A small model cannot plan a trip, but can say what was asked for. Code writes the steps."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, WithJsonSchema, create_model
+
+from language.facts import amounts_in
+from language.phrase import Phrase
+from language.tokens import clip
+from tools.ability import Steps, plan_step
+from tools.contract import ToolContext
+from tools.trips import values, writing
+from tools.trips.mentions import folded, names
+from tools.trips.trip import Trip
+from tools.trips.versions import newest_versions, stored_trips
+
+TRIP_TOKENS = 4000
+_PROMPTS = Path(__file__).parent / "prompts"
+Schema = dict[str, Any]
+
+# A step's title, and its query.
+_SIGHTS = (
+    Phrase(en="Find sights in {there}", zh="查{there}的景点"),
+    Phrase(en="{there} best sights", zh="{there} 景点 推荐"),
+)
+_VISIT = (
+    Phrase(en="Look up the hours and tickets of {place}", zh="查{place}的开放时间和门票"),
+    Phrase(en="{place} {there} opening hours tickets", zh="{place} {there} 开放时间 门票"),
+)
+_TRANSPORT = (
+    Phrase(en="Look up travel from {start} to {end}", zh="查{start}到{end}的交通"),
+    Phrase(en="{start} to {end} train timetable fare", zh="{start}到{end} 高铁 时刻表 票价"),
+)
+_LODGING = (
+    Phrase(en="Look up lodging in {there}", zh="查{there}的住宿"),
+    Phrase(en="{there} hotel price per night", zh="{there} 住宿 酒店 每晚 价格"),
+)
+_SIGHT = Phrase(en="sight", zh="景点")
+_LAY_OUT = Phrase(en="Choose the sights and lay out the days", zh="挑选景点，排出行程")
+_CHANGE = Phrase(en="Change the trip and check it again", zh="修改行程并重新核对")
+
+_Texts = Annotated[list[str], Field(json_schema_extra={"maxItems": 12})]
+
+
+class TripRequest(BaseModel):
+    is_trip: bool
+    destination: str = ""
+    origin: str = ""
+    when: str = ""
+    days: int = 0
+    who: _Texts = []
+    travellers: int = 0
+    currency: str = ""
+    budget: float = 0
+    per_person: bool = False
+    places: _Texts = []
+
+
+class _Plan(list[dict[str, Any]]):
+    def __init__(self, context: ToolContext) -> None:
+        self._language = context.language
+
+    def search(
+        self, words: tuple[Phrase, Phrase], plan: dict[str, Any] | None = None, **places: str
+    ) -> None:
+        title, query = (phrase.fill(**places).say(self._language) for phrase in words)
+        arguments = {"query": " ".join(query.split())}
+        self.append(plan_step(f"s{len(self) + 1}", title, "web_search", arguments, **plan or {}))
+
+    def ending_with(self, title: Phrase, tool: str, arguments: dict[str, Any]) -> Steps:
+        id_, after = f"s{len(self) + 1}", [step["id"] for step in self]
+        return [*self, plan_step(id_, title.say(self._language), tool, arguments, after=after)]
+
+
+async def small_plan(context: ToolContext) -> Steps | None:
+    """Return the steps that make or change a trip, or None if the message asks for neither."""
+    if trips := newest_versions(stored_trips(context.attachments)):
+        trip = _meant(trips, context.request)
+        shown = clip(writing.for_model(trip), TRIP_TOKENS)
+        shape = _change_request(trip, context)
+        reply = dict(
+            await context.ask(shape, _PROMPTS / "change.j2", trip=shown, request=context.request)
+        )
+        if reply["is_change"] and reply["changes"]:
+            return _changing(trip, reply["changes"], context)
+    request = await context.ask(TripRequest, _PROMPTS / "request.j2", request=context.request)
+    return _making(request, context) if request.is_trip else None
+
+
+def _meant(trips: Sequence[Trip], said: str) -> Trip:
+    """Return the trip that is named, or else that has a sight which is, or else the newest."""
+
+    def likeness(trip: Trip) -> tuple[bool, bool]:
+        sights = (item.title for item in trip.items if item.kind == "sight")
+        return names(said, trip.title), names(said, *sights)
+
+    return max(trips, key=likeness)
+
+
+def _making(request: TripRequest, context: ToolContext) -> Steps | None:
+    there, home, when = (
+        _as_said(w, context) for w in (request.destination, request.origin, request.when)
+    )
+    if not (there and request.days > 0):
+        return None
+    named = [
+        n for place in request.places if (n := _as_said(place, context)) not in ("", there, home)
+    ]
+    travellers = max(request.travellers, len(request.who), 1)
+    plan = _Plan(context)
+    plan.search(_SIGHTS, {"find": [_SIGHT.say(context.language)]}, there=there)
+    plan.search(_VISIT, {"for_each": "s1", "after": ["s1"]}, place="{item}", there=there)
+    if named:
+        plan.search(_VISIT, {"for_each": named}, place="{item}", there=there)
+    for start, end in ((home, there), (there, home)) if home and home != there else ():
+        plan.search(_TRANSPORT, start=start, end=end)
+    if request.days > 1:
+        plan.search(_LODGING, there=there)
+    arguments: dict[str, Any] = {
+        "destination": there,
+        "origin": home,
+        # A model that rewords the date often miscounts it, so only the user's words are read.
+        "date": str(
+            values.find_when(when or context.request * bool(request.when), context.today) or ""
+        ),
+        "days": request.days,
+        "travellers": travellers,
+        "currency": values.read_currency(request.currency)
+        or ("CNY" if context.language == "zh" else "USD"),
+        "places": named,
+        "candidates": ["{s1}"],
+    }
+    stated, shares = (
+        set(map(float, amounts_in(context.user_text))),
+        travellers if request.per_person else 1,
+    )
+    if request.budget in stated or request.budget / travellers in stated:
+        arguments["budget"] = request.budget * (shares if request.budget in stated else 1)
+    return plan.ending_with(_LAY_OUT, "plan_trip", arguments)
+
+
+def _as_said(name: str, context: ToolContext) -> str:
+    """Return the longest part of the name that the user wrote. The rest is the model's addition."""
+    name, said = _bare(name), folded(context.user_text)
+    pieces = name.replace(",", " ").split() if name.isascii() else list(name)
+    glue, spans = " " if name.isascii() else "", range(len(pieces), 0, -1)
+    parts = (glue.join(pieces[a : a + n]) for n in spans for a in range(len(pieces) - n + 1))
+    return next(
+        (p for p in parts if len(p) > 1 and 3 * len(p) >= len(name) and folded(p) in said), ""
+    )
+
+
+def _bare(name: object) -> str:
+    """Without braces, which a step would take for a reference."""
+    return str(name or "").replace("{", "").replace("}", "").strip()
+
+
+def _changing(trip: Trip, changes: list[dict[str, Any]], context: ToolContext) -> Steps:
+    known = {
+        folded(name)
+        for name in (*(i.title for i in trip.items), *(f.item for f in context.findings))
+    }
+    plan = _Plan(context)
+    for name in dict.fromkeys(_bare(change.get("title")) for change in changes):
+        if name and folded(name) not in known:
+            plan.search(_VISIT, place=name, there=_bare(trip.region))
+    return plan.ending_with(_CHANGE, "change_trip", {"changes": changes, "trip": trip.title})
+
+
+def _change_request(trip: Trip, context: ToolContext) -> type[BaseModel]:
+    """Return the shape of a reply that can name only this trip's items, days and needs."""
+
+    def op(name: str, **fields: Schema) -> Schema:
+        optional: Schema = {"default": None}
+        own = {k: v | optional if name == "move" and k != "item" else v for k, v in fields.items()}
+        return {"type": "object", "properties": {"op": {"const": name}, **own}}
+
+    text: Schema = {"type": "string"}
+    item = text | {"enum": [f"#{item.number} {item.title}" for item in trip.items]}
+    day = {"type": "integer", "enum": list(range(1, len(trip.days) + 1))}
+    operations = [
+        op("replace", item=item, title=text),
+        op("move", item=item, day=day, start=text),
+        op("add", kind=text | {"enum": ["sight", "meal"]}, title=text, day=day),
+        op("remove", item=item),
+        *(op(name, value=text) for name in ("set_budget", "set_date", "add_need")),
+        op("fit"),
+    ]
+    if needs := [need.say(context.language) for need in trip.needs]:
+        operations.append(op("remove_need", value=text | {"enum": needs}))
+    listed = WithJsonSchema({"type": "array", "items": {"anyOf": operations}, "maxItems": 6})
+    changes: Any = (Annotated[list[dict[str, Any]], listed], [])
+    return create_model("ChangeRequest", is_change=bool, changes=changes)

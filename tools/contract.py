@@ -177,6 +177,7 @@ class ToolContext:
     findings: Sequence[KnownFinding] = ()  # of the conversation, oldest first
     is_private: bool = False  # no address that the model made up may be opened unasked
     request: str = ""  # this run's question, and what the user has added to it
+    about_me: str = ""  # what the user has saved under "About me"
     files: Sequence[str] = ()  # the names of the conversation's files, the newly attached first
     ask: Asker = _no_model
 

@@ -62,6 +62,7 @@ class Toolset:
             timezone=run.start.timezone,
             user_text="\n".join(run.user_words),
             request="\n".join([run.goal, *run.messages]),
+            about_me=run.start.about_me,
             files=self.file_names,
             sources={id_: source.document for id_, source in run.sources.items()},
             attachments=[*(run.recalled.attachments if run.recalled else []), *made],

@@ -1,6 +1,7 @@
 """The answer, what is attached to it, and its sources."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 import streamlit as st
 
@@ -10,15 +11,19 @@ from agent.export.sources import source_cards
 from agent.records import wording
 from agent.records.run import Run
 from tools.contract import Attachment
-from tools.trips.trip import ITINERARY
 from ui.faults import plain_errors
 from ui.run.chart import show_chart
 from ui.run.tables import show_tables
 from ui.strings import language, t
 from ui.text import said
-from ui.trip.view import show_comparison, show_trip
 
-VIEWS = {"itinerary": show_trip, "chart": show_chart}
+ITINERARY = "itinerary"
+VIEWS = {"chart": show_chart}  # an attachment with no view shows as its Markdown
+
+if HAS_TRIPS := bool(find_spec("tools.trips") and find_spec("ui.trip")):
+    from ui.trip.view import show_comparison, show_trip
+
+    VIEWS[ITINERARY] = show_trip
 
 
 def show_answer(run: Run, cited_only: bool = False, checking: bool = False) -> None:
@@ -26,9 +31,10 @@ def show_answer(run: Run, cited_only: bool = False, checking: bool = False) -> N
         st.html(changes)
     st.html(answer_html(run, language(), checking))
     # A trip is the answer itself, and the table of its sights only what it was made from.
-    trips = [attachment for attachment in run.attachments if attachment.kind == ITINERARY.name]
-    with plain_errors():
-        show_comparison(trips)
+    trips = [attachment for attachment in run.attachments if attachment.kind == ITINERARY]
+    if HAS_TRIPS:
+        with plain_errors():
+            show_comparison(trips)
     _show_attachments(run, trips)
     if show_tables(run):
         st.html(remarks_html(run, language(), checking))

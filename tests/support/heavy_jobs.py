@@ -21,6 +21,11 @@ def hoard(megabytes):
     return len(kept)
 
 
+def hoard_late(megabytes):
+    time.sleep(0.5)
+    return hoard(megabytes)
+
+
 def hoard_briefly(megabytes, seconds=0.2):
     """Return how much was held, and when that ended."""
     kept = b"x" * (megabytes * 1_000_000)

@@ -40,6 +40,7 @@ _KEPT = 2  # while idle; each holds about 80 MB
 _EXTRA = 2  # further workers, for when several visitors have long jobs
 _BUSY_SECONDS, _LONG_SECONDS, _IDLE_SECONDS = 0.25, 1, 10
 _BLOATED_MEGABYTES, _SWOLLEN_MEGABYTES = 80, 500  # so grown, it is retired once idle; or at once
+_MOST_TRIES = 3
 _START_MEGABYTES = 150  # of room, for a further worker and something for it to do
 
 
@@ -65,6 +66,7 @@ class _Job:
     allowance: Allowance
     asked: float = field(default_factory=time.monotonic)
     is_heavy: bool = False  # memory ran short while it ran, so it never runs beside another such
+    tries: int = 0  # that it ran alone and did not fit
     # It stays pending while the job runs, or it could not be cancelled.
     future: Future[Any] = field(default_factory=Future)
 
@@ -144,7 +146,9 @@ class _Pool:
         with self._changed:
             self._warm_up = warm_up
             self._kept_free |= for_visitors
-            may_start = time.monotonic() >= self._last_start and budget.room() > _START_MEGABYTES
+            is_crowded = any(job.is_heavy for job in self._running)
+            has_room = not is_crowded and budget.room() > _START_MEGABYTES
+            may_start = has_room and time.monotonic() >= self._last_start
             while self._workers < (_KEPT if self._kept_free and may_start else 1):
                 self._start()
 
@@ -205,7 +209,8 @@ class _Pool:
         # A start takes a second of work, which a short burst of small pages is not worth.
         is_slow = now - max(self._last_start, min(self._running.values())) > _BUSY_SECONDS
         since = max(self._last_start, min(job.asked for job in self._running))
-        wanted = self._kept_free + any(held[visitor] < self._each for visitor in self._waiting)
+        spare = self._kept_free and not any(job.is_heavy for job in self._running)
+        wanted = spare + any(held[v] < self._each and self._next_of(v) for v in self._waiting)
         return self._free < wanted and (is_slow or now - since > _LONG_SECONDS)
 
     def _start(self) -> None:
@@ -289,14 +294,15 @@ class _Pool:
         if self._idle:
             self._retired |= self._idle
             self._changed.notify_all()
-        elif len(self._running) > 1 or self._starting or budget.is_copying:
+        elif len(self._running) > 1:
             by_age = sorted(self._running, key=lambda job: job.asked)
             if job is by_age[-1]:
                 job.is_heavy = by_age[0].is_heavy = True
                 raise _GiveWay
-        elif self._workers == 1:  # any other is between two jobs, and is dealt with in a moment
-            job.is_heavy = True
-            raise _GiveWay if worker.is_warmed_up else GivenUp(budget.refusal)
+        elif self._workers == 1 + self._starting:  # any other is about to be idle, or to end
+            job.is_heavy, job.tries = True, job.tries + 1
+            may_fit_later = worker.is_warmed_up or self._starting or budget.is_copying
+            raise _GiveWay if may_fit_later and job.tries < _MOST_TRIES else GivenUp(budget.refusal)
 
     def _fail_waiting(self) -> None:
         with self._changed:

@@ -1,9 +1,12 @@
 """A shared app and its workers keep to one budget."""
 
+import time
+from functools import partial
+
 import pytest
 
 from agent.account import Ask
-from tests.support.heavy_jobs import hoard, hoard_briefly
+from tests.support.heavy_jobs import hoard, hoard_briefly, hoard_late
 from tests.support.script import plan, step
 from tools.files import cache, contents
 from tools.workers import memory, pool
@@ -58,3 +61,10 @@ def test_what_is_cached_makes_room_before_anything_is_refused(world, monkeypatch
     with budget.held_to(lambda: 270):
         assert budget.make_room()
     assert large not in cache._cache.values()
+
+
+def test_a_spare_worker_does_not_put_off_a_refusal_for_ever():
+    with budget.held_to(lambda: 690):
+        pool.get_ready(partial(time.sleep, 1), for_visitors=True)
+        with pytest.raises(GivenUp, match="690 MB"):
+            in_worker(AMPLE, hoard_late, 500).result(60)

@@ -5,6 +5,7 @@ python start.py ask "…"      or any other plainplan command
 python start.py test         the tests; further arguments go to pytest
 python start.py test --quick only those that take no browser, model or database server
 python start.py install-ocr  add the reading of scans and photos
+python start.py install-browser  try again to set up the browser for pages that scripts fill
 python start.py install      only set up, for development
 """
 
@@ -24,6 +25,11 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / "python"
 OLDEST_PYTHON = (3, 11)
+DOWNLOAD_SECONDS = 300
+NO_BROWSER = (
+    "No browser could be set up, so pages that scripts fill will be named as unread. Install "
+    "Chrome or Edge, or check the connection, then run: python start.py install-browser"
+)
 
 
 def run(*command: str | Path, cwd: Path | None = ROOT) -> int:
@@ -53,6 +59,28 @@ def install(extras: str) -> bool:
 
 
 def install_browser() -> bool:
+    """Playwright, and its own Chromium unless it can drive a browser that is installed."""
+    if not install("browser"):
+        return False
+    if not run(PYTHON, "-m", "tools.web.browser"):
+        return True
+    print("Downloading a browser, for pages that scripts fill.", file=sys.stderr)
+    command = (PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")
+    try:
+        return not subprocess.run(command, timeout=DOWNLOAD_SECONDS, check=False).returncode
+    except (subprocess.TimeoutExpired, KeyboardInterrupt):
+        return False
+
+
+def offer_browser() -> None:
+    """It is tried once, and the app starts whatever comes of it."""
+    if not (tried := ENVIRONMENT / "tried-browser").exists():
+        tried.touch()
+        if not install_browser():
+            print(NO_BROWSER, file=sys.stderr)
+
+
+def install_test_browser() -> bool:
     """The system's Chromium where there is one or it can be had, and otherwise Playwright's."""
     if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
         return True
@@ -73,8 +101,10 @@ def main(arguments: list[str]) -> int | str:
         )
     if arguments[:1] == ["install-ocr"]:
         return 0 if install("ocr") else "It could not be installed. See the messages above."
+    if arguments[:1] == ["install-browser"]:
+        return 0 if install_browser() else NO_BROWSER
     if arguments[:1] in (["test"], ["install"]):
-        if not (install("local,ocr,test") and ("--quick" in arguments or install_browser())):
+        if not (install("local,ocr,test") and ("--quick" in arguments or install_test_browser())):
             return "The tests could not be set up. See the messages above."
         return (
             run(PYTHON, "-m", "pytest", "-n2", "--dist=worksteal", *arguments[1:])
@@ -84,6 +114,7 @@ def main(arguments: list[str]) -> int | str:
     # Where the built-in model has no wheel, the app still works with a key.
     if not (install("local") or install("")):
         return "Plainplan could not be installed. Check the connection, then try again."
+    offer_browser()
     return run(PROGRAMS / "plainplan", *arguments, cwd=None)
 
 

@@ -55,6 +55,23 @@ class Extent(BaseModel, frozen=True):
     aim: Aim = "whole"
 
 
+class Paging(BaseModel, frozen=True):
+    """A page's place in a list or an article that goes on over several."""
+
+    number: int | None  # None where the page does not say
+    total: int  # the fewest that there can be
+    others: tuple[tuple[str, str], ...]  # a label and an address for each that it links to
+
+
+class WebPage(BaseModel, frozen=True):
+    """What is known of a web page besides its text."""
+
+    site: str = ""  # the name that the site gives itself
+    paging: Paging | None = None
+    lacks_scripts: bool = False  # scripts fill in some of it, and no browser ran them
+    fingerprint: tuple[int, ...] = ()  # of its main text; copies share most of it
+
+
 class Document(BaseModel, frozen=True):
     """Text that a tool read. Documents with one `url` are one source in a run."""
 
@@ -66,6 +83,20 @@ class Document(BaseModel, frozen=True):
     links: tuple[tuple[str, str], ...] = ()  # the words and the address of each in a page's text
     pages: tuple[str | None, ...] = ()  # of a PDF, with None for a scan that was not read
     extent: Extent | None = None
+    web: WebPage | None = None
+    # A web page's main text comes first. These are where, in all of its text, the rest begins:
+    side_at: int | None = None  # its data and side boxes
+    chrome_at: int | None = None  # and the site's header, footer and menus
+
+    @property
+    def regions(self) -> tuple[str, str, str]:
+        """The main text, the side boxes and the chrome, as far as this stretch has them."""
+        start = self.extent.first - 1 if self.extent else 0
+        side, chrome = (
+            len(self.text) if at is None else max(0, at - start)
+            for at in (self.side_at, self.chrome_at)
+        )
+        return self.text[:side], self.text[side:chrome], self.text[chrome:]
 
 
 class WrittenFile(BaseModel, frozen=True):

@@ -127,7 +127,10 @@ def _worth_reading(hits: Sequence[Hit], count: int) -> list[Hit]:
 
 def _is_another_page(page: Document, hit: Hit, query: str) -> bool:
     """Whatever its words, a wall is short, and is not what the search engine described."""
-    if len(page.text) > _SHORT_PAGE or len(described := set(terms(hit.snippet))) < _TELLING_SNIPPET:
+    if (
+        len(page.regions[0]) > _SHORT_PAGE
+        or len(described := set(terms(hit.snippet))) < _TELLING_SNIPPET
+    ):
         return False
     own = set(terms(page.text))
     return all(4 * len(own & words) <= len(words) for words in (described, set(terms(query))))

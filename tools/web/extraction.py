@@ -2,21 +2,24 @@
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import lxml.html
+from lxml import etree
 
 from language.decoding import decode_text
 from language.phrase import Phrase
-from tools.contract import Document, ToolError
+from tools.contract import Document, ToolError, WebPage
 from tools.web.addresses import preferred
-from tools.web.preparation import prepare
-from tools.web.walls import SCRIPT_SHELL, controls_of, wall_in
+from tools.web.copies import fingerprint
+from tools.web.links import links_in, paging_of
+from tools.web.regions import main_element, regions_of, tidy
+from tools.web.slots import has_scripts, mark_slots
+from tools.web.structured import data_in, data_text
+from tools.web.walls import wall_in
 from tools.workers.pool import get_ready
 
 NOT_TEXT = Phrase(
@@ -27,14 +30,17 @@ GARBLED = Phrase(
     en="The page at {host} is too garbled to read. Try another source.",
     zh="{host} 的这个页面内容错乱，无法读取。请换一个来源。",
 )
+NO_TEXT = Phrase(
+    en="The page at {host} has no text. Try another source.",
+    zh="{host} 的这个页面没有文字。请换一个来源。",
+)
 
-_LONGEST_TITLE = 200
-_MOST_LINKS = 300
+_LONGEST_TITLE, _LONGEST_SITE = 200, 60
+_BESIDE_CHARACTERS = 1500  # of data; more would push the side boxes out of a short budget
 _PROMPT_SECONDS, _STUB_CHARACTERS = 2, 400  # a later refresh of a page with text is a time-out
 _REFRESH = re.compile(
     r"""\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
 )
-_LINKS_IN_TEXT = "//a[@href][not(ancestor::nav or ancestor::header or ancestor::footer)]"
 _OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
@@ -47,6 +53,7 @@ class Download:
     url: str  # after redirects
     body: bytes
     media_type: str = ""
+    is_rendered: bool = False  # a browser has run its scripts
 
 
 @dataclass(frozen=True)
@@ -82,26 +89,29 @@ def extract(download: Download) -> Document | Refresh:
         raise ToolError(NOT_TEXT.fill(host=host))
     text = _CONTROL.sub("", text).strip()
     if not text:
-        raise ToolError(SCRIPT_SHELL.fill(host=host))
+        raise ToolError(NO_TEXT.fill(host=host))
     if "html" not in download.media_type and not _OPENS_AS_HTML.match(text):
         return Document(url=url, title=_name(url), text=text)
     try:
         tree = _tree(text)
-        controls, refresh = controls_of(tree), _refresh(url, tree)
-        page = _article(url, tree)
+        wall, refresh = wall_in(tree), None if download.is_rendered else _refresh(url, tree)
+        page = _page(download, tree)
     except Exception as error:  # one freak page must not sink the search that found it
         raise ToolError(GARBLED.fill(host=host)) from error
     if refresh and (refresh.seconds <= _PROMPT_SECONDS or len(page.text) < _STUB_CHARACTERS):
         return refresh
-    if wall := wall_in(page.title, page.text, controls):
+    if wall:
         raise ToolError(wall.fill(host=host))
+    if not page.text and not (page.web and page.web.lacks_scripts):
+        raise ToolError(NO_TEXT.fill(host=host))
     return page
 
 
 def _tree(html: str) -> Any:
-    import trafilatura
-
-    tree = trafilatura.load_html(html if "<html" in html[:50].lower() else f"<html>{html}")
+    parser = lxml.html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    tree = etree.fromstring(html.encode(), parser)
     return lxml.html.Element("html") if tree is None else tree
 
 
@@ -114,38 +124,47 @@ def _refresh(url: str, tree: Any) -> Refresh | None:
     return None
 
 
-def _article(url: str, tree: Any) -> Document:
+def _page(download: Download, tree: Any) -> Document:
     import trafilatura
 
-    blank = Document(url=url, title=_name(url), text="")
+    url = download.url
     # A wiki's page is as old as its last edit, not its first.
     is_wiki = tree.xpath("boolean(//meta[@name='generator'][starts-with(@content, 'MediaWiki')])")
-    links = tuple(_links(url, tree))
-    prepare(tree)
-    found = trafilatura.bare_extraction(
-        tree,
-        url=url,
-        with_metadata=True,
-        include_comments=False,
-        date_extraction_params={"extensive_search": False, "original_date": not is_wiki},
-    )
-    if not isinstance(found, trafilatura.settings.Document):
-        return blank
+    dating = {"extensive_search": False, "original_date": not is_wiki}
+    about = trafilatura.extract_metadata(tree, url, dating)
+    canonical = preferred(url, tree.xpath("string(//head/link[@rel='canonical']/@href)"))
+    links, paging, values = links_in(tree, url), paging_of(tree, url), data_in(tree)
+    may_change = has_scripts(tree) and not download.is_rendered
+    tidy(tree)
+    main = main_element(tree)
+    lacks_scripts = may_change and mark_slots(main)
+    regions = regions_of(tree, main)
+    data = data_text(values, "\n".join([about.title or "", *regions, *(w for w, _ in links)]))
+    near, far = (data, "") if len(data) <= _BESIDE_CHARACTERS else ("", data)
+    side = _under("Page data", near) + _under("Beside the main text", regions.side)
+    chrome = _under("Header, footer and menus", regions.chrome) + _under("Page data", far)
+    chrome += _under("Hidden on the page", regions.hidden)
+    has_content = regions.main or side or data
     return Document(
-        url=preferred(url, tree.xpath("string(//head/link[@rel='canonical']/@href)")),
-        title=(found.title or blank.title)[:_LONGEST_TITLE],
-        text=(found.text or "").strip(),
-        published=date.fromisoformat(found.date) if found.date else None,
+        url=url if paging else canonical,
+        title=(about.title or _name(url))[:_LONGEST_TITLE],
+        text=regions.main + side + chrome if has_content else "",
+        published=date.fromisoformat(about.date) if about.date else None,
         links=links,
+        side_at=len(regions.main),
+        chrome_at=len(regions.main + side),
+        web=WebPage(
+            site=" ".join((about.sitename or "").split())[:_LONGEST_SITE],
+            paging=paging,
+            lacks_scripts=lacks_scripts,
+            fingerprint=fingerprint(regions.main),
+        ),
     )
 
 
-def _links(url: str, tree: Any) -> Iterator[tuple[str, str]]:
-    for anchor in tree.xpath(_LINKS_IN_TEXT)[:_MOST_LINKS]:
-        with suppress(ValueError):  # no address at all, so nothing that a reader could follow
-            address = urldefrag(urljoin(url, anchor.get("href").strip())).url
-            if address.startswith(("http://", "https://")):
-                yield " ".join(anchor.text_content().split()), address
+def _under(heading: str, text: str) -> str:
+    """Without a heading of its own, it would stand under the main text's last."""
+    return f"\n\n# {heading}\n{text}" if text else ""
 
 
 def _name(url: str) -> str:

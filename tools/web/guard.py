@@ -79,6 +79,10 @@ class AddressGuard:
         httpx_options.setdefault("headers", {"User-Agent": USER_AGENT})
         return httpx2.AsyncClient(transport=transport, **httpx_options)
 
+    def public_only(self) -> "AddressGuard":
+        """This guard without its `allow_hosts`."""
+        return AddressGuard((), self._resolver, self._trusts_vpn)
+
     def names(self, url: httpx2.URL) -> bool:
         """Whether `allow_hosts` names this address."""
         host, port = url.host.rstrip("."), url.port or (443 if url.scheme == "https" else 80)

@@ -1,9 +1,10 @@
 """Fetches the pages of one run, each of them once."""
 
 import asyncio
+import math
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import httpx2
@@ -11,10 +12,13 @@ import httpx2
 from language.phrase import Phrase
 from tools.contract import Document, ToolError
 from tools.web.addresses import canonical
+from tools.web.browser import render
 from tools.web.extraction import Download, Refresh, extract, preload
 from tools.web.guard import AddressGuard, web_address
 from tools.web.http import REQUEST_FAULTS, USER_AGENT, TooLarge, read_body, user_agent
+from tools.web.slots import UNFILLED
 from tools.web.walls import BOT_CHECK, LOGIN_WALL
+from tools.workers.memory import budget
 from tools.workers.pool import in_worker
 from tools.workers.process import Allowance, GivenUp
 
@@ -56,6 +60,8 @@ USUAL_BYTES = 5_000_000
 PARSING = Allowance(seconds=15, megabytes=300)  # for a page of the usual limit's size
 
 _MOST_REFRESHES = 3
+_BROWSERS_AT_ONCE = 2
+_TICK_SECONDS = 0.05
 _LARGE_BYTES, _LARGE_AT_ONCE = 1_000_000, 3
 _WIKIMEDIA = re.compile(
     r"(?:^|\.)(?:wiki(?:pedia|media|data|voyage|source|books|quote|news|versity)|wiktionary"
@@ -81,7 +87,7 @@ class PageReader:
         deadline: float = 20,
         contact: str = "",
     ) -> None:
-        self._contact = contact
+        self._contact, self._guard = contact, guard
         self._client = guard.client(
             headers=_HEADERS,
             follow_redirects=True,
@@ -92,23 +98,22 @@ class PageReader:
         self._max_bytes = max_bytes
         self._deadline = deadline * max(1, max_bytes / USUAL_BYTES)
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
+        self._browsers = asyncio.Semaphore(1 if budget.is_limited else _BROWSERS_AT_ONCE)
         self._by_url: dict[httpx2.URL, _Fetch] = {}
         # A failure leaves this one, since another address of the same page may work.
         self._by_page: dict[str, _Fetch] = {}
 
     async def read(self, url: str, wait_seconds: float | None = None) -> Document:
-        """Raises ToolError. Past `wait_seconds`, the fetch goes on for whoever asks next."""
+        """Raises ToolError. `wait_seconds` is for the site alone, not for our own work on its page.
+
+        Past that, the fetch goes on for whoever asks next.
+        """
         address = _bare(web_address(url.strip()))
         page = canonical(str(address))
         fetch = self._by_page.get(page) or self._by_url.get(address) or self._start(address, page)
-        try:
-            async with asyncio.timeout(wait_seconds):
-                await fetch.arrived.wait()
-            # Extraction gets longer: when it is slow, our own processor is usually just busy.
-            async with asyncio.timeout(wait_seconds and max(wait_seconds, self._deadline / 2)):
-                outcome = await asyncio.shield(fetch.outcome)
-        except TimeoutError:
-            raise ToolError(SLOW.fill(host=address.host)) from None
+        if wait_seconds and not await _is_set_within(fetch.arrived, wait_seconds):
+            raise ToolError(SLOW.fill(host=address.host))
+        outcome = await asyncio.shield(fetch.outcome)
         if isinstance(outcome, ToolError):
             raise outcome
         return outcome
@@ -137,14 +142,10 @@ class PageReader:
         self, url: httpx2.URL, page: str, arrived: asyncio.Event
     ) -> Document | ToolError:
         try:
-            async with asyncio.timeout(self._deadline):
-                address, document = await self._past_refreshes(url, arrived)
-        except (ToolError, TimeoutError) as error:
+            address, document = await self._past_refreshes(url, arrived)
+        except ToolError as error:
             del self._by_page[page]
-            # A new error: the old one's traceback holds the page's bytes.
-            return ToolError(
-                error.phrase if isinstance(error, ToolError) else SLOW.fill(host=url.host)
-            )
+            return ToolError(error.phrase)  # the old one's traceback holds the page's bytes
         self._by_page.setdefault(canonical(address), self._by_url[url])
         return document
 
@@ -156,19 +157,33 @@ class PageReader:
                 download = await self._download(url, make_room)
                 arrived.set()
                 found = await self._extract(download, url.host)
-            if isinstance(found, Document):
-                return download.url, found
+                if isinstance(found, Document):
+                    return download.url, await self._with_scripts(found, download, url.host)
             url = _bare(web_address(found.url))
         raise ToolError(ENDLESS_REDIRECTS.fill(host=url.host))
 
+    async def _with_scripts(self, page: Document, download: Download, host: str) -> Document:
+        """Without a browser, a page is read as far as it goes, and says what it lacks."""
+        if not (page.web and page.web.lacks_scripts):
+            return page
+        try:
+            async with self._browsers:
+                rendered = await render(download, self._guard)
+        except ToolError:
+            if page.text.replace(UNFILLED, "").strip():
+                return page
+            raise
+        filled = await self._extract(rendered, host)
+        return filled if isinstance(filled, Document) else page
+
     @asynccontextmanager
-    async def _room(self) -> AsyncIterator[Callable[[int], Awaitable[None]]]:
+    async def _room(self) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         """A page that turns out large waits its turn, or dozens would lie in memory unread."""
         is_held = False
 
-        async def make_room(size: int) -> None:
+        async def make_room() -> None:
             nonlocal is_held
-            if size > _LARGE_BYTES and not is_held:
+            if not is_held:
                 is_held = await self._large.acquire()
 
         try:
@@ -185,17 +200,28 @@ class PageReader:
             raise ToolError(TOO_HEAVY.fill(host=host)) from error
 
     async def _download(
-        self, url: httpx2.URL, make_room: Callable[[int], Awaitable[None]]
+        self, url: httpx2.URL, make_room: Callable[[], Awaitable[None]]
     ) -> Download:
+        async def wait_for_room(size: int) -> None:
+            """The site's clock stands still meanwhile."""
+            left = (clock.when() or 0) - loop.time()
+            if size > _LARGE_BYTES and not clock.expired():
+                clock.reschedule(None)
+                await make_room()
+                clock.reschedule(loop.time() + left)
+
+        loop, clock = asyncio.get_running_loop(), asyncio.timeout(self._deadline)
         try:
-            async with self._client.stream("GET", url) as response:
+            async with clock, self._client.stream("GET", url) as response:
                 if refusal := _refusal(response, self._contact):
                     raise ToolError(refusal.fill(host=url.host, status=response.status_code))
                 return Download(
                     str(_bare(response.url)),
-                    await read_body(response, self._max_bytes, make_room),
+                    await read_body(response, self._max_bytes, wait_for_room),
                     response.headers.get("Content-Type", "").lower(),
                 )
+        except TimeoutError:
+            raise ToolError(SLOW.fill(host=url.host)) from None
         except TooLarge:
             megabytes = self._max_bytes / 1e6
             raise ToolError(TOO_LARGE.fill(host=url.host, megabytes=megabytes)) from None
@@ -203,6 +229,14 @@ class PageReader:
             raise ToolError(ENDLESS_REDIRECTS.fill(host=url.host)) from error
         except REQUEST_FAULTS as error:
             raise ToolError(UNREACHABLE.fill(host=url.host)) from error
+
+
+async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
+    """Time is counted in ticks, so that a stall of our own process counts as one at most."""
+    for _ in range(math.ceil(seconds / _TICK_SECONDS)):
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(event.wait(), _TICK_SECONDS)
+    return event.is_set()
 
 
 def _bare(url: httpx2.URL) -> httpx2.URL:

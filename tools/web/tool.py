@@ -1,6 +1,7 @@
 """The read_page tool."""
 
 import asyncio
+from collections.abc import Sequence
 
 from tools.contract import (
     Document,
@@ -26,9 +27,10 @@ def read_page_tool(
         opens="url",
     )
     async def read_page(url: str, context: ToolContext, part: int | None = None) -> Observation:
-        """Read the web page or PDF at a known address. A long one has parts."""
+        """Read the web page or PDF at a known address or link. A long one has parts."""
         url = with_scheme(url)
-        text = await asyncio.to_thread(_counted, await reader.read(url))
+        page = await reader.read(url)
+        text = await asyncio.to_thread(_counted, page)
         # A page that the user named is the subject. Any other is only a place to look.
         is_prose = (
             context.reach == "prose" and (part or 1) == 1 and stands_in(context.user_text, url)
@@ -37,19 +39,26 @@ def read_page_tool(
             most = whole_tokens * (is_prose or context.reach == "all")
             read = text.read(1 if part is None else part, part_tokens, most)
             words = read.text if len(read.documents) < len(text.stretches) else ""
-            return read.model_copy(update={"text": words, "is_prose": is_prose})
+            documents = _with_links(read.documents, page)
+            return Observation(text=words, documents=documents, is_prose=is_prose)
         count = len(text.parts(part_tokens))
         words = f"It has {count} parts; these are its best passages. To read on, call with part=2."
-        return Observation(
-            text=words * (count > 1), documents=text.documents(text.stretches, "best")
-        )
+        documents = _with_links(text.documents(text.stretches, "best"), page)
+        return Observation(text=words * (count > 1), documents=documents)
 
     return read_page
 
 
+def _with_links(stretches: Sequence[Document], page: Document) -> list[Document]:
+    """The first carries them for all."""
+    first = [one.model_copy(update={"links": page.links}) for one in stretches[:1]]
+    return [*first, *stretches[1:]]
+
+
 def _counted(page: Document) -> CountedText:
     if not page.pages:
-        return by_characters(page.url, [(page, stretch_lengths(page.text))])
+        lengths = [length for region in page.regions for length in stretch_lengths(region)]
+        return by_characters(page.url, [(page, lengths)])
     pages = [
         None if text is None else page.model_copy(update={"text": f"{text}\n\n"})
         for text in page.pages

@@ -3,6 +3,7 @@ import gzip
 import itertools
 import json
 import threading
+import time
 from contextlib import aclosing
 from datetime import date
 
@@ -14,6 +15,7 @@ from tests.support.loopback import RESET, Response
 from tests.support.pdfs import pdf_of
 from tests.support.web import Page, article
 from tools.contract import ToolError
+from tools.web.extraction import extract
 from tools.web.guard import AddressGuard
 from tools.web.reader import PageReader
 
@@ -41,14 +43,14 @@ def redirect(location, body=b""):
     return Response(body, 302, headers={"Location": location})
 
 
-async def test_a_page_comes_with_its_title_date_and_tables_but_not_its_menu(read):
+async def test_a_page_comes_with_its_title_date_and_tables_and_its_menu_last(read):
     table = "<table><tr><th>Ticket</th><th>Fare</th></tr><tr><td>Child</td><td>£4</td></tr></table>"
     html = article(FERRY).replace("</article>", f"{PROSE}{table}</article><nav>Our shop</nav>")
     page = await read(Response(html))
     assert (page.title, page.published, page.kind) == ("Island ferry", date(2021, 3, 4), "page")
     assert FERRY.text in page.text
-    assert "| Child | £4 |" in page.text
-    assert "Our shop" not in page.text
+    assert "Ticket: Child | Fare: £4" in page.regions[0]
+    assert "Our shop" in page.regions[2]
 
 
 async def test_a_date_in_the_text_is_not_taken_for_the_date_of_the_page(read):
@@ -104,13 +106,11 @@ async def test_pdfs_plain_text_and_scraps_of_html_are_read(read, response, text)
 @pytest.mark.parametrize(
     ("response", "reason"),
     [
-        (Response(article(Page("Just a moment...", "This may take a few seconds."))), "human"),
-        (Response(article(Page("提示", "请完成下方验证后继续操作"))), "human"),
+        (Response("<p>Un instant…</p><form id=challenge-form></form>"), "human"),
+        (Response("<p>请完成下方验证后继续操作</p><div data-sitekey=k></div>".encode()), "human"),
         (Response("", 403, headers={"cf-mitigated": "challenge"}), "human"),
-        (Response(article(Page("Members", "Please sign in to continue."))), "signing in"),
-        (Response(article(Page("游记", "登录后查看完整内容"))), "signing in"),
+        (Response("<h1>Mitglieder</h1><form><input type=password></form>"), "signing in"),
         (Response("", 401), "signing in"),
-        (Response("<title>App</title><div id=root></div><script src=a.js></script>"), "no text"),
         (Response("<body><noscript>You need to enable JavaScript.</noscript></body>"), "no text"),
         (Response(""), "no text"),
         (Response(bytes(range(256)) * 9, kind="image/png"), "not a web page"),
@@ -178,6 +178,23 @@ async def test_a_page_that_one_step_gave_up_on_still_serves_the_next(site, reade
     released.set()
     assert (await reader.read(f"{site.url}/a")).title == FERRY.title
     assert len(site.received) == 1
+
+
+async def test_a_slow_worker_is_not_held_against_the_site(site, monkeypatch):
+    async def slowly(self, download, host):
+        await asyncio.sleep(1.2)
+        return extract(download)
+
+    monkeypatch.setattr(PageReader, "_extract", slowly)
+    site.routes["/a"] = Response(article(FERRY))
+    async with aclosing(PageReader(AddressGuard([site.url]), deadline=1)) as reader:
+        assert (await reader.read(f"{site.url}/a", wait_seconds=1)).title == FERRY.title
+
+
+async def test_a_stall_of_our_own_is_not_held_against_the_site(site, reader):
+    site.routes["/a"] = Response(article(FERRY))
+    asyncio.get_running_loop().call_soon(time.sleep, 1.1)
+    assert (await reader.read(f"{site.url}/a", wait_seconds=1)).title == FERRY.title
 
 
 async def test_a_page_that_trickles_meets_the_deadline(site):

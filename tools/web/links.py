@@ -1,0 +1,91 @@
+"""Where a page leads: its links, and the other pages of the list or article that it is part of."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby, islice
+from posixpath import splitext
+from typing import Any
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from tools.contract import Paging
+
+_MOST_LINKS = 1000
+_LONGEST_WORDS, _LONGEST_ADDRESS = 80, 500
+_PAGE_DIGITS = 3  # a longer number is a year or an article's
+_NEAREST_PAGES = 6
+
+
+def links_in(page: Any, url: str) -> tuple[tuple[str, str], ...]:
+    """Return the words and the address of each link and frame, those outside menus first."""
+    in_menu = "ancestor::nav or ancestor::header or ancestor::footer"
+    elements = page.xpath(f"(//a|//iframe)[not({in_menu})]") + page.xpath(f"//a[{in_menu}]")
+    links = dict.fromkeys(islice(_links(page, elements, url), 3 * _MOST_LINKS))
+    return tuple(link for link in links if link[0] and link[1] != url)[:_MOST_LINKS]
+
+
+def paging_of(page: Any, url: str) -> Paging | None:
+    """A pager is known by its numbers or its `rel`, and by addresses that are like the page's."""
+
+    def alike(path: str) -> list[tuple[str, str]]:
+        found = _links(page, page.xpath(path), url)
+        return [(words, to) for words, to in found if to != url and _is_sibling(url, to)]
+
+    digits = "//a[translate(normalize-space(), '0123456789[]', '') = '']"
+    labelled = ((words.strip("[]"), to) for words, to in alike(digits))
+    numbered = {int(n): to for n, to in labelled if n.isdecimal() and len(n) <= _PAGE_DIGITS}
+    after, before = (alike(f"(//a|//link)[starts-with(@rel, '{rel}')]") for rel in ("next", "prev"))
+    if not (numbered.keys() & {1, 2}):  # a calendar's days, say
+        numbered = {}
+    if not (numbered or after or before):
+        return None
+    number = _own_number(numbered) if numbered else None if before else 1
+    nearest = sorted(numbered, key=lambda n: abs(n - (number or 0)))[:_NEAREST_PAGES]
+    others = {
+        to: label
+        for label, found in (("previous page", before), ("next page", after))
+        for _, to in found[:1]
+    }
+    others |= {numbered[n]: f"page {n}" for n in sorted(nearest)}
+    total = max(*numbered, (number or 2) + bool(after), 2)
+    return Paging(number=number, total=total, others=tuple((n, to) for to, n in others.items()))
+
+
+def _own_number(numbered: dict[int, str]) -> int:
+    """The page's own number is the one without a link between two that have one, or at an end."""
+    gaps = (n + 1 for n in sorted(numbered) if n + 1 not in numbered and n + 2 in numbered)
+    return 1 if 1 not in numbered else next(gaps, max(numbered) + 1)
+
+
+def _is_sibling(url: str, other: str) -> bool:
+    """Whether the addresses differ by a small number, and at most a word such as ?page= with it."""
+    (one, own), (two, theirs) = _stem_and_numbers(url), _stem_and_numbers(other)
+    differing = own ^ theirs
+    return (
+        (one.startswith(two) or two.startswith(one))
+        and abs(len(one) - len(two)) <= len("pagenumber")
+        and bool(differing)
+        and all(len(number) <= _PAGE_DIGITS for number in differing)
+    )
+
+
+def _stem_and_numbers(url: str) -> tuple[str, set[str]]:
+    parts = urlsplit(url)
+    rest = f"{splitext(parts.path)[0]}?{parts.query}"
+    numbers = {"".join(run) for is_digit, run in groupby(rest, str.isdigit) if is_digit}
+    return parts.netloc + "".join(filter(str.isalpha, rest)), numbers
+
+
+def _links(page: Any, elements: list[Any], url: str) -> Iterator[tuple[str, str]]:
+    base = page.xpath("string(//base/@href)").strip()
+    for one in elements:
+        with suppress(ValueError):  # no address at all, so nothing that a reader could follow
+            target = (one.get("href") or one.get("src") or "#").strip()
+            address = urldefrag(urljoin(urljoin(url, base), target)).url.replace(" ", "%20")
+            is_web = address.startswith(("http://", "https://")) and not target.startswith("#")
+            if is_web and len(address) <= _LONGEST_ADDRESS:
+                words = " ".join(one.text_content().split()) or _label(one)
+                yield words[:_LONGEST_WORDS], address
+
+
+def _label(element: Any) -> str:
+    return " ".join(element.xpath("string(@aria-label|@title|.//img/@alt)").split())

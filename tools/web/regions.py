@@ -1,0 +1,143 @@
+"""All the text of a page, in the order of its worth: main text, side boxes, the site's chrome."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from tools.formats.html import text_of, write_out_looks
+
+_MAIN_SHARE = 0.7  # of the article that the extractor finds
+_MOST_ELEMENTS = 10_000  # the extractor takes seconds over more
+_TELLING_CHARACTERS = 12  # a shorter piece of text may be anywhere on a page
+_LEAD_CHARACTERS = 300  # a headline, a date and a byline
+_MENU_SHARE = 0.8  # of a list's text that is in links
+
+_UNSEEN = ("head", "script", "style", "template", "noscript", "svg", "iframe")
+_NAVIGATION = "//nav|//*[@role='navigation']"
+_FRAME = (
+    "(//header|//footer)[not(ancestor::article or ancestor::main or ancestor::section)]"
+    "|//*[@role='banner' or @role='contentinfo']"
+)
+_DIALOGS = "//dialog|//*[@role='dialog' or @role='alertdialog']"
+_HIDDEN = "//body//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]"
+_TEASERS = "//*[count(*) < 5][(h2|h3|h4)[a][normalize-space() = normalize-space(a)]]"
+_SET_APART = (
+    "//*[self::span[@class] or self::a or self::button or self::label or self::time]"
+    "[following-sibling::node()[1][self::*]][not(ancestor::p|ancestor::pre|ancestor::code)]"
+)
+
+
+class Regions(NamedTuple):
+    main: str
+    side: str
+    chrome: str
+    hidden: str
+
+
+def tidy(page: Any) -> None:
+    """Leave only what can be seen, with looks written out and neighbouring boxes kept apart."""
+    write_out_looks(page)
+    etree.strip_elements(page, *_UNSEEN, with_tail=False)
+    for cell in page.xpath("//*[@role='row']/*"):
+        cell.tag, cell.tail = "span", " | " if cell.getnext() is not None else ""
+    for box in page.xpath(_SET_APART):
+        # A price's symbol, pounds and pence are often a box each, and so is each word of code.
+        before, after = box.text_content()[-1:], box.getnext().text_content()[:1]
+        if before.isalnum() and (after.isalnum() or after in "$£€¥"):
+            box.tail = " "
+
+
+def main_element(page: Any) -> Any:
+    """Return the element that the page calls its main one, or else the one around its article."""
+    if len(marked := page.xpath("//main[not(@hidden)]|//*[@role='main']")) == 1:
+        return marked[0]
+    main = _around_article(page)
+    if len(headlines := page.xpath("//h1[not(.//a)]")) == 1:
+        above = {headlines[0], *headlines[0].iterancestors()}
+        main = next(one for one in (main, *main.iterancestors()) if one in above)
+    most = _size(main) + _LEAD_CHARACTERS
+    while (parent := main.getparent()) is not None and _size(parent) <= most:
+        main = parent
+    return main
+
+
+def regions_of(page: Any, main: Any) -> Regions:
+    """Takes the page apart. A menu's words are left out, since its links have them."""
+    around = {main, *main.iterancestors()}
+    within = set(main.iter())
+
+    def take(elements: Iterable[Any]) -> list[str]:
+        return [_take(one) for one in elements if one not in around]
+
+    for menu in page.xpath(_NAVIGATION):
+        if menu not in around:
+            take(menu.xpath(".//a[not(starts-with(@href, 'tel:') or contains(@href, '@'))]"))
+    # What a tab or a button opens is as much the page's as what is open already.
+    opened = {name for names in page.xpath("//@aria-controls") for name in names.split()}
+    hidden = take(
+        one
+        for one in page.xpath(_HIDDEN)
+        if one.get("id") not in opened and one.get("role") != "tabpanel"
+    )
+    dialogs = take(page.xpath(_DIALOGS))
+    menus = take(one for one in page.xpath("//ul|//ol") if one not in within and _is_menu(one))
+    teasers = take(one for one in page.xpath(_TEASERS) if one not in within)
+    frame = take(page.xpath(f"{_FRAME}|{_NAVIGATION}"))
+    boxes = take(main.xpath(".//aside"))
+    text = "\n".join(_lines(text_of(main)))
+    side = _joined([*boxes, *_outwards(main)])
+    chrome = _joined([*frame, *teasers, *dialogs, *dict.fromkeys(menus)])
+    return Regions(text, side, chrome, _joined(one for one in hidden if one not in menus))
+
+
+def _outwards(main: Any) -> Iterator[str]:
+    """Yield the text around the main element, nearest first."""
+    for inner in (main, *main.iterancestors()):
+        if (parent := inner.getparent()) is not None:
+            inner.clear(keep_tail=True)
+            yield text_of(parent)
+
+
+def _around_article(page: Any) -> Any:
+    import trafilatura
+
+    if page.xpath("count(//*)") > _MOST_ELEMENTS:
+        return page
+    plain = deepcopy(page)
+    etree.strip_tags(plain, "span")  # the extractor's time grows with their square
+    article = "".join((trafilatura.extract(plain, include_comments=False, fast=True) or "").split())
+    held: Counter[Any] = Counter()
+    for piece in page.xpath("//text()[not(ancestor::a)]"):
+        letters = "".join(piece.split())
+        if len(letters) >= _TELLING_CHARACTERS and letters in article:
+            holder = piece.getparent().getparent() if piece.is_tail else piece.getparent()
+            held.update(dict.fromkeys((holder, *holder.iterancestors()), len(letters)))
+    enough = (one for one, size in held.items() if size >= _MAIN_SHARE * held[page])
+    return max(enough, key=lambda one: len(list(one.iterancestors())), default=page)
+
+
+def _is_menu(items: Any) -> bool:
+    return sum(map(_size, items.iter("a"))) > _MENU_SHARE * _size(items)
+
+
+def _size(element: Any) -> int:
+    return len("".join(element.text_content().split()))
+
+
+def _take(element: Any) -> str:
+    text = text_of(element)
+    element.clear(keep_tail=True)
+    element.tag = "span"
+    return text.strip()
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, ("\n".join(_lines(text)) for text in texts)))
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Yield the lines that say something: not the bullet or the bar that a link left behind."""
+    return (line.rstrip() for line in text.strip().splitlines() if line.strip("-#|>/·› \t\xa0"))

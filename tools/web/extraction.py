@@ -15,7 +15,7 @@ from language.phrase import Phrase
 from tools.contract import Document, ToolError, WebPage
 from tools.web.addresses import preferred
 from tools.web.copies import fingerprint
-from tools.web.links import links_in, paging_of
+from tools.web.links import links_in, main_first, paging_of
 from tools.web.regions import main_element, regions_of, tidy
 from tools.web.slots import has_scripts, mark_slots
 from tools.web.structured import data_in, data_text
@@ -133,10 +133,11 @@ def _page(download: Download, tree: Any) -> Document:
     dating = {"extensive_search": False, "original_date": not is_wiki}
     about = trafilatura.extract_metadata(tree, url, dating)
     canonical = preferred(url, tree.xpath("string(//head/link[@rel='canonical']/@href)"))
-    links, paging, values = links_in(tree, url), paging_of(tree, url), data_in(tree)
+    anchors, paging, values = links_in(tree, url), paging_of(tree, url), data_in(tree)
     may_change = has_scripts(tree) and not download.is_rendered
     tidy(tree)
     main = main_element(tree)
+    links, main_links = main_first(anchors, main)
     lacks_scripts = may_change and mark_slots(main)
     regions = regions_of(tree, main)
     data = data_text(values, "\n".join([about.title or "", *regions, *(w for w, _ in links)]))
@@ -155,6 +156,7 @@ def _page(download: Download, tree: Any) -> Document:
         chrome_at=len(regions.main + side),
         web=WebPage(
             site=" ".join((about.sitename or "").split())[:_LONGEST_SITE],
+            main_links=main_links,
             paging=paging,
             lacks_scripts=lacks_scripts,
             fingerprint=fingerprint(regions.main),

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import groupby
 from posixpath import splitext
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from tools.contract import Paging
+
+Link = tuple[str, str]
 
 _MOST_LINKS = 1000
 _LONGEST_WORDS, _LONGEST_ADDRESS = 80, 500
@@ -15,19 +17,23 @@ _PAGE_DIGITS = 3  # a longer number is a year or an article's
 _NEAREST_PAGES = 6
 
 
-def links_in(page: Any, url: str) -> tuple[tuple[str, str], ...]:
-    """Return the words and the address of each link and frame, those outside menus first."""
-    in_menu = "ancestor::nav or ancestor::header or ancestor::footer"
-    elements = page.xpath(f"(//a|//iframe)[not({in_menu})]") + page.xpath(f"//a[{in_menu}]")
-    links = dict.fromkeys(islice(_links(page, elements, url), 3 * _MOST_LINKS))
-    return tuple(link for link in links if link[0] and link[1] != url)[:_MOST_LINKS]
+def links_in(page: Any, url: str) -> dict[Any, Link]:
+    """Return the words and the address of each link and frame, by its element."""
+    elements = page.xpath("//a[@href]|//iframe[@src]")[: 3 * _MOST_LINKS]
+    return {one: link for one, link in _links(page, elements, url) if link[0] and link[1] != url}
+
+
+def main_first(links: dict[Any, Link], main: Any) -> tuple[tuple[Link, ...], int]:
+    """Return each link once, and how many at the start are in the main text."""
+    own = dict.fromkeys(links[one] for one in main.xpath(".//a[not(ancestor::nav)]") if one in links)
+    return tuple(own | dict.fromkeys(links.values()))[:_MOST_LINKS], len(own)
 
 
 def paging_of(page: Any, url: str) -> Paging | None:
     """A pager is known by its numbers or its `rel`, and by addresses that are like the page's."""
 
-    def alike(path: str) -> list[tuple[str, str]]:
-        found = _links(page, page.xpath(path), url)
+    def alike(path: str) -> list[Link]:
+        found = (link for _, link in _links(page, page.xpath(path), url))
         return [(words, to) for words, to in found if to != url and _is_sibling(url, to)]
 
     digits = "//a[translate(normalize-space(), '0123456789[]', '') = '']"
@@ -75,7 +81,7 @@ def _stem_and_numbers(url: str) -> tuple[str, set[str]]:
     return parts.netloc + "".join(filter(str.isalpha, rest)), numbers
 
 
-def _links(page: Any, elements: list[Any], url: str) -> Iterator[tuple[str, str]]:
+def _links(page: Any, elements: list[Any], url: str) -> Iterator[tuple[Any, Link]]:
     base = page.xpath("string(//base/@href)").strip()
     for one in elements:
         with suppress(ValueError):  # no address at all, so nothing that a reader could follow
@@ -84,7 +90,7 @@ def _links(page: Any, elements: list[Any], url: str) -> Iterator[tuple[str, str]
             is_web = address.startswith(("http://", "https://")) and not target.startswith("#")
             if is_web and len(address) <= _LONGEST_ADDRESS:
                 words = " ".join(one.text_content().split()) or _label(one)
-                yield words[:_LONGEST_WORDS], address
+                yield one, (words[:_LONGEST_WORDS], address)
 
 
 def _label(element: Any) -> str:

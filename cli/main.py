@@ -45,6 +45,11 @@ def _run(arguments: argparse.Namespace) -> int:
 
         return serve(arguments.port, open_browser=not arguments.no_browser)
 
+    if arguments.command in ("ask", "check", "resume", "refresh"):
+        from tools.web.extraction import preload
+
+        preload()  # a worker starts on another core, while the engine is imported and plans
+
     from logging.handlers import RotatingFileHandler
 
     from agent.engine import Engine

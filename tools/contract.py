@@ -67,6 +67,7 @@ class WebPage(BaseModel, frozen=True):
     """What is known of a web page besides its text."""
 
     site: str = ""  # the name that the site gives itself
+    length: int = 0  # of all its text
     main_links: int = 0  # how many of its links, from the first on, are in the main text
     paging: Paging | None = None
     lacks_scripts: bool = False  # scripts fill in some of it, and no browser ran them

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from agent.answering.web_coverage import paged, unread_notes
 from agent.records.events import Coverage, Gap, PassageRef, TurnTaken
 from agent.records.run import Run
 from agent.records.wording import listed
@@ -55,7 +56,7 @@ class Count:
     def read(self) -> int:
         total = reached = 0
         for first, last in sorted(self.spans):
-            total += max(0, last - max(first - 1, reached))
+            total += max(0, min(last, self.whole.total) - max(first - 1, reached))
             reached = max(reached, last)
         return total
 
@@ -95,13 +96,14 @@ class CoverageCounter:
             Coverage(source=name, read=count.read, total=count.whole.total, unit=count.whole.unit)
             for name, count in self._counts.items()
             if "result" not in count.aims
-        ]
+        ] + [count for count, _ in paged(self._run)]
 
     def gaps(self) -> list[Gap]:
         """Return what was to be read whole, and was not."""
         return [Gap(why=why) for why in _first_few([_in_part(c) for c in self._unfinished()])]
 
     def notes(self, cited: Iterable[int] = ()) -> list[Phrase]:
+        cited = list(dict.fromkeys(cited))
         whole, notes, unfinished = [], [], self._unfinished()
         for name, count in self._counts.items():
             facts = {"name": name, "total": count.whole.total, "unit": UNITS[count.whole.unit]}
@@ -126,7 +128,7 @@ class CoverageCounter:
         )
         return [
             *[READ_WHOLE.fill(name=_named(whole))] * bool(whole),
-            *_first_few(notes),
+            *_first_few([*notes, *unread_notes(self._run, cited)]),
             *[FROM_EARLIER.fill(name=_named(earlier))] * bool(earlier),
         ]
 

@@ -23,6 +23,9 @@ class EvidenceGroup:
     heading: str
     passages: Sequence[PassageRef] = ()
     addresses: Literal["all", "snippets", "none"] = "snippets"  # a snippet's page may be read yet
+    # "sites" names each source's site; "full" also marks every cut. A short budget gets "brief".
+    detail: Literal["brief", "sites", "full"] = "full"
+    with_links: bool = True  # there is no need to go on from what gave all that was sought
     topic: str = ""  # what was looked for, where the heading does not say
     best_last: bool = True  # next to the question: small models answer from what is nearest
     notes: Sequence[str] = ()  # lines of findings
@@ -70,6 +73,7 @@ def step_evidence(
     return EvidenceGroup(
         "\n".join(lines),
         in_turn(orders),
+        with_links=not all(worker.findings and not worker.missing for worker in workers),
         notes=note_lines(run, findings),
         spans_a_document=any(reading.is_part for reading in step.readings),
     )

@@ -1,18 +1,16 @@
 """From the documents that a tool read to numbered sources and ranked passages."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
+from agent.evidence.passages import Passage, passages_of
+from agent.evidence.web_pages import priorities, with_links
 from agent.records.events import PassageRef, SourceRead, Span
 from agent.records.run import Run
-from language.markdown.headings import headings_above
-from language.passages import cut
 from language.ranking import Index, Ranker, in_turn
 from language.tokens import tokens
-from language.typography import struck_in_each
 from tools.contract import Document
 from tools.web.addresses import canonical
 from tools.workers.ranking import ranked
@@ -23,13 +21,7 @@ class Room(NamedTuple):
 
     search: int  # of several pages found at once
     document: int | None  # of one that was asked for; None keeps it whole
-
-
-class Passage(NamedTuple):
-    document: Document
-    place: int
-    text: str
-    headings: tuple[str, ...] = ()  # above it, in passages that may not be kept
+    is_small: bool = False  # the model gets no links, and nothing beside the point
 
 
 def best_passages(
@@ -54,46 +46,32 @@ def _best_passages(
     room: Room,
     aspects: Sequence[tuple[str, str]],
 ) -> list[Passage]:
-    passages = list(_passages(documents))
-    index = ranker([p.text for p in passages], [p.document.title for p in passages])
-    best = [number for number, _ in index.search(question)]
+    passages = list(passages_of(documents))
+    index = ranker([p.text for p in passages], [p.title for p in passages])
+    scores = dict(index.search(question))
+    is_web = all(document.kind in ("page", "snippet") for document in documents)
+    searched = is_web and not any(document.extent for document in documents)
+    orders = [_ranked_for(index, *aspect) for aspect in aspects]
+    best = list(scores)
     if aspects:
-        orders = (_ranked_for(index, *aspect) for aspect in aspects)
         best = in_turn(_each_document_early(order, passages) for order in (best, *orders))
-    searched = len(documents) > 1 and all(
-        d.kind in ("page", "snippet") and not d.extent for d in documents
-    )
-    rest = sorted(set(range(len(passages))) - set(best), key=lambda i: (passages[i].place, i))
-    left = room.search if searched else room.document or math.inf
-    kept = []
-    for passage in (passages[number] for number in (*best, *rest)):
-        if (left := left - tokens(passage.text)) < 0:
+    turns = dict.fromkeys(range(len(passages)), 0)
+    is_asked_for = all(d.extent and d.extent.aim == "whole" for d in documents)
+    if is_web and (room.is_small or not is_asked_for):
+        asked = " ".join([question, *(field for _, field in aspects)])
+        turns = priorities(passages, scores, asked, searched, room.is_small)
+        turns |= {n: 0 for order in orders for n in order[:2] if passages[n].region == "main"}
+    rest = sorted(turns.keys() - set(best), key=lambda i: (passages[i].place, i))
+    order = [number for number in (*best, *rest) if number in turns]
+    left = room.search if searched and len(documents) > 1 else room.document or math.inf
+    fitting = set()
+    for number in sorted(order, key=turns.__getitem__):
+        if (left := left - tokens(passages[number].text)) < 0:
             break
-        kept.append(passage)
-    return kept
-
-
-def _passages(documents: Sequence[Document]) -> Iterator[Passage]:
-    count, open_headings = 0, ""
-    for previous, document in zip([None, *documents], documents, strict=False):
-        lead = open_headings if previous and _continues(previous, document) else ""
-        parts = cut(document.text)
-        # The last offset is that of a further sentence, as the next page may bring.
-        starts = accumulate(map(len, parts), initial=len(lead))
-        *above, last = headings_above(f"{lead}{document.text}\n.", starts)
-        open_headings = "".join(f"{heading}\n" for heading in (*last, "."))
-        first = count if document.extent else 0  # spans of one text keep its order
-        for place, (text, own) in enumerate(zip(struck_in_each(parts), above, strict=True), first):
-            yield Passage(document, place, text, own)
-        count += len(parts)
-
-
-def _continues(previous: Document, document: Document) -> bool:
-    """Whether it is the next page or span of the same text."""
-    if not ((one := previous.extent) and (other := document.extent)):
-        return False
-    is_prose = other.unit in ("pages", "characters")
-    return is_prose and (one.of, one.unit, one.last + 1) == (other.of, other.unit, other.first)
+        fitting.add(number)
+    # The site's chrome comes last, however well its menus match.
+    kept = sorted((passages[n] for n in order if n in fitting), key=lambda p: p.region == "chrome")
+    return kept if room.is_small else with_links(kept, documents, question, searched)
 
 
 def _ranked_for(index: Index, subject: str, field: str) -> list[int]:
@@ -104,7 +82,8 @@ def _ranked_for(index: Index, subject: str, field: str) -> list[int]:
 
 def _each_document_early(order: Sequence[int], passages: Sequence[Passage]) -> list[int]:
     """Put the best passage of each page first: only a second source can show a conflict."""
-    pages = (number for number in reversed(order) if passages[number].document.kind != "snippet")
+    own = (number for number in reversed(order) if passages[number].region != "chrome")
+    pages = (number for number in own if passages[number].document.kind != "snippet")
     firsts = set({passages[number].document.url: number for number in pages}.values())
     return sorted(order, key=lambda number: number not in firsts)
 
@@ -134,7 +113,8 @@ def add_passages(
         next_id += id_ == next_id
         document = min((p.document for p in group), key=lambda d: d.kind == "snippet")
         new: dict[tuple[int, str], int] = {}
-        above = {(p.place, p.text): p.headings for p in group}
+        by_key = {(p.place, p.text): p for p in group}
+        links = [link for p in group for link in p.links]
         had = {text: index for index, text in reversed(list(enumerate(held)))}
         for passage in sorted(group, key=lambda p: p.place):
             if passage.text in had:
@@ -142,7 +122,7 @@ def add_passages(
             else:
                 index = new.setdefault((passage.place, passage.text), len(held) + len(new))
                 places[id(passage)] = (id_, index)
-        if new:
+        if new or (source and not set(links) <= set(source.links)):
             about = source if source and document.kind == "snippet" else document
             events.append(
                 SourceRead(
@@ -152,11 +132,23 @@ def add_passages(
                     kind=about.kind,
                     published=about.published,
                     passages=[text for _, text in new],
-                    headings=[above[key] for key in new],
+                    headings=[by_key[key].headings for key in new],
+                    offsets=[by_key[key].offsets for key in new],
+                    ends=_ends(document),
+                    links=links,
+                    web=document.web,
                 )
             )
     references = list(dict.fromkeys(places[id(passage)] for passage in passages))
     return events, references, _spans(passages, places)
+
+
+def _ends(page: Document) -> tuple[int, int] | None:
+    if page.web:
+        return page.chrome_at or 0, page.web.length
+    is_measured = page.kind == "page" and (not page.extent or page.extent.unit == "characters")
+    length = page.extent.total if page.extent else len(page.text)
+    return (length, length) if is_measured else None
 
 
 def _spans(passages: Sequence[Passage], places: Mapping[int, PassageRef]) -> list[Span]:

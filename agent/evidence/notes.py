@@ -8,7 +8,7 @@ from agent.records.findings import Finding
 from agent.records.run import Run
 from agent.records.values import by_subject, by_value, conflicts_of, subject_key
 
-_WHY = {"newer": "newer", "more": "in more sources", "first": "found first"}
+_WHY = {"official": "official", "newer": "newer", "more": "in more sources", "first": "found first"}
 
 
 def note_lines(run: Run, findings: Sequence[Finding]) -> list[str]:

@@ -6,7 +6,9 @@ from itertools import accumulate
 
 from agent.evidence.groups import EvidenceGroup
 from agent.evidence.prompt_budget import FairShares
+from agent.evidence.quotes import heading_above, quote
 from agent.evidence.shortening import shortened
+from agent.models.profile import SMALL_EVIDENCE
 from agent.records.events import PassageRef
 from agent.records.run import Run
 from language.passages import cut
@@ -15,9 +17,11 @@ from language.terms import terms
 from language.tokens import clip, tokens
 
 QUOTE_OVERHEAD = 35  # the tags and a source's title line
+CUT_TOKENS = 5
 NOTES_OVERHEAD = 16
 SMALLEST_EXCERPT = 20
 LEAST_WHOLE = 1500
+LEAST_FULL_SHARE = 400  # in less, addresses and links would crowd out the text
 
 
 def pack_each(
@@ -28,6 +32,8 @@ def pack_each(
     Findings are served first, so that no group's passages crowd out another's findings.
     `shown` is set to the passages that the texts hold.
     """
+    if budget <= SMALL_EVIDENCE or budget // max(1, len(groups)) < LEAST_FULL_SHARE:
+        groups = [replace(group, detail="brief") for group in groups]
     most_whole = max(LEAST_WHOLE, 2 * budget) // max(1, sum(group.is_whole for group in groups))
     said = [sum(tokens(line) + 1 for line in group.lines) for group in groups]
     headings = [0 if group.is_whole else tokens(group.heading) for group in groups]
@@ -63,8 +69,8 @@ def fitting(run: Run, group: EvidenceGroup, room: int) -> list[PassageRef]:
     """Return as many of its passages, from the first on, as can be quoted in so many tokens."""
     refs, opened = group.passages, set()
     for count, ref in enumerate(refs):
-        room -= tokens(_text(run, ref))
-        room -= 2 if ref[0] in opened else _quote_cost(run, group, ref[0])
+        room -= _passage_cost(run, group, ref)
+        room -= 0 if ref[0] in opened else _quote_cost(run, group, ref[0]) - 2
         if room < 0:
             return list(refs[:count])
         opened.add(ref[0])
@@ -108,17 +114,12 @@ def _write(run: Run, group: EvidenceGroup, share: int, shown: set[PassageRef]) -
     wanted = sum(tokens(_text(run, ref)) + QUOTE_OVERHEAD for ref in fresh)
     heading = clip(group.heading, max(share // 2, share - wanted))
     room = share - tokens(heading)
-    chosen = {ref: _text(run, ref) for ref in fitting(run, replace(group, passages=fresh), room)}
+    chosen = fitting(run, replace(group, passages=fresh), room)
     if fresh and not chosen:
         return heading, _excerpt(run, fresh[0], group.topic or group.heading, room - 1)
     shown.update(chosen)
     quotes = [
-        _quote(
-            run,
-            group,
-            source_id,
-            sorted((i, text) for (s, i), text in chosen.items() if s == source_id),
-        )
+        quote(run, group, source_id, [index for own, index in chosen if own == source_id])
         for source_id in dict.fromkeys(source_id for source_id, _ in chosen)
     ]
     if group.best_last:
@@ -133,24 +134,15 @@ def _write(run: Run, group: EvidenceGroup, share: int, shown: set[PassageRef]) -
 
 
 def _quote_cost(run: Run, group: EvidenceGroup, source_id: int) -> int:
-    return tokens(_quote(run, group, source_id, [])) + 1
+    return tokens(quote(run, group, source_id, [])) + 1 + CUT_TOKENS * 2 * (group.detail == "full")
 
 
-def _quote(
-    run: Run, group: EvidenceGroup, source_id: int, passages: Sequence[tuple[int, str]]
-) -> str:
-    source = run.sources[source_id]
-    remarks = [str(source.published or ""), "search snippet" if source.kind == "snippet" else ""]
-    if group.addresses == "all" or (group.addresses, source.kind) == ("snippets", "snippet"):
-        remarks.append(clip(source.url, 100))
-    about = f" ({', '.join(filter(None, remarks))})" if any(remarks) else ""
-    body, previous = "", None
-    for index, text in passages:
-        # A file's neighbouring passages are rejoined exactly, since it may be code.
-        joined = previous is None or (source.kind == "file" and index == previous + 1)
-        body += text if joined else f"\n{text}" if body.endswith("\n") else f"\n…{text}"
-        previous = index
-    return as_data(f"[{source_id}] {clip(source.title, 30)}{about}\n{body.strip()}\n")
+def _passage_cost(run: Run, group: EvidenceGroup, ref: PassageRef) -> int:
+    """It may come after a cut, and then has a mark and its heading."""
+    source = run.sources[ref[0]]
+    is_marked = group.detail == "full" and source.offsets[ref[1]]
+    mark = CUT_TOKENS + tokens(heading_above(source, ref[1])) if is_marked else 2
+    return tokens(_text(run, ref)) + mark
 
 
 def _excerpt(run: Run, ref: PassageRef, topic: str, room: int) -> str:

@@ -197,4 +197,5 @@ def _carried(source: Source, passages: list[str]) -> e.SourceRead:
         published=source.published,
         passages=passages,
         headings=[above[passage] for passage in passages],
+        web=source.web,
     )

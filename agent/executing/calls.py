@@ -132,7 +132,9 @@ class ToolCaller:
             scale = 2 if run.start.depth == "deep" else 1
             whole = self._reach(step, call) == "all" or observation.is_prose
             room = Room(
-                scale * profile.search_tokens, None if whole else scale * profile.page_tokens
+                scale * profile.search_tokens,
+                None if whole else scale * profile.page_tokens,
+                profile.is_small,
             )
             passages = await asyncio.to_thread(
                 best_passages, question, documents, self.context.ranker, room, aspects

@@ -113,7 +113,9 @@ def _was_found(run: Run, url: str, tool: Tool) -> bool:
         return False
     read = ((run.sources[id_], at) for result in run.results() for id_, at in result.passages)
     return any(
-        source.url == url or stands_in(source.passages[at], url)
+        source.url == url
+        or any(address == url for _, address in source.leads_to)
+        or stands_in(source.passages[at], url)
         for source, at in read
         if source.kind in ("page", "snippet")
     )

@@ -37,6 +37,7 @@ class Task:
     call_id: str | None = None
     is_part: bool = False  # of a document that is read through
     sums_up_in: int = 0  # tokens that the notes of a summary may take
+    weighs_sites: bool = False  # each note says whether its source is the official one
 
 
 def _as_text(value: object) -> str:
@@ -54,6 +55,7 @@ class WrittenNote(BaseModel):
 
     value: Annotated[str, BeforeValidator(_as_text)] = ""
     quote: Annotated[str, BeforeValidator(_as_text)] = ""
+    official: Annotated[bool, BeforeValidator(lambda value: value is True)] = False
 
 
 Notes = Keyed[
@@ -67,6 +69,7 @@ class Note(NamedTuple):
     field: str
     value: str
     quote: str
+    is_official: bool = False
 
 
 class Sentence(NamedTuple):
@@ -76,7 +79,9 @@ class Sentence(NamedTuple):
 
 def notes_in(reply: Notes) -> list[Note]:
     by_field = reply.root.items()
-    return [Note(field, n.value, n.quote) for field, own in by_field for n in own if n.value]
+    return [
+        Note(field, n.value, n.quote, n.official) for field, own in by_field for n in own if n.value
+    ]
 
 
 def is_piled_up(notes: Sequence[Note], task: Task) -> bool:
@@ -120,6 +125,7 @@ class Sources:
                     value=value,
                     source=quote.source,
                     quote=quote.passage if quote.is_denied else quote.text,
+                    is_official=note.is_official,
                     place=self._places and self._places.of(quote),
                 )
                 for text in self._texts

@@ -31,6 +31,7 @@ from agent.records.findings import Finding
 from language.phrase import Phrase
 from language.quoting import as_data
 from language.tokens import clip, tokens
+from tools.web.addresses import site_of
 
 SOURCES_A_VALUE = 3  # notes for a field that is no list
 TOKENS_A_NOTE = 150
@@ -99,8 +100,9 @@ class Reader:
 
         def evidence(budget: int) -> str:
             shown[:] = self._fitting(passages, budget - 2)
-            return pack(run, [_group(shown, task.is_part)], budget)
+            return pack(run, [self._group(shown, task.is_part)], budget)
 
+        task = replace(task, weighs_sites=self._weighs_sites(passages) and not task.lists)
         taken = await self._take_notes(task, evidence) if passages else _Taken([])
         is_small = self._model.profile().is_small
         if is_small and is_piled_up(taken.notes, task):
@@ -152,10 +154,9 @@ class Reader:
         most = _points(task) or (1 if one_each else SOURCES_A_VALUE * task.is_single)
         room = TOKENS_A_NOTE * (most + 1) * len(task.fields)
         notes: Schema = {"maxItems": most} if most else {}
-        if quotes:
-            notes["items"] = object_schema(
-                {"value": TEXT, "quote": TEXT | {"enum": list(dict.fromkeys(quotes))}}
-            )
+        quote = TEXT | {"enum": list(dict.fromkeys(quotes))} if quotes else TEXT
+        official = {"official": {"type": "boolean"}} if task.weighs_sites else {}
+        notes["items"] = object_schema({"value": TEXT, "quote": quote, **official})
         if not most:
             room = max(SOURCES_A_VALUE * room, LIST_TOKENS if task.lists else LIST_TOKENS // 2)
         reply = await self._model.ask(
@@ -177,7 +178,17 @@ class Reader:
         return _Taken(whole, None if whole else UNREADABLE, cut=bool(whole))
 
     def _fitting(self, passages: Sequence[e.PassageRef], room: int) -> list[e.PassageRef]:
-        return fitting(self._journal.run, _group(passages), room) or list(passages[:1])
+        return fitting(self._journal.run, self._group(passages), room) or list(passages[:1])
+
+    def _group(self, passages: Sequence[e.PassageRef], is_in_order: bool = False) -> EvidenceGroup:
+        group = EvidenceGroup("", passages, addresses="none", best_last=not is_in_order)
+        return replace(group, detail="sites" if self._weighs_sites(passages) else "brief")
+
+    def _weighs_sites(self, passages: Sequence[e.PassageRef]) -> bool:
+        """Whether the model is asked which site is official. With one site, nothing differs."""
+        sources = [self._journal.run.sources[id_] for id_ in {id_ for id_, _ in passages}]
+        sites = {site_of(source.url) for source in sources if source.kind in ("page", "snippet")}
+        return len(sites) > 1 and not self._model.profile().is_small
 
 
 def _points(task: Task) -> int:
@@ -193,9 +204,6 @@ def _wording(task: Task) -> dict[str, object]:
         "points": _points(task),
         "is_part": task.is_part,
         "summary": clip(task.summary, 400),
+        "weighs_sites": task.weighs_sites,
         "one_each": False,
     }
-
-
-def _group(passages: Sequence[e.PassageRef], is_in_order: bool = False) -> EvidenceGroup:
-    return EvidenceGroup("", passages, addresses="none", best_last=not is_in_order)

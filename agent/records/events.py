@@ -12,7 +12,16 @@ from agent.records.plan import Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
 from agent.records.upgrading import upgraded
 from language.phrase import Language, Phrase
-from tools.contract import Attachment, Depth, DocumentKind, Extent, Question, Unit, WrittenFile
+from tools.contract import (
+    Attachment,
+    Depth,
+    DocumentKind,
+    Extent,
+    Question,
+    Unit,
+    WebPage,
+    WrittenFile,
+)
 
 Mode = Literal["plan-execute", "plan-solve", "react", "check"]
 Role = Literal["planner", "replanner", "executor", "answer", "checker"]
@@ -219,6 +228,10 @@ class SourceRead(BaseEvent, frozen=True):
     published: date | None = None
     passages: list[str]
     headings: list[tuple[str, ...] | None] = []  # above each passage, where they are known
+    offsets: list[tuple[int, int] | None] = []  # of each passage in a page's text
+    ends: tuple[int, int] | None = None  # of the page's own text, and of the site's chrome after it
+    links: list[tuple[str, str]] = []  # the words and address of those worth showing
+    web: WebPage | None = None
 
 
 class Span(BaseModel, frozen=True):

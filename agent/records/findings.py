@@ -22,6 +22,7 @@ class Finding(BaseModel, frozen=True):
     verdict: Verdict = "unchecked"  # only those in a table are judged
     reason: Reason | None = None
     place: str | None = None  # in a document that was read through: its page or clause, if any
+    is_official: bool = False  # the reader took its source for the subject's own site
 
     @property
     def key(self) -> tuple[str, str, str, int, str]:
@@ -41,7 +42,7 @@ class Conflict(BaseModel, frozen=True):
     """Sources that give different values for one item and field."""
 
     rivals: list[Rival]  # the preferred one first
-    why: Literal["newer", "more", "first"]
+    why: Literal["official", "newer", "more", "first"]
 
 
 def name_key(name: str) -> str:

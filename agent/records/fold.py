@@ -116,12 +116,7 @@ def _apply(run: Run, event: e.Event) -> None:
                 step.turns[-1].calls.append(call)
         case e.SourceRead():
             run.has_read_files |= event.kind == "file"
-            known = run.sources.get(event.source_id)
-            passages = [*(known.passages if known else []), *event.passages]
-            own = event.headings or [None] * len(event.passages)
-            headings = [*(known.headings if known else []), *own]
-            about = event.url, event.title, event.kind, event.published
-            run.sources[event.source_id] = Source(event.source_id, *about, passages, headings)
+            run.sources[event.source_id] = _extended(run.sources.get(event.source_id), event)
         case e.ToolFinished() | e.ToolFailed():
             run.calls[event.call_id].result, run.calls[event.call_id].question = event, None
         case e.FindingsNoted():
@@ -263,3 +258,17 @@ def _pause_steps(run: Run) -> None:
     for step in run.steps.values():
         if step.status == "running":
             step.status = "pending"
+
+
+def _extended(known: Source | None, event: e.SourceRead) -> Source:
+    about = event.source_id, event.url, event.title, event.kind, event.published
+    known, unknown = known or Source(*about), [None] * len(event.passages)
+    return Source(
+        *about,
+        passages=[*known.passages, *event.passages],
+        headings=[*known.headings, *(event.headings or unknown)],
+        offsets=[*known.offsets, *(event.offsets or unknown)],
+        ends=event.ends or known.ends,
+        links=list(dict.fromkeys([*event.links, *known.links])),
+        web=event.web or known.web,
+    )

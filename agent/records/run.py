@@ -18,7 +18,7 @@ from language.locales import primary_language
 from language.markdown.headings import with_headings
 from language.markdown.marks import marks_in
 from language.phrase import Language, Phrase
-from tools.contract import Attachment, Document, DocumentKind, Question, WrittenFile
+from tools.contract import Attachment, Document, DocumentKind, Question, WebPage, WrittenFile
 
 RunStatus = Literal["running", "waiting", "answered", "partial", "failed", "stopped"]
 StepStatus = Literal["pending", "running", "done", "failed", "skipped"]
@@ -53,6 +53,15 @@ class Source:
     published: date | None
     passages: list[str] = field(default_factory=list)
     headings: list[tuple[str, ...] | None] = field(default_factory=list)  # above each passage
+    offsets: list[tuple[int, int] | None] = field(default_factory=list)  # as in SourceRead
+    ends: tuple[int, int] | None = None
+    links: list[tuple[str, str]] = field(default_factory=list)
+    web: WebPage | None = None
+
+    @property
+    def leads_to(self) -> list[tuple[str, str]]:
+        """Its further pages, and then its links."""
+        return [*(self.web.paging.others if self.web and self.web.paging else ()), *self.links]
 
     @property
     def origin(self) -> str:

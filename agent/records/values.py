@@ -7,8 +7,9 @@ from itertools import takewhile
 
 from agent.records.findings import Conflict, Finding, Rival, by_name, same_value
 from agent.records.plan import TABLE, PlanStep
-from agent.records.run import Run, Step
+from agent.records.run import Run, Source, Step
 from language.figures import figures_in
+from tools.web.copies import is_copy
 
 _WORD = re.compile(r"[A-Za-z0-9]+|.")
 
@@ -86,6 +87,14 @@ def _say_the_same(one: Finding, other: Finding) -> bool:
     return same_value(one.value, other.value, strictly=one.source == other.source)
 
 
+def original_of(run: Run, source: Source) -> Source:
+    """Return the first source that has the same text on another site, or else this one."""
+    for other in takewhile(lambda one: one is not source, run.sources.values()):
+        if is_copy(source, other):
+            return other
+    return source
+
+
 def conflict_in(run: Run, findings: Sequence[Finding]) -> Conflict | None:
     """Return the conflict among the findings of one item and field, if there is one.
 
@@ -98,11 +107,18 @@ def conflict_in(run: Run, findings: Sequence[Finding]) -> Conflict | None:
     if sum(map(len, sources)) > len(set().union(*sources)):
         return None
 
-    def newest(group: Sequence[Finding]) -> Rival:
+    def most_trusted(group: Sequence[Finding]) -> Rival:
         rivals = (Rival(finding=f, published=run.sources[f.source].published) for f in group)
-        return max(rivals, key=lambda rival: rival.published or date.min)
+        return max(rivals, key=_trust)
 
-    sides = [(newest(group), len(own)) for group, own in zip(groups, sources, strict=True)]
+    def voices(group: Sequence[Finding]) -> int:
+        return len({original_of(run, run.sources[finding.source]).origin for finding in group})
+
+    sides = [(most_trusted(group), voices(group)) for group in groups]
+    official = [rival for rival, _ in sides if rival.finding.is_official]
+    if 0 < len(official) < len(sides):
+        rivals = sorted((rival for rival, _ in sides), key=_trust, reverse=True)
+        return Conflict(rivals=rivals, why="official")
     days = sorted(rival.published for rival, _ in sides if rival.published)
     if len(days) == len(sides) and days[-1] > days[-2]:
         sides.sort(key=lambda side: side[0].published or date.min, reverse=True)
@@ -113,6 +129,10 @@ def conflict_in(run: Run, findings: Sequence[Finding]) -> Conflict | None:
     return Conflict(
         rivals=[rival for rival, _ in sides], why="more" if sides[0][1] > sides[1][1] else "first"
     )
+
+
+def _trust(rival: Rival) -> tuple[bool, date]:
+    return rival.finding.is_official, rival.published or date.min
 
 
 def by_subject(findings: Sequence[Finding]) -> list[list[Finding]]:

@@ -59,6 +59,10 @@ NOT_CHECKED = Phrase(en="could not be checked", zh="未能重新查")
 UNDATED = Phrase(en="undated", zh="无日期")
 SOURCES_DIFFER = Phrase(en="Sources differ", zh="来源说法不一")
 PREFERRED = {
+    "official": Phrase(
+        en="Preferred: {value}, as its source is the official one.",
+        zh="采用“{value}”，因为它来自官方来源。",
+    ),
     "newer": Phrase(
         en="Preferred: {value}, as its source is the newest.",
         zh="采用“{value}”，因为它的来源最新。",

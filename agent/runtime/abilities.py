@@ -21,6 +21,7 @@ from tools.search.ability import web_ability
 from tools.search.chain import SearchChain
 from tools.tables.ability import sheets_ability
 from tools.tables.catalog import Catalog
+from tools.web.extraction import preload
 from tools.web.guard import AddressGuard
 from tools.web.reader import PageReader
 
@@ -51,6 +52,7 @@ class BuiltIn:
         files = file_tools(workspace, limits.upload_bytes, part_tokens, ranker, whole_tokens)
         urls = settings.geocoder_url, settings.weather_url, settings.router_url
         trips = self._trips(*urls, contact, database)
+        preload()  # so that a worker is warm by the time the plan is made
         async with aclosing(PageReader(guard, limits.page_bytes, contact=contact)) as reader:
             yield [
                 web_ability(self._search_chain(settings.search), reader, part_tokens, whole_tokens),

@@ -13,6 +13,7 @@ from tools.contract import Document, Observation, Tool, ToolContext, ToolError, 
 from tools.search.chain import Results, SearchChain
 from tools.search.contract import Hit, Query, Recent
 from tools.web.addresses import canonical, is_echo_of, site_of
+from tools.web.copies import is_copy
 from tools.web.extraction import preload
 from tools.web.reader import PageReader
 
@@ -100,6 +101,10 @@ def web_search_tool(chain: SearchChain, reader: PageReader, wait_seconds: float 
         openable = [hit for hit in results.hits if may_open(hit.url)]
         chosen = _worth_reading(openable, _PAGES_READ[context.depth])
         top = await asyncio.gather(*(read(words, hit) for hit in chosen))
+        if copies := _copies([page for page, _ in top]):  # which count once, and leave room
+            further = _worth_reading([hit for hit in openable if hit not in chosen], copies)
+            top += await asyncio.gather(*(read(words, hit) for hit in further))
+            chosen += further
         found = [page for page, _ in top] + [_snippet(h) for h in results.hits if h not in chosen]
         notes = [note for _, note in top if note]
         if context.depth == "deep":
@@ -123,6 +128,10 @@ def _worth_reading(hits: Sequence[Hit], count: int) -> list[Hit]:
     sites = [site_of(hit.url) for hit in hits]
     in_turn = sorted(range(len(hits)), key=lambda at: sites[:at].count(sites[at]))
     return [hits[at] for at in sorted(in_turn[:count])]
+
+
+def _copies(pages: Sequence[Document]) -> int:
+    return sum(any(is_copy(page, other) for other in pages[:at]) for at, page in enumerate(pages))
 
 
 def _is_another_page(page: Document, hit: Hit, query: str) -> bool:

@@ -1,13 +1,24 @@
 """Tells when two pages carry the same text."""
 
-from collections.abc import Sequence
 from heapq import nsmallest
+from typing import Protocol
 from zlib import crc32
+
+from tools.contract import WebPage
+from tools.web.addresses import site_of
 
 _SHINGLE = 20  # bytes
 _SAMPLE = 24
 _SHORTEST, _LONGEST = 150, 20_000  # bytes; short texts are alike by chance
 _SHARED = 0.6
+
+
+class _Page(Protocol):
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def web(self) -> WebPage | None: ...
 
 
 def fingerprint(text: str) -> tuple[int, ...]:
@@ -19,5 +30,9 @@ def fingerprint(text: str) -> tuple[int, ...]:
     return tuple(nsmallest(_SAMPLE, hashes))
 
 
-def are_copies(one: Sequence[int], other: Sequence[int]) -> bool:
-    return len({*one} & {*other}) >= _SHARED * _SAMPLE
+def is_copy(page: _Page, other: _Page) -> bool:
+    """Two pages of one site that are much alike are about two things, so neither is a copy."""
+    if not (page.web and other.web):
+        return False
+    shared = {*page.web.fingerprint} & {*other.web.fingerprint}
+    return len(shared) >= _SHARED * _SAMPLE and site_of(page.url) != site_of(other.url)

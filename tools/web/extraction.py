@@ -36,7 +36,8 @@ NO_TEXT = Phrase(
 )
 
 _LONGEST_TITLE, _LONGEST_SITE = 200, 60
-_BESIDE_CHARACTERS = 1500  # of data; more would push the side boxes out of a short budget
+_BESIDE_CHARACTERS = 600  # of data; more would push the side boxes out of a short budget
+_OWN_CHARACTERS = 4000  # more data than this is the state of a whole site
 _PROMPT_SECONDS, _STUB_CHARACTERS = 2, 400  # a later refresh of a page with text is a time-out
 _REFRESH = re.compile(
     r"""\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
@@ -136,16 +137,20 @@ def _page(download: Download, tree: Any) -> Document:
     anchors, paging, values = links_in(tree, url), paging_of(tree, url), data_in(tree)
     may_change = has_scripts(tree) and not download.is_rendered
     tidy(tree)
-    main = main_element(tree)
+    main = main_element(tree, about.title or "")
     links, main_links = main_first(anchors, main)
     lacks_scripts = may_change and mark_slots(main)
     regions = regions_of(tree, main)
     data = data_text(values, "\n".join([about.title or "", *regions, *(w for w, _ in links)]))
     near, far = (data, "") if len(data) <= _BESIDE_CHARACTERS else ("", data)
     side = _under("Page data", near) + _under("Beside the main text", regions.side)
-    chrome = _under("Header, footer and menus", regions.chrome) + _under("Page data", far)
+    chrome = _under("Header, footer and menus", regions.chrome)
     chrome += _under("Hidden on the page", regions.hidden)
-    has_content = regions.main or side or data
+    if len(far) <= _OWN_CHARACTERS or not regions.main:
+        side += _under("Page data", far)
+    else:
+        chrome += _under("Page data", far)
+    has_content = regions.main or side or data or len(chrome) > _STUB_CHARACTERS
     return Document(
         url=url if paging else canonical,
         title=(about.title or _name(url))[:_LONGEST_TITLE],
@@ -156,6 +161,7 @@ def _page(download: Download, tree: Any) -> Document:
         chrome_at=len(regions.main + side),
         web=WebPage(
             site=" ".join((about.sitename or "").split())[:_LONGEST_SITE],
+            length=len(regions.main + side + chrome),
             main_links=main_links,
             paging=paging,
             lacks_scripts=lacks_scripts,

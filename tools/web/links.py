@@ -25,7 +25,9 @@ def links_in(page: Any, url: str) -> dict[Any, Link]:
 
 def main_first(links: dict[Any, Link], main: Any) -> tuple[tuple[Link, ...], int]:
     """Return each link once, and how many at the start are in the main text."""
-    own = dict.fromkeys(links[one] for one in main.xpath(".//a[not(ancestor::nav)]") if one in links)
+    own = dict.fromkeys(
+        links[one] for one in main.xpath(".//a[not(ancestor::nav)]") if one in links
+    )
     return tuple(own | dict.fromkeys(links.values()))[:_MOST_LINKS], len(own)
 
 

@@ -9,10 +9,14 @@ from lxml import etree
 
 from tools.formats.html import text_of, write_out_looks
 
-_MAIN_SHARE = 0.7  # of the article that the extractor finds
+# Of the article that the extractor finds, an element must hold so much; or less, with the headline.
+_MAIN_SHARE, _HEADED_SHARE = 0.7, 0.3
 _MOST_ELEMENTS = 10_000  # the extractor takes seconds over more
 _TELLING_CHARACTERS = 12  # a shorter piece of text may be anywhere on a page
-_LEAD_CHARACTERS = 300  # a headline, a date and a byline
+_LEAD_BYTES = 300  # a headline, a date and a byline
+_LEAST_BYTES = 200  # of a main text
+_LONGEST_CELL = 600  # bytes; a longer one with blocks in it is a column of the page
+_MOST_FURTHER_LINKS, _FEW_LINKS = 6, 30
 _MENU_SHARE = 0.8  # of a list's text that is in links
 
 _UNSEEN = ("head", "script", "style", "template", "noscript", "svg", "iframe")
@@ -41,6 +45,11 @@ def tidy(page: Any) -> None:
     """Leave only what can be seen, with looks written out and neighbouring boxes kept apart."""
     write_out_looks(page)
     etree.strip_elements(page, *_UNSEEN, with_tail=False)
+    for table in page.xpath("//table[not(tr/th|*/tr/th)]"):
+        columns = table.xpath("(tr|*/tr)/td[.//table//th|.//h1|.//h2|.//div[p]]")
+        if any(_size(column) > _LONGEST_CELL for column in columns):
+            for part in (table, *table.xpath("tbody|tr|tbody/tr|(tr|tbody/tr)/td")):
+                part.tag = "div"
     for cell in page.xpath("//*[@role='row']/*"):
         cell.tag, cell.tail = "span", " | " if cell.getnext() is not None else ""
     for box in page.xpath(_SET_APART):
@@ -50,24 +59,52 @@ def tidy(page: Any) -> None:
             box.tail = " "
 
 
-def main_element(page: Any) -> Any:
-    """Return the element that the page calls its main one, or else the one around its article."""
+def main_element(page: Any, title: str) -> Any:
+    """Return the element that the page calls its main one, or the one around its article."""
     if len(marked := page.xpath("//main[not(@hidden)]|//*[@role='main']")) == 1:
         return marked[0]
-    main = _around_article(page)
-    if len(headlines := page.xpath("//h1[not(.//a)]")) == 1:
-        above = {headlines[0], *headlines[0].iterancestors()}
-        main = next(one for one in (main, *main.iterancestors()) if one in above)
-    most = _size(main) + _LEAD_CHARACTERS
+    held = _article_in(page)
+    if (headline := _headline(page, title)) is not None:
+        for one in headline.iterancestors():
+            size = _size(one) - _size(headline) - sum(map(_size, one.iter("a")))
+            has_body = one.tag != "header" and len(one.xpath(".//p|.//tr")) > 1
+            is_much = held[one] >= _HEADED_SHARE * held[page] or (has_body and size > _LEAD_BYTES)
+            if is_much and size >= _LEAST_BYTES:
+                return _widened(one, held, _MAIN_SHARE * held[page])
+    enough = (one for one, size in held.items() if size >= _MAIN_SHARE * held[page])
+    main = max(enough, key=lambda one: len(list(one.iterancestors())), default=page)
+    most = _size(main) + _LEAD_BYTES
     while (parent := main.getparent()) is not None and _size(parent) <= most:
         main = parent
     return main
 
 
+def _widened(main: Any, held: Counter[Any], enough: float) -> Any:
+    """Take in more of the article, but stop short of what also holds menus or teasers."""
+    for wider in main.iterancestors():
+        links = len(wider.findall(".//a")) - len(main.findall(".//a"))
+        if held[main] >= enough or links > _MOST_FURTHER_LINKS:
+            break
+        main = wider
+    return main
+
+
+def _headline(page: Any, title: str) -> Any:
+    """Older sites have no h1, but a box that repeats the start of the page's title."""
+    if len(headlines := page.xpath("//h1[not(.//a)]")) == 1:
+        return headlines[0]
+    boxes = "//*[self::h1 or self::h2 or self::div or self::td][not(*)][normalize-space()]"
+    # Of two, the first is in a bar that stays at the top.
+    named = page.xpath(f"{boxes}[starts-with($title, normalize-space())]", title=title)[::-1]
+    return max(
+        (one for one in named if 4 * _size(one) > len(title.encode())), key=_size, default=None
+    )
+
+
 def regions_of(page: Any, main: Any) -> Regions:
     """Takes the page apart. A menu's words are left out, since its links have them."""
     around = {main, *main.iterancestors()}
-    within = set(main.iter())
+    within, links = set(main.iter()), len(page.findall(".//a"))
 
     def take(elements: Iterable[Any]) -> list[str]:
         return [_take(one) for one in elements if one not in around]
@@ -83,12 +120,18 @@ def regions_of(page: Any, main: Any) -> Regions:
         if one.get("id") not in opened and one.get("role") != "tabpanel"
     )
     dialogs = take(page.xpath(_DIALOGS))
-    menus = take(one for one in page.xpath("//ul|//ol") if one not in within and _is_menu(one))
+    # A list of links in the main text is its content, unless "main" is just about the whole page.
+    is_all = main.tag != "main" and len(main.findall(".//a")) > max(_FEW_LINKS, links * 0.8)
+    lists = (one for one in page.xpath("//ul|//ol") if is_all or one not in within)
+    menus = take(one for one in lists if _is_menu(one))
     teasers = take(one for one in page.xpath(_TEASERS) if one not in within)
     frame = take(page.xpath(f"{_FRAME}|{_NAVIGATION}"))
     boxes = take(main.xpath(".//aside"))
+    cards = [one for one in page.xpath(_TEASERS) if one in within and one not in around]
+    # Cards that are most of the main text are a list of something; fewer lead to other pages.
+    related = take(cards if 2 * sum(map(_size, cards)) < _size(main) else ())
     text = "\n".join(_lines(text_of(main)))
-    side = _joined([*boxes, *_outwards(main)])
+    side = _joined([*boxes, *_outwards(main), "\n".join(related)])
     chrome = _joined([*frame, *teasers, *dialogs, *dict.fromkeys(menus)])
     return Regions(text, side, chrome, _joined(one for one in hidden if one not in menus))
 
@@ -101,11 +144,12 @@ def _outwards(main: Any) -> Iterator[str]:
             yield text_of(parent)
 
 
-def _around_article(page: Any) -> Any:
+def _article_in(page: Any) -> Counter[Any]:
+    """Return how much of the text that the extractor takes for the article each element holds."""
     import trafilatura
 
     if page.xpath("count(//*)") > _MOST_ELEMENTS:
-        return page
+        return Counter()
     plain = deepcopy(page)
     etree.strip_tags(plain, "span")  # the extractor's time grows with their square
     article = "".join((trafilatura.extract(plain, include_comments=False, fast=True) or "").split())
@@ -115,8 +159,7 @@ def _around_article(page: Any) -> Any:
         if len(letters) >= _TELLING_CHARACTERS and letters in article:
             holder = piece.getparent().getparent() if piece.is_tail else piece.getparent()
             held.update(dict.fromkeys((holder, *holder.iterancestors()), len(letters)))
-    enough = (one for one, size in held.items() if size >= _MAIN_SHARE * held[page])
-    return max(enough, key=lambda one: len(list(one.iterancestors())), default=page)
+    return held
 
 
 def _is_menu(items: Any) -> bool:
@@ -124,7 +167,7 @@ def _is_menu(items: Any) -> bool:
 
 
 def _size(element: Any) -> int:
-    return len("".join(element.text_content().split()))
+    return len("".join(element.text_content().split()).encode())
 
 
 def _take(element: Any) -> str:

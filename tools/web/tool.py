@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tools.contract import (
     Document,
@@ -58,7 +59,10 @@ def _with_links(stretches: Sequence[Document], page: Document) -> list[Document]
 def _counted(page: Document) -> CountedText:
     if not page.pages:
         lengths = [length for region in page.regions for length in stretch_lengths(region)]
-        return by_characters(page.url, [(page, lengths)])
+        # Whoever has read a page's own text has read the page, with or without the site's menus.
+        return replace(
+            by_characters(page.url, [(page, lengths)]), total=page.chrome_at or len(page.text)
+        )
     pages = [
         None if text is None else page.model_copy(update={"text": f"{text}\n\n"})
         for text in page.pages

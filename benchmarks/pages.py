@@ -6,6 +6,7 @@ if our text of it equals its bytes read in the encoding that the labels give.
 
 import json
 import time
+from functools import partial
 
 import trafilatura
 
@@ -15,9 +16,9 @@ from tools.contract import ToolError
 from tools.web.extraction import Download, extract
 
 
-def ours(download):
+def ours(download, regions=3):
     try:
-        return extract(download).text
+        return "".join(extract(download).regions[:regions])
     except ToolError as error:
         print(f"unreadable: {error}")
         return ""
@@ -59,7 +60,8 @@ def main():
     readers = {
         "trafilatura alone": alone,
         "trafilatura, no comments": alone_without_comments,
-        "Plainplan": ours,
+        "Plainplan, whole page": ours,
+        "Plainplan, main text": partial(ours, regions=1),
     }
     print(f"{'':26}{'rightly kept':>14}{'rightly left out':>18}{'ms a page':>11}")
     for name, read in readers.items():

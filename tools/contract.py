@@ -35,8 +35,8 @@ YES, NO = "yes", "no"
 DocumentKind = Literal["page", "snippet", "file", "service"]
 Depth = Literal["quick", "deep"]
 Unit = Literal["pages", "slides", "rows", "characters"]
-# A text is read for all it says, for its best passages, by a query, or as a query's result.
-Aim = Literal["whole", "best", "query", "result"]
+# A text is read for all it says, for its best passages or one part, by a query, or as its result.
+Aim = Literal["whole", "best", "part", "query", "result"]
 # How much of a long text a reading tool returns. "prose" is all, but a part of code or a sheet.
 Reach = Literal["part", "prose", "all"]
 # Who can see a call's arguments: a service that the host chose, or whoever the model names.

@@ -56,7 +56,7 @@ def _best_passages(
     if aspects:
         best = in_turn(_each_document_early(order, passages) for order in (best, *orders))
     turns = dict.fromkeys(range(len(passages)), 0)
-    is_asked_for = all(d.extent and d.extent.aim == "whole" for d in documents)
+    is_asked_for = all(d.extent and d.extent.aim != "best" for d in documents)
     if is_web and (room.is_small or not is_asked_for):
         asked = " ".join([question, *(field for _, field in aspects)])
         turns = priorities(passages, scores, asked, searched, room.is_small)

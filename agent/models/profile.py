@@ -6,7 +6,6 @@ from agent.models.providers import Quirk
 
 SMALL_CONTEXT = 8192
 SMALL_EVIDENCE, USUAL_EVIDENCE, MOST_EVIDENCE = 2000, 6000, 24_000
-MOST_OF_A_SEARCH = 4000  # read_page gives the rest of a page that matters
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class ModelProfile:
     @property
     def search_tokens(self) -> int:
         """How much is kept of all the pages of one search."""
-        return min(max(USUAL_EVIDENCE, self.evidence_tokens) * 5 // 12, MOST_OF_A_SEARCH)
+        return max(USUAL_EVIDENCE, self.evidence_tokens) * 5 // 12
 
     @property
     def page_tokens(self) -> int:

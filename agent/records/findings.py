@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from operator import not_
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agent.records.claims import Reason, Verdict
 from language.figures import Figure, figures_in
@@ -22,7 +23,8 @@ class Finding(BaseModel, frozen=True):
     verdict: Verdict = "unchecked"  # only those in a table are judged
     reason: Reason | None = None
     place: str | None = None  # in a document that was read through: its page or clause, if any
-    is_official: bool = False  # the reader took its source for the subject's own site
+    # The reader took its source for the site of the body or business that it is about.
+    is_official: bool = Field(default=False, exclude_if=not_)
 
     @property
     def key(self) -> tuple[str, str, str, int, str]:

@@ -33,14 +33,14 @@ def read_page_tool(
         page = await reader.read(url)
         text = await asyncio.to_thread(_counted, page)
         # A page that the user named is the subject. Any other is only a place to look.
-        is_prose = (
-            context.reach == "prose" and (part or 1) == 1 and stands_in(context.user_text, url)
-        )
+        is_subject = stands_in(context.user_text, url)
+        is_prose = is_subject and context.reach == "prose" and (part or 1) == 1
         if part is not None or is_prose or context.reach == "all":
             most = whole_tokens * (is_prose or context.reach == "all")
             read = text.read(1 if part is None else part, part_tokens, most)
             words = read.text if len(read.documents) < len(text.stretches) else ""
-            documents = _with_links(read.documents, page)
+            stretches = read.documents if is_subject or most else map(_as_a_part, read.documents)
+            documents = _with_links(list(stretches), page)
             return Observation(text=words, documents=documents, is_prose=is_prose)
         count = len(text.parts(part_tokens))
         words = f"It has {count} parts; these are its best passages. To read on, call with part=2."
@@ -48,6 +48,12 @@ def read_page_tool(
         return Observation(text=words * (count > 1), documents=documents)
 
     return read_page
+
+
+def _as_a_part(stretch: Document) -> Document:
+    """Then the parts that nobody asked for are not missing from the answer."""
+    extent = stretch.extent and stretch.extent.model_copy(update={"aim": "part"})
+    return stretch.model_copy(update={"extent": extent})
 
 
 def _with_links(stretches: Sequence[Document], page: Document) -> list[Document]:

@@ -1,7 +1,6 @@
 """The answer, what is attached to it, and its sources."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 
 import streamlit as st
 
@@ -20,9 +19,12 @@ from ui.text import said
 ITINERARY = "itinerary"
 VIEWS = {"chart": show_chart}  # an attachment with no view shows as its Markdown
 
-if HAS_TRIPS := bool(find_spec("tools.trips") and find_spec("ui.trip")):
+try:
     from ui.trip.view import show_comparison, show_trip
-
+except ModuleNotFoundError as error:  # trips may be removed
+    if not (error.name or "").startswith(("tools.trips", "ui.trip")):
+        raise
+else:
     VIEWS[ITINERARY] = show_trip
 
 
@@ -32,7 +34,7 @@ def show_answer(run: Run, cited_only: bool = False, checking: bool = False) -> N
     st.html(answer_html(run, language(), checking))
     # A trip is the answer itself, and the table of its sights only what it was made from.
     trips = [attachment for attachment in run.attachments if attachment.kind == ITINERARY]
-    if HAS_TRIPS:
+    if ITINERARY in VIEWS:
         with plain_errors():
             show_comparison(trips)
     _show_attachments(run, trips)

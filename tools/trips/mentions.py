@@ -138,8 +138,8 @@ def _sections(
     for line in lines:
         words = line.text.strip("# ")
         is_detail = _GOES_ON.match(words) and not _turns_to_another(words, others)
-        is_value = line.level == PLAIN and (is_detail or any(map(str.isdigit, words[3:])))
-        if line.level and not is_value and line is not lines[-1]:
+        is_value = is_detail or any(map(str.isdigit, words[3:])) or line is lines[-1]
+        if line.level and not (line.level == PLAIN and is_value):
             *_, previous = open_sections.values()
             open_sections = {n: owner for n, owner in open_sections.items() if n < line.level}
             *_, parent = open_sections.values()

@@ -79,11 +79,11 @@ def main() -> None:
         while len(done) < options.runs:
             done.append(_result(engine.ask(request)))
             print(json.dumps(done[-1], ensure_ascii=False), file=results)
-    print("| Passes | Sights | Model calls | Tokens in | Tokens out | Seconds |")
-    print("| --- " * 6 + "|")
+    print("| Passes | Sights | Needs | Model calls | Tokens in | Tokens out | Seconds |")
+    print("| --- " * 7 + "|")
+    shown = ("passes", "sights", "needs", "model_calls", "input_tokens", "output_tokens", "seconds")
     for row in done:
-        shown = ("passes", "sights", "model_calls", "input_tokens", "output_tokens", "seconds")
-        print(f"| {' | '.join(str(row[name]) for name in shown)} |")
+        print(f"| {' | '.join(str(row.get(name, '')) for name in shown)} |")
     print(f"\n{sum(row['passes'] for row in done)} of {len(done)} pass.")
 
 
@@ -94,6 +94,7 @@ def _result(run: Run) -> Row:
         "status": run.status,
         "passes": bool(trips) and not any(trip.checks.problems for trip in trips),
         "sights": ", ".join(i.title for trip in trips for i in trip.items if i.kind == "sight"),
+        "needs": ", ".join(need.en for trip in trips for need in trip.needs),
         "model_calls": run.usage.model_calls,
         "input_tokens": run.usage.input_tokens,
         "output_tokens": run.usage.output_tokens,

@@ -24,6 +24,7 @@ from tests.support.web import Page
 REQUEST = "明天我和父母要从广州出发去邵阳游玩，一共是2天1夜，有什么推荐的景点"
 EASIER = "第二天换成轻松一点的"
 REPAIR = "崀山和南山牧场相距太远，第二天只去崀山。"
+BRIEF = {"language": "zh", "abilities": ["web", "trips"]}
 
 TRAINS = Page(
     "广州到邵阳高铁时刻表",
@@ -69,7 +70,7 @@ def tomorrow(prompt):
 
 
 def itinerary(prompt, impossible=False):
-    trip = shaoyang_trip(tomorrow(prompt))
+    trip = shaoyang_trip(tomorrow(prompt)) | {"needs": ["parents"]}
     cited = {"高铁": TRAINS, "崀山八角寨": SIGHTS, "酒店": HOTELS}
     for item in (item for day in trip["days"] for item in day["items"]):
         pages = [page for words, page in cited.items() if words in item["title"]]
@@ -101,11 +102,11 @@ def shaoyang_story(mode="plan-execute"):
         if f"Question: {EASIER}" in prompt.text:
             stroll = {"op": "replace", "item": "#8", "title": "崀山夫夷江边散步", "place": "崀山"}
             changes = [stroll | {"start": "09:30", "end": "12:00", "cost": 408}]
-            return plan(step("s1", "把第二天排得轻松一点", "change_trip", changes=changes))
+            return plan(step("s1", "把第二天排得轻松一点", "change_trip", changes=changes), **BRIEF)
         steps = [search(f"s{n}", q, title=title) for n, (title, q) in enumerate(QUERIES.items(), 1)]
         when = str(tomorrow(prompt))
         steps.append(step("s4", "查明天的天气", "get_weather", place="邵阳", date=when))
-        return plan(*steps, step("s5", "排出两天的行程", after=["s1", "s2", "s3", "s4"]))
+        return plan(*steps, step("s5", "排出两天的行程", after=["s1", "s2", "s3", "s4"]), **BRIEF)
 
     def replanner(prompt):
         if "Step s5 (FAILED)" in prompt.text and "Step s6" not in prompt.text:

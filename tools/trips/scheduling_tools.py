@@ -5,13 +5,12 @@ import asyncio
 from language.phrase import Phrase
 from tools.contract import Attachment, Observation, Tool, ToolContext, ToolError, tool
 from tools.trips import values
-from tools.trips.arguments import Changes, Integer, Number, Text, Texts
+from tools.trips.arguments import Changes, Integer, Needs, Number, Text, Texts, naming_needs
 from tools.trips.choosing import best_of
 from tools.trips.draft import MAX_DAYS, ONE_DAY, DraftParser, optional_text, read_day, read_list
 from tools.trips.edits import Editor
 from tools.trips.layout import LOCAL_FARES, Layout, distinct_places
 from tools.trips.mentions import folded
-from tools.trips.party import note_needs
 from tools.trips.review import review
 from tools.trips.survey import add_weather
 from tools.trips.tool import TripServices
@@ -56,14 +55,14 @@ def scheduling_tools(services: TripServices) -> list[Tool]:
         context: ToolContext,
         origin: Text = "",
         budget: Number = None,
-        needs: Texts = None,
+        needs: Needs = None,
         title: Text = "",
         candidates: Texts = None,
     ) -> Observation:
         """Lay out, check and show a trip to one town or region, after its sights, transport and
         lodging were looked up. places: the sights' names, best first. Times, prices, meals and
         nights are filled in from what was read. date: the first day, or "" if not said.
-        needs: of the party. candidates: further sights, to choose from.
+        candidates: further sights, to choose from. needs: of the people who go.
         """
         region, length = (
             optional_text(destination),
@@ -82,7 +81,6 @@ def scheduling_tools(services: TripServices) -> list[Tool]:
             raise ToolError(reasons(reader.faults))
         trip.request, earlier = request_of(context), stored_trips(context.attachments)
         inherit_needs(trip, earlier)
-        note_needs(trip, context.user_text)
         trip.checks.warnings += [] if is_dated else [_NO_DATE]
         dates, home = [first + n * ONE_DAY for n in range(length)], optional_text(origin)
         with services.rewrites.taken(trip.request) as taken:
@@ -119,7 +117,7 @@ def scheduling_tools(services: TripServices) -> list[Tool]:
             edited.extend(observation.attachments)
             return observation
 
-    return [plan_trip, change_trip]
+    return [naming_needs(plan_trip), naming_needs(change_trip)]
 
 
 def _chosen(earlier: list[Trip], title: object) -> Trip:
@@ -142,7 +140,6 @@ async def _change(
     trip = base.model_copy(update=update, deep=True)
     editor = Editor(trip, context)
     await asyncio.to_thread(editor.apply, changes)
-    note_needs(trip, context.user_text)
     roads = await services.survey(trip, context)
     await asyncio.to_thread(editor.settle, roads)
     await add_weather(trip, services.weather, context)

@@ -13,6 +13,7 @@ from tools.ability import Steps, plan_step
 from tools.contract import ToolContext
 from tools.trips import values, writing
 from tools.trips.mentions import folded, names
+from tools.trips.party import KNOWN_NEEDS
 from tools.trips.trip import Trip
 from tools.trips.versions import newest_versions, stored_trips
 
@@ -42,6 +43,8 @@ _LAY_OUT = Phrase(en="Choose the sights and lay out the days", zh="挑选景点�
 _CHANGE = Phrase(en="Change the trip and check it again", zh="修改行程并重新核对")
 
 _Texts = Annotated[list[str], Field(json_schema_extra={"maxItems": 12})]
+_KNOWN = {"type": "string", "enum": list(KNOWN_NEEDS)}
+_Needs = Annotated[list[str], WithJsonSchema({"type": "array", "items": _KNOWN, "maxItems": 6})]
 
 
 class TripRequest(BaseModel):
@@ -52,6 +55,8 @@ class TripRequest(BaseModel):
     days: int = 0
     who: _Texts = []
     travellers: int = 0
+    needs: _Needs = []
+    other_needs: Annotated[list[str], Field(json_schema_extra={"maxItems": 4})] = []
     currency: str = ""
     budget: float = 0
     per_person: bool = False
@@ -76,16 +81,15 @@ class _Plan(list[dict[str, Any]]):
 
 async def small_plan(context: ToolContext) -> Steps | None:
     """Return the steps that make or change a trip, or None if the message asks for neither."""
+    given = {"request": context.request, "about_me": context.about_me, "needs": list(KNOWN_NEEDS)}
     if trips := newest_versions(stored_trips(context.attachments)):
         trip = _meant(trips, context.request)
         shown = clip(writing.for_model(trip), TRIP_TOKENS)
         shape = _change_request(trip, context)
-        reply = dict(
-            await context.ask(shape, _PROMPTS / "change.j2", trip=shown, request=context.request)
-        )
+        reply = dict(await context.ask(shape, _PROMPTS / "change.j2", trip=shown, **given))
         if reply["is_change"] and reply["changes"]:
             return _changing(trip, reply["changes"], context)
-    request = await context.ask(TripRequest, _PROMPTS / "request.j2", request=context.request)
+    request = await context.ask(TripRequest, _PROMPTS / "request.j2", **given)
     return _making(request, context) if request.is_trip else None
 
 
@@ -109,6 +113,7 @@ def _making(request: TripRequest, context: ToolContext) -> Steps | None:
         n for place in request.places if (n := _as_said(place, context)) not in ("", there, home)
     ]
     travellers = max(request.travellers, len(request.who), 1)
+    other_needs = [n for n in request.other_needs if folded(n) in folded(context.user_text)]
     plan = _Plan(context)
     plan.search(_SIGHTS, {"find": [_SIGHT.say(context.language)]}, there=there)
     plan.search(_VISIT, {"for_each": "s1", "after": ["s1"]}, place="{item}", there=there)
@@ -129,6 +134,7 @@ def _making(request: TripRequest, context: ToolContext) -> Steps | None:
         "travellers": travellers,
         "currency": values.read_currency(request.currency)
         or ("CNY" if context.language == "zh" else "USD"),
+        "needs": [_bare(need) for need in (*request.needs, *other_needs)],
         "places": named,
         "candidates": ["{s1}"],
     }

@@ -7,10 +7,9 @@ from urllib.parse import urlencode
 from language.phrase import Phrase
 from tools.contract import Document, Observation, Tool, ToolContext, ToolError, tool
 from tools.trips import words
-from tools.trips.arguments import Days, Integer, Number, Text, Texts
+from tools.trips.arguments import Days, Integer, Needs, Number, Text, naming_needs
 from tools.trips.draft import optional_text, read_day, read_trip
 from tools.trips.geocoder import Geocoder
-from tools.trips.party import note_needs
 from tools.trips.review import review
 from tools.trips.router import Roads, Router
 from tools.trips.service import Pace, ServiceDown
@@ -113,14 +112,14 @@ def trip_tools(services: TripServices) -> list[Tool]:
         context: ToolContext,
         budget: Number = None,
         region: Text = "",
-        needs: Texts = None,
+        needs: Needs = None,
     ) -> Observation:
         """Check and show a trip plan. For a trip, first look up transport, sights, lodging and
         weather side by side, then end with this in a step that depends on them all.
         region: the destination. date: YYYY-MM-DD. start, end: HH:MM, no
         overlaps, with time to travel. End each day but the last with a stay (21:00 to 07:00).
         place: its name on a map ("A → B" for travel). cost: for the whole party; omit if unknown.
-        source: the n of [n].
+        source: the n of [n]. needs: of the people who go.
         """
         given = {"title": title, "currency": currency, "travellers": travellers, "days": days}
         given |= {"budget": budget, "region": region, "needs": needs}
@@ -130,12 +129,11 @@ def trip_tools(services: TripServices) -> list[Tool]:
             trip.request = request
             adopt(trip, earlier, taken)
             inherit_needs(trip, earlier)
-            note_needs(trip, context.user_text)
             roads = await services.survey(trip, context)
             await add_weather(trip, services.weather, context)
             return await asyncio.to_thread(review, trip, roads, earlier, context)
 
-    return [get_weather, make_itinerary]
+    return [get_weather, naming_needs(make_itinerary)]
 
 
 def _weather_report(

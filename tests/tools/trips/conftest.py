@@ -3,10 +3,13 @@ from datetime import date, timedelta
 import pytest
 
 from tests.support.places import SHAOYANG, PlacesServer, shaoyang_trip
+from tests.support.trips import HAS_TRIPS
 from tools.contract import ToolContext, ToolError
-from tools.trips.scheduling_tools import scheduling_tools
-from tools.trips.tool import TripServices, trip_tools
-from tools.trips.trip import Trip
+
+if HAS_TRIPS:
+    from tools.trips.scheduling_tools import scheduling_tools
+    from tools.trips.tool import TripServices, trip_tools
+    from tools.trips.trip import Trip
 
 TODAY = date(2027, 4, 9)
 

@@ -70,7 +70,7 @@ TEN_CHANGES = [
         ["Day 5, Hotel: ¥200 (was ¥300)", "Total: ¥3,430 (was ¥3,530)"],
     ),
     (
-        {"op": "add_need", "value": "轮椅"},
+        {"op": "add_need", "value": "wheelchair"},
         ["The party: With parents, Wheelchair (was With parents)"],
     ),
     (
@@ -81,7 +81,7 @@ TEN_CHANGES = [
 
 
 async def test_ten_changes_in_a_row_each_show_exactly_their_own_difference(chat, week):
-    trip = await chat.send("make_itinerary", week, "A week with my parents")
+    trip = await chat.send("make_itinerary", week | {"needs": ["parents"]})
     for change, expected in TEN_CHANGES:
         before, trip = trip, await chat.change(change)
         assert (chat.error, said(trip.changes)) == (None, expected)
@@ -171,7 +171,7 @@ async def test_a_change_that_cannot_be_read_changes_nothing(chat, week, change, 
 
 
 async def test_needs_outlast_a_rewrite_until_they_are_taken_back(chat, trip):
-    await chat.send("make_itinerary", trip | {"needs": ["不吃辣"]}, "带爸妈，不想早起，不带孩子")
+    await chat.send("make_itinerary", trip | {"needs": ["不吃辣", "parents", "no early starts"]})
     rewritten = await chat.send("make_itinerary", trip)
     assert [need.zh for need in rewritten.needs] == ["不吃辣", "与父母同行", "不早起"]
     assert "Day 2 starts at 08:00, though you asked for no early starts." in said(
@@ -250,7 +250,7 @@ async def test_two_options_side_by_side_are_both_kept_beside_an_earlier_trip(pla
 
 
 async def test_an_option_that_is_repaired_late_does_not_take_the_others_place(planner, trip):
-    made = [(await planner.rejected(trip | {"budget": 100})).attachments[0]]
+    made = [(await planner.rejected(trip | {"budget": 100})).attachment]
     for title in ("省钱版", trip["title"]):
         option = await planner.call("make_itinerary", trip | {"title": title}, attachments=made[:])
         made.append(option.attachments[0])

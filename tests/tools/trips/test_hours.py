@@ -332,7 +332,7 @@ async def test_the_season_decides(planner):
 async def test_steps_are_pointed_out_to_a_party_with_a_wheelchair(planner):
     climb = visit(TUESDAY, place="崀山")
     assert not (await planner.accepted(climb, sources=WEB)).checks.warnings
-    trip = await planner.accepted(climb, sources=WEB, user_text="妈妈坐轮椅")
+    trip = await planner.accepted(climb | {"needs": ["wheelchair"]}, sources=WEB)
     assert "八角寨台阶较多" in trip.checks.warnings[0].zh
 
 

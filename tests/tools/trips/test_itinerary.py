@@ -213,7 +213,7 @@ async def test_the_best_rejected_draft_of_this_request_is_kept(planner, trip):
     trip["budget"] = 3000
     worse = copy.deepcopy(trip)
     worse["days"][1]["date"] = str(planner.tomorrow + timedelta(days=5))
-    better = (await planner.rejected(trip)).attachments[0]
+    better = (await planner.rejected(trip)).attachment
     error = await planner.rejected(worse, attachments=[better])
     assert "consecutive" in str(error)
     assert error.attachment == better
@@ -222,7 +222,7 @@ async def test_the_best_rejected_draft_of_this_request_is_kept(planner, trip):
 
 
 async def test_raising_the_budget_to_pass_is_pointed_out(planner, trip):
-    draft = (await planner.rejected(trip | {"budget": 3000})).attachments[0]
+    draft = (await planner.rejected(trip | {"budget": 3000})).attachment
     accepted = await planner.accepted(trip, attachments=[draft])
     assert "An earlier draft had a budget of ¥3,000" in said(accepted.checks.warnings)
 

@@ -21,7 +21,9 @@ def sights(trip):
 
 
 async def test_places_alone_become_a_trip_with_the_trains_prices_and_hours_found(chat):
-    trip = await chat.send("plan_trip", request(), "和父母去", sources=WEB, language="zh")
+    trip = await chat.send(
+        "plan_trip", request() | {"needs": ["parents"]}, sources=WEB, language="zh"
+    )
     assert chat.error is None
     out, back = trip.items[0], trip.items[-1]
     assert (out.places, f"{out.start:%H:%M}", out.cost) == (["广州南站", "邵阳站"], "08:05", 987)
@@ -49,7 +51,9 @@ async def test_what_is_closed_or_too_dear_is_left_out_and_named(chat):
 async def test_a_journey_that_was_not_found_is_an_estimate_and_the_total_says_how_much_is(chat):
     no_trains = {n: page for n, page in WEB.items() if n != 1}
     trip = await chat.send(
-        "plan_trip", request(places=["北塔", "魏源故居"]), "不想早起", sources=no_trains
+        "plan_trip",
+        request(places=["北塔", "魏源故居"]) | {"needs": ["no early starts"]},
+        sources=no_trains,
     )
     assert (trip.items[0].confirm, trip.items[0].cost) == (["departure"], None)
     assert min(item.start.hour for item in trip.items) >= 9
@@ -129,7 +133,7 @@ async def test_an_indoor_sight_that_was_left_out_is_the_alternative_for_rain(cha
     arguments = request(
         days=1, origin="", places=["北塔", "双清公园", "水府庙", MUSEUM], date="2027-04-13"
     )
-    trip = await chat.send("plan_trip", arguments, "带父母", sources=WEB)
+    trip = await chat.send("plan_trip", arguments | {"needs": ["parents"]}, sources=WEB)
     assert MUSEUM not in sights(trip)[0]
     assert MUSEUM in {item.alternative for item in trip.items}
 

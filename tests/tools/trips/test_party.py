@@ -1,37 +1,32 @@
 import pytest
 
-from tools.trips.party import as_needs, needs_in
+from tools.trips.party import KNOWN_NEEDS, as_needs
 
 
 @pytest.mark.parametrize(
-    ("said", "needs"),
-    [
-        ("带我妈去，她腿不好", ["With parents", "Little walking"]),
-        ("姥姥行动不便", ["With older people", "Little walking"]),
-        ("带5岁的女儿，要吃清真", ["With children", "Halal"]),
-        ("With my 80-year-old nan; no stairs please", ["With older people", "Little walking"]),
-        ("My wife is pregnant and we are vegan", ["Vegan", "Pregnant"]),
-        ("We don't want early starts", ["No early starts"]),
-        ("I don't like getting up early", ["No early starts"]),
-        ("Nothing before 10", ["No early starts"]),
-        ("父母不去爬山", ["With parents"]),
-        ("I do not mind early starts", []),
-        ("孩子不去，就我们俩，想看清真寺", []),
-        ("My parents aren't coming. See the Children's Museum", []),
-    ],
+    "said", ["See Mother Teresa's house", "Taste a 12-year-old whisky", "去看轮椅篮球赛"]
 )
-def test_needs_are_heard_in_the_users_words(said, needs):
-    assert [need.en for need in needs_in(said)] == needs
+async def test_only_the_model_says_who_goes(planner, trip, said):
+    assert (await planner.accepted(trip | {"needs": []}, user_text=said)).needs == []
 
 
-@pytest.mark.parametrize("need", ["dad is diabetic", "妈妈晕车", "孩子过敏", "a 3-year-old"])
-def test_a_need_that_names_a_person_keeps_its_words(need):
+@pytest.mark.parametrize("need", ["dad is diabetic", "妈妈晕车", "no children's menus"])
+def test_any_other_need_keeps_its_words(need):
     assert [own.en for own in as_needs([need])] == [need]
 
 
-def test_a_need_that_code_knows_is_shown_in_both_languages():
-    needs = as_needs(["坐轮椅", "with my parents", "No early starts", "有老人同行"])
+def test_a_need_that_code_knows_is_shown_once_in_both_languages():
+    needs = as_needs(["wheelchair", "parents", "With parents", "no_early_starts", "有老人同行"])
     assert [need.zh for need in needs] == ["使用轮椅", "与父母同行", "不早起", "有老人同行"]
+
+
+def test_the_tools_name_the_needs_that_code_knows(planner):
+    tools = planner.tools
+    for name in ("plan_trip", "make_itinerary", "change_trip"):
+        assert [need for need in KNOWN_NEEDS if need not in tools[name].description] == []
+    for name in ("plan_trip", "make_itinerary"):
+        known, _ = tools[name].parameters["properties"]["needs"]["items"]["anyOf"]
+        assert known["enum"] == list(KNOWN_NEEDS)
 
 
 async def test_too_many_needs_are_not_cut_in_silence(planner, trip):

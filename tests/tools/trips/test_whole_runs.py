@@ -1,6 +1,7 @@
 """Trips through the whole engine: what each size of model is asked, and what the user is shown."""
 
 import re
+import shutil
 from datetime import date, timedelta
 
 import pytest
@@ -12,8 +13,9 @@ from tests.support.loopback import Response
 from tests.support.model_server import Say
 from tests.support.places import shaoyang_trip
 from tests.support.script import brief, finding, plan, search, step, turns
-from tests.support.world import World
-from tools.trips.trip import ITINERARY
+from tests.support.world import ROOT, World
+from tools.trips.party import goes_gently
+from tools.trips.trip import ITINERARY, Trip
 
 SOON = date.today() + timedelta(days=2)
 SIGHTS = ["崀山", "双清公园", "邵阳市博物馆", "北塔"]
@@ -24,6 +26,7 @@ REQUEST = {
     "when": "明天",
     "days": 2,
     "travellers": 3,
+    "needs": ["parents"],
     "currency": "CNY",
     "budget": 9,
     "places": ["长城"],
@@ -65,6 +68,23 @@ def test_a_small_model_only_names_the_places_and_code_does_the_rest(world):
     assert (trip.budget, [need.zh for need in trip.needs]) == (None, ["与父母同行"])
     [peak] = [item for item in trip.items if item.title == "崀山"]
     assert (peak.is_open, peak.end - peak.start) == ("yes", timedelta(hours=4))
+
+
+def test_a_small_model_reads_about_me_and_keeps_only_needs_that_the_user_wrote(world):
+    small_model(world, needs=["wheelchair"], other_needs=["不吃辣", "花生过敏"])
+    world.account.prefer(about_me="我坐轮椅，不吃辣。")
+    [trip] = ITINERARY.read(world.ask(shaoyang.REQUEST).attachments)
+    assert "About the user: 我坐轮椅，不吃辣。" in world.prompts("planner")[0].text
+    assert [need.zh for need in trip.needs] == ["使用轮椅", "不吃辣"]
+
+
+def test_a_stored_trip_opens_with_its_needs(world):
+    shutil.copytree(ROOT / "tests/fixtures/format-1", world.home)
+    [trip] = ITINERARY.read(world.account.run(world.account.history.runs()[-1].id).attachments)
+    assert trip.title == "带爸妈游邵阳：两天一夜"
+    needs = [{"en": "With parents", "zh": "与父母同行"}, {"en": "不吃辣", "zh": "不吃辣"}]
+    stored = Trip.model_validate(trip.model_dump(mode="json") | {"needs": needs})
+    assert (goes_gently(stored), stored.needs[1].zh) == (True, "不吃辣")
 
 
 def test_above_a_small_models_trip_the_sources_speak_of_the_sights(world):
@@ -153,7 +173,7 @@ def test_a_rejected_draft_is_made_good_by_taking_the_offer(world):
 def test_a_follow_up_sees_all_of_a_long_draft_and_edits_it(world):
     day = shaoyang_trip(SOON)["days"][0]["items"][1:]
     days = [{"date": str(SOON + timedelta(days=n)), "items": day} for n in range(7)]
-    week = shaoyang_trip(SOON) | {"days": days, "budget": 7000}
+    week = shaoyang_trip(SOON) | {"days": days, "budget": 7000, "needs": ["wheelchair"]}
     raised = step("s1", "Raise it", "change_trip", changes=[{"op": "set_budget", "value": "8000"}])
     world.script(planner=[plan(step("s1", "Make it", "make_itinerary", **week)), plan(raised)])
     first = world.ask("邵阳七日游，爸爸坐轮椅")

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.offline import is_loopback
+from tests.support.trips import HAS_TRIPS, REMOVED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,6 +26,17 @@ SLOW = (
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the slow tests")
+
+
+class SkippedModule(pytest.Module):
+    def collect(self):
+        pytest.skip(REMOVED)
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    if not HAS_TRIPS and module_path.parent.name in ("trips", "trip"):
+        return SkippedModule.from_parent(parent, path=module_path)
+    return None
 
 
 def pytest_collection_modifyitems(config, items):

@@ -11,6 +11,7 @@ from agent.records.plan import PlanStep
 from tests.support.loopback import Loopback, Response, json_response
 from tests.support.model_server import Say
 from tests.support.script import finding, plan, search, searching, step, turns
+from tests.support.trips import needs_trips
 from tests.support.web import Page
 
 LETTER = [("letter.txt", b"The number is 55-0912. The clinic is by the ferry.")]
@@ -38,9 +39,19 @@ def went_out(world):
     "call",
     [
         ("web_search", {"query": "patient 55-0912"}),
-        ("get_weather", {"place": "55-0912", "date": "2099-01-01"}),
-        ("make_itinerary", {"title": "Out", **TRIP, "days": [DAY]}),
-        ("plan_trip", {"destination": "55-0912", "date": "", "days": 1, **TRIP, "places": ["A"]}),
+        pytest.param(
+            ("get_weather", {"place": "55-0912", "date": "2099-01-01"}), marks=needs_trips
+        ),
+        pytest.param(
+            ("make_itinerary", {"title": "Out", **TRIP, "days": [DAY]}), marks=needs_trips
+        ),
+        pytest.param(
+            (
+                "plan_trip",
+                {"destination": "55-0912", "date": "", "days": 1, **TRIP, "places": ["A"]},
+            ),
+            marks=needs_trips,
+        ),
     ],
 )
 def test_nothing_that_the_model_writes_after_reading_a_file_leaves_unasked(world, call):

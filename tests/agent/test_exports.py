@@ -20,6 +20,7 @@ from agent.records.commands import Steer
 from language.phrase import PlainError
 from tests.support import shaoyang
 from tests.support.script import plan, search
+from tests.support.trips import needs_trips
 from tests.support.web import Page
 
 SOURCE = "https://known.example/page"
@@ -48,6 +49,7 @@ def trip(world):
     return world.ask(shaoyang.REQUEST)
 
 
+@needs_trips
 def test_each_export_has_the_answer_sources_itinerary_plan_and_revisions(trip):
     word = docx.Document(io.BytesIO(run_document(trip, "zh")))
     cells = [cell for table in word.tables for row in table.rows for cell in row.cells]

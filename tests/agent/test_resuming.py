@@ -9,6 +9,7 @@ from agent.records.fold import fold
 from tests.support import shaoyang
 from tests.support.script import FINISH, plan, revision, search
 from tests.support.stories import MODES, RIVER, river_story
+from tests.support.trips import needs_trips
 
 
 def by_title(run):
@@ -49,6 +50,7 @@ def test_a_run_with_a_failure_and_a_revision(world):
     resume_after_each_event(world, world.ask())
 
 
+@needs_trips
 def test_a_trip_that_is_repaired_in_its_loop(world):
     world.web.search = lambda query: shaoyang.PAGES
     world.script(**shaoyang.shaoyang_story("react"))

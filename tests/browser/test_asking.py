@@ -15,6 +15,7 @@ from tests.support.hub import MODEL, Hub
 from tests.support.loopback import Loopback, Response, json_response
 from tests.support.script import judging, plan, revision, search
 from tests.support.stories import RIVER, river_story
+from tests.support.trips import needs_trips
 from tests.support.web import Page, SmallWeb
 
 ZONE = "Pacific/Kiritimati"  # where tomorrow is seldom the server's
@@ -26,6 +27,7 @@ def chinese_web(world):
     world.set(PLAINPLAN_SEARCH="ddgs")
 
 
+@needs_trips
 def test_the_shaoyang_trip_is_planned_rejected_repaired_and_eased(world, chinese_web, person):
     slow = world.hold_search("住宿")
     world.script(**shaoyang.shaoyang_story())
@@ -71,6 +73,7 @@ def test_the_shaoyang_trip_is_planned_rejected_repaired_and_eased(world, chinese
         ("react", "搜索：邵阳 景点", "先同时查交通"),
     ],
 )
+@needs_trips
 def test_the_shaoyang_trip_in_the_other_modes(world, chinese_web, person, mode, row, thought):
     slow = world.hold_search("住宿")
     world.script(**shaoyang.shaoyang_story(mode))

@@ -23,6 +23,7 @@ from agent.storage.retention import forget_older_than
 from agent.storage.run_log import RunLog
 from language.phrase import PlainError
 from tests.support.script import plan, search, step
+from tests.support.trips import needs_trips
 from tests.support.world import eventually
 from tools.contract import ToolError
 
@@ -89,8 +90,9 @@ def test_turns_at_a_service_are_spaced_across_processes(world):
     assert [round(wait, -3) for wait in waits] == [0, 1000, 2000, 3000]
 
 
+@needs_trips
 def test_a_run_waits_its_turn_at_the_public_geocoder_behind_another_process(world, monkeypatch):
-    monkeypatch.setattr("agent.runtime.services.PUBLIC_GEOCODER", "127.0.0.1")
+    monkeypatch.setattr("agent.runtime.abilities.PUBLIC_GEOCODER", "127.0.0.1")
 
     def booked_until():
         with other.transaction() as connection:

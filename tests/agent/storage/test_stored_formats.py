@@ -15,7 +15,6 @@ from agent.settings.layers import read_saved
 from agent.settings.typed import parse_settings
 from tests.support.script import plan
 from tests.support.world import ROOT
-from tools.trips.trip import Trip
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
 
@@ -67,7 +66,7 @@ def test_old_names_keep_their_meaning(runs):
 def test_trips_links_files_and_preferences_are_all_there(world, runs):
     trip, account = runs[0], world.account
     assert "包车去新宁" in run_page(trip, "zh")
-    assert Trip.model_validate(trip.attachments[0].data).title == "带爸妈游邵阳：两天一夜"
+    assert trip.attachments[0].data["title"] == "带爸妈游邵阳：两天一夜"
     assert world.engine().shared_run(account.history.run(trip.id).share_token).id == trip.id
     assert account.workspace(runs[4].conversation_id).read("booking.txt") == b"Cabin 12"
     assert account.preferences.about_me == "我住在广州。"

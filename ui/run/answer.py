@@ -1,6 +1,6 @@
 """The answer, what is attached to it, and its sources."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
@@ -17,7 +17,8 @@ from ui.strings import language, t
 from ui.text import said
 
 ITINERARY = "itinerary"
-VIEWS = {"chart": show_chart}  # an attachment with no view shows as its Markdown
+# An attachment with no view shows as its Markdown.
+VIEWS: dict[str, Callable[[Attachment, Mapping[int, str], str], None]] = {"chart": show_chart}
 
 try:
     from ui.trip.view import show_comparison, show_trip

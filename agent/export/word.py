@@ -7,7 +7,7 @@ from tools.tables.charts import CHART, chart_png
 
 
 def run_document(run: Run, language: Language) -> bytes:
-    from tools.files.word_writer import word_file  # python-docx is slow to import
+    from tools.documents.word import word_file  # python-docx is slow to import
 
     charts = {chart.title: chart_png(chart) for chart in CHART.read(run.attachments)}
     return word_file(run_markdown(run, language), charts)

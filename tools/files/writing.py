@@ -76,7 +76,7 @@ def _encoded(name: str, content: str, max_bytes: int) -> bytes:
     if len(data) > max_bytes:
         raise too_large(name, max_bytes)
     if suffix == ".docx":
-        from tools.files.word_writer import word_file
+        from tools.documents.word import word_file
 
         return word_file(content)
     if suffix in kinds.BINARY:

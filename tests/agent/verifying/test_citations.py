@@ -15,7 +15,7 @@ from agent.export.markup import to_html
 from agent.verifying.check import Check, Evidence
 from agent.verifying.contract import Judgement
 from agent.verifying.tidy import tidy
-from tools.files.word_writer import word_file
+from tools.documents.word import word_file
 
 SOURCES = [
     Citable(1, "https://park.example/a_(b)", "Park guide", ["An adult ticket costs 120 yuan."]),

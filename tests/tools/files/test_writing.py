@@ -5,8 +5,8 @@ import docx
 import pytest
 
 from tools.contract import NO, YES, Question, ToolError
+from tools.documents.word import word_file
 from tools.files.reading import preview
-from tools.files.word_writer import word_file
 
 
 async def test_a_written_file_is_where_the_observation_says(call):

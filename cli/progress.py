@@ -41,7 +41,7 @@ def _line(run: Run, event: e.Event) -> str:
     match event:
         case e.Briefed() if event.brief.kind != "chat":
             return brief_line(event, language)
-        case e.PlanMade() | e.PlanRevised():
+        case e.PlanMade(steps=[_, *_]) | e.PlanRevised():
             card = revision_cards(run, language)[run.revisions.index(event)]
             heading = wording.LABELLED.fill(label=card.name, text=card.reason).say(language)
             return "\n".join([heading, *(f"  {SIGNS[c.kind]} {c.title}" for c in card.changes)])

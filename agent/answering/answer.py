@@ -5,22 +5,20 @@ from dataclasses import dataclass, field, replace
 
 from agent.answering import enough
 from agent.answering.gaps import gaps_for_prompt
-from agent.answering.length import asked_length, length_notes
 from agent.answering.report import FEWEST_CALLS, SHORTEST_REPORT, write_report
 from agent.answering.writer import Writer
 from agent.evidence.groups import run_evidence
 from agent.records.claims import Claim
 from agent.records.endings import read_ending, without_tag
 from agent.records.events import Gap, MoreNeeded
+from agent.records.length import asked_length, length_notes
 from agent.records.reply import Reply
 from agent.records.run import Run
 from agent.records.wording import subject_of
 from language.markdown.escaping import literal_markdown
 from language.phrase import Phrase
-from language.tokens import clip, tokens
+from language.tokens import clip
 
-ANSWER_TOKENS = 1500
-LONGEST_ANSWER = 4000  # tokens, which nearly every provider allows
 NO_REPORT = Phrase(
     en="The limits left too few model calls for a full report, so this is a short answer.",
     zh="剩余的模型调用次数不够写完整的报告，所以这里只是简短的回答。",
@@ -59,31 +57,27 @@ async def write_answer(
         return Answer(run.briefed.answer, is_chat=True)
     is_small, length = context.model.profile("answer").is_small, asked_length(run)
     is_report = run.start.depth == "deep" and any(result.passages for result in run.results())
-    is_report &= not length or length.words >= SHORTEST_REPORT
-    may_go_on = may_revise and enough.may_go_on(context)
+    is_report &= not (run.sections or (length and length.words < SHORTEST_REPORT))
+    may_go_on = may_revise and not run.sections and enough.may_go_on(context)
     if may_go_on and (is_small or is_report):
         if more := await enough.review_apart(writer):
             return more
         may_go_on = False
-    if is_report and context.model.calls_left() >= FEWEST_CALLS:
-        report = await write_report(writer, gaps_for_prompt(gaps))
+    is_outlined = any(section.status == "done" for section in run.sections)
+    if is_outlined or (is_report and context.model.calls_left() >= FEWEST_CALLS):
+        report = await write_report(writer)
         if isinstance(report, Phrase):
             return _salvage(run, report)
-        return Answer(
-            report.text, gaps=report.gaps, notes=length_notes(run, report.text, report.length)
-        )
+        return Answer(report.text, gaps=report.gaps, notes=report.notes)
     if is_small and not (length or run.messages) and (made := _made_by_a_tool(run)):
         return Answer(made)
     reply = last_turn or await writer.write(
         "answer",
         run_evidence(run),
-        min(max(ANSWER_TOKENS, length.reply_tokens if length else 0), LONGEST_ANSWER)
-        if run.brief or is_small
-        else LONGEST_ANSWER,
         lambda text: context.journal.draft(without_tag(text)),
         enough.further_tools(context) if may_go_on else (),
         gaps=gaps_for_prompt(gaps),
-        length=length and length.for_prompt,
+        length=length and not run.files and length.for_prompt,
         may_go_on=may_go_on,
     )
     if isinstance(reply, Phrase):
@@ -100,8 +94,8 @@ async def write_answer(
 
 async def corrected(writer: Writer, text: str, doubted: Sequence[Claim]) -> str | Phrase:
     """Return the answer with its doubted sentences written again, or why that failed."""
-    evidence, room = run_evidence(writer.context.run), max(ANSWER_TOKENS, tokens(text) + 200)
-    reply = await writer.write("recheck", evidence, room, answer=text, doubted=doubted)
+    evidence = run_evidence(writer.context.run)
+    reply = await writer.write("recheck", evidence, answer=text, doubted=doubted)
     return reply if isinstance(reply, Phrase) else CUT if reply.cut else reply.text
 
 

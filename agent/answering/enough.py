@@ -25,7 +25,7 @@ from tools.contract import Observation, Tool, tool
 
 CALLS_FOR_MORE = 2  # the replanner's or a reader's, and a second try at the answer
 LONGEST_CHAIN = 3  # of a small model's look-ups
-REVIEW_TOKENS = 600
+REVIEW_TOKENS = 8000  # of evidence: enough to see what each step brought
 NOT_ENOUGH = Phrase(
     en="What was read does not answer all of it yet.", zh="已读的资料还不足以回答。"
 )
@@ -53,7 +53,7 @@ def may_go_on(context: RunContext) -> bool:
     if run.allowance.spent or run.start.refreshes or context.model.calls_left() <= CALLS_FOR_MORE:
         return False
     has_asked = any(isinstance(event, e.MoreNeeded) for event in run.events)
-    return not has_asked or any(step.id not in run.considered for step in run.planned)
+    return not has_asked or any(step.id not in run.considered for step in run.research)
 
 
 def further_tools(context: RunContext) -> list[Tool]:
@@ -67,7 +67,7 @@ def more_needed(context: RunContext, reply: Reply) -> e.MoreNeeded | None:
         return None
     run, tools = context.run, context.toolset.tools
     actions = [Action(tool=call.name, arguments=call.arguments) for call in reply.calls]
-    if any(action.tool not in tools for action in actions):
+    if any(call.name not in tools or call.is_cut for call in reply.calls):
         return e.MoreNeeded(reason=clip("; ".join(action.words for action in actions), 150))
     titles = (tools[action.tool].describe(action.arguments).say(run.language) for action in actions)
     steps = [PlanStep(id="", title=t, action=a) for t, a in zip(titles, actions, strict=True)]
@@ -80,7 +80,7 @@ async def review_apart(writer: Writer) -> e.MoreNeeded | None:
     if context.model.profile("answer").is_small:
         return await _next_search(context)
     groups, tools = run_evidence(context.run), further_tools(context)
-    reply = await writer.write("review", groups, REVIEW_TOKENS, tools=tools)
+    reply = await writer.write("review", groups, tools=tools, most_evidence=REVIEW_TOKENS)
     return more_needed(context, reply) if isinstance(reply, Reply) else None
 
 

@@ -11,7 +11,7 @@ from agent.records.events import Gap
 from agent.records.failures import not_found, recovered
 from agent.records.findings import name_key
 from agent.records.run import Call, Run, Step
-from agent.records.wording import gap_line, listed
+from agent.records.wording import SECTION, gap_line, listed
 from language.phrase import Phrase
 from language.tokens import clip
 from tools.contract import Tool
@@ -69,7 +69,9 @@ def _setbacks(run: Run, tools: Tools) -> Iterator[Setback]:
             step.reason and run.has_plan and _replaced(run, step, tools)
         ):
             continue
-        if step.children:
+        if step.plan.section and step.reason:
+            yield Setback(SECTION.fill(title=step.title), step.reason, "firm")
+        elif step.children:
             yield from _of_children(run, step, found, tools)
         elif run.has_plan and step.reason:
             yield _of_failure(step, step.reason, tools)._replace(what=title)

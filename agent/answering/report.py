@@ -1,53 +1,39 @@
-"""A deep run's answer: an outline, its sections side by side, and a summary on top."""
+"""A report: its sections, each written from its own evidence, and then a summary on top.
 
-import asyncio
-import math
-import re
-from collections.abc import Callable, Sequence
+The outline is part of the plan, so each section is a step. Where no planner gave one, it is asked
+for when the answer is due.
+"""
+
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from agent.answering.length import Length, asked_length, count_words, unit_of
+from agent.answering.gaps import gaps_for_prompt, gaps_of
 from agent.answering.writer import Writer
 from agent.context.concurrency import all_of
 from agent.context.model import Failure, LimitExceeded
+from agent.context.run_context import RunContext
 from agent.evidence.groups import EvidenceGroup, conversation_evidence, evidence_by_step
 from agent.evidence.packing import pack
-from agent.models.shapes import TEXT, object_schema
-from agent.records.events import Gap
+from agent.records import events as e
+from agent.records.length import Length, asked_length, count_words, length_notes, unit_of
+from agent.records.outline import MOST_SECTIONS, OutlinedSection, report_text, section_steps
+from agent.records.plan import PlanStep
 from agent.records.reply import Reply
-from language.markdown.escaping import literal_markdown
+from agent.records.run import Run, Step
+from agent.records.wording import SECTION, SUMMARY
 from language.phrase import Phrase
 from language.tokens import clip
 
-USUAL_WORDS = 1000
-WORDS_A_SECTION = 250
-SHORTEST_REPORT = 2 * WORDS_A_SECTION
-MOST_SECTIONS = 12
+SHORTEST_REPORT = 500  # words
+SECTION_WORDS = 250  # where no length was asked for
+SUMMARY_WORDS = 150
+EVIDENCE_A_WORD, LEAST_EVIDENCE = 12, 3000  # tokens
 FEWEST_CALLS = 4  # the outline, two sections and the summary
-
-SUMMARY = Phrase(en="Summary", zh="摘要")
-SECTION = Phrase(en="The section “{title}”", zh="“{title}”这一节")
 CUT = Phrase(en="It was cut off before its end.", zh="没有写完就被截断了。")
-
-_HEADING = re.compile(r"\A\s*#{1,6} .*\n")
-
-
-@dataclass
-class Section:
-    title: str
-    groups: Sequence[EvidenceGroup]
-    text: str = ""
-    fault: Phrase | None = None
-
-
-class OutlinedSection(BaseModel):
-    title: str
-    steps: list[str] = []
 
 
 class Outline(BaseModel):
@@ -57,121 +43,157 @@ class Outline(BaseModel):
 
 class Report(NamedTuple):
     text: str
-    gaps: list[Gap]
-    length: Length | None  # as asked for
+    gaps: list[e.Gap]
+    notes: list[Phrase]
 
 
-async def write_report(writer: Writer, gaps: str) -> Report | Phrase:
-    """Return the report, or why none of it could be written."""
-    run, on_text = writer.context.run, writer.context.journal.draft
-    sections, asked = await _outline(writer)
-    length = asked or Length(USUAL_WORDS, True, unit_of(run))
-    summary = Section(SUMMARY.say(run.language), [])
+class Sections:
+    """Writes sections side by side, and shows them together as the run's draft."""
 
-    def text() -> str:
-        written = (section for section in (summary, *sections) if section.text)
-        return "\n\n".join(f"## {literal_markdown(s.title)}\n\n{s.text}" for s in written)
+    def __init__(self, context: RunContext) -> None:
+        self._context = context
+        self._texts = {s.id: s.turns[-1].reply.text for s in context.run.sections if s.turns}
 
-    def show(section: Section, words: str) -> None:
-        section.text = _HEADING.sub("", words).strip()
-        on_text(text())
+    async def run_step(self, step: Step) -> None:
+        run, record = self._context.run, self._context.journal.record
+        writer = Writer(self._context, step_id=step.id)
+        outline = [s.plan for s in run.sections if s.skip_cause != "user"]
+        if fault := await self.write(writer, step.plan, outline, asked_length(run)):
+            return record(e.StepFailed(step_id=step.id, reason=fault))
+        reply, seen = Reply(text=self._texts[step.id]), len(run.messages)
+        turn = e.TurnTaken(
+            step_id=step.id, reply=reply, messages_seen=seen, shown=sorted(writer.shown)
+        )
+        return record(turn, e.StepDone(step_id=step.id))
 
-    opening = length._replace(words=min(length.words // 8, 150))
-    each = length._replace(words=(length.words - opening.words) // len(sections))
-    await all_of(
-        *(_write_section(writer, s, sections, each, gaps, partial(show, s)) for s in sections)
-    )
-    if not (written := [section for section in sections if section.text]):
-        return sections[0].fault or CUT
-    groups = [EvidenceGroup(f"{s.title}\n{s.text}") for s in written]
-    reply = await writer.write(
-        "summary",
-        groups,
-        opening.reply_tokens,
-        partial(show, summary),
-        length=opening.for_prompt,
-    )
-    _keep(summary, reply, partial(show, summary))
-    failed = [section for section in (summary, *sections) if section.fault]
-    holes = [Gap(what=SECTION.fill(title=s.title), why=s.fault) for s in failed if s.fault]
-    return Report(text(), holes, asked)
+    def written(self, outline: Sequence[PlanStep]) -> list[e.Section]:
+        return [
+            e.Section(title=s.title, text=text) for s in outline if (text := self._texts.get(s.id))
+        ]
 
+    async def write(
+        self, writer: Writer, section: PlanStep, outline: Sequence[PlanStep], asked: Length | None
+    ) -> Phrase | None:
+        """Write one section, or return why not. One of the wrong length gets a second try."""
+        run, model = self._context.run, self._context.model
+        earlier = next((s.text for s in run.earlier_sections if s.title == section.title), "")
+        length = _share(run, asked, outline, earlier)
 
-async def _outline(writer: Writer) -> tuple[list[Section], Length | None]:
-    """An unusable outline gives way to one section for each step. No step's findings are lost."""
-    run, model = writer.context.run, writer.context.model
-    asked, by_step = asked_length(run), evidence_by_step(run, all_passages=True)
-    words = asked.words if asked else USUAL_WORDS if run.brief else 2 * USUAL_WORDS
-    most = min(max(2, math.ceil(words / WORDS_A_SECTION)), MOST_SECTIONS, model.calls_left() - 2)
-    steps = {"type": "array", "items": TEXT | {"enum": list(by_step)}}
-    groups = [
-        *conversation_evidence(run),
-        *(replace(g, passages=g.passages[:1]) for g in by_step.values()),
-    ]
-    outline: Outline | Failure = Outline(sections=[])
-    with suppress(LimitExceeded, TimeoutError):  # the sections then say what went wrong
-        async with asyncio.timeout_at(writer.deadline):
-            outline = await model.ask(
-                Outline,
-                "outline",
-                role="answer",
-                max_tokens=100 * most,
-                narrow={
-                    "sections": {
-                        "items": object_schema({"title": TEXT, "steps": steps}),
-                        "maxItems": most,
-                    }
-                },
-                evidence=lambda budget: pack(run, groups, budget),
-                most=most,
+        def show(text: str) -> None:
+            self._texts[section.id] = _as_body(text)
+            self._context.journal.draft(report_text(self.written(outline)))
+
+        async def draft(last_length: str) -> Reply | Phrase:
+            return await writer.write(
+                "section",
+                _evidence_for(run, section, outline),
+                None if last_length else show,
+                most_evidence=max(LEAST_EVIDENCE, EVIDENCE_A_WORD * length.words),
+                gaps=gaps_for_prompt(gaps_of(run, self._context.toolset.tools)),
+                section=section,
+                others=[other for other in outline if other.id != section.id],
+                earlier=earlier,
+                length=length.for_prompt,
+                last_length=last_length,
             )
-    outline = Outline(sections=[]) if isinstance(outline, Failure) else outline
+
+        reply = Reply(text=earlier) if section.section == "keep" and earlier else await draft("")
+        if isinstance(reply, Phrase) or reply.cut:
+            show("")
+            return reply if isinstance(reply, Phrase) else CUT
+        drafts = [reply.text]
+        is_off = asked and reply.text != earlier and not length.is_met_by(reply.text)
+        if is_off and model.calls_left() > 2 * len(outline):
+            again = await draft(f"{count_words(reply.text)} {length.unit}")
+            drafts += [again.text] if isinstance(again, Reply) and not again.cut else []
+        show(min(drafts, key=lambda text: abs(count_words(text) - length.words)))
+        return None
+
+
+async def write_report(writer: Writer) -> Report | Phrase:
+    """Return the report, or why none of it could be written."""
+    context, run = writer.context, writer.context.run
+    sections, asked, faults = Sections(context), asked_length(run), dict[str, Phrase]()
+    if not (outline := [step.plan for step in run.sections if step.status == "done"]):
+        outline, asked = await _outline(context, asked)
+
+        async def write(section: PlanStep) -> None:
+            if fault := await sections.write(writer, section, outline, asked):
+                faults[section.title] = fault
+
+        await all_of(*map(write, outline))
+    if not (body := sections.written(outline)):
+        return next(iter(faults.values()), CUT)
+    title = SUMMARY.say(run.language)
+
+    def with_summary(text: str) -> str:
+        return report_text([e.Section(title=title, text=_as_body(text)), *body])
+
+    summary = await writer.write(
+        "summary",
+        [EvidenceGroup(f"{section.title}\n{section.text}") for section in body],
+        lambda text: context.journal.draft(with_summary(text)),
+        length=_summary_length(run, asked).for_prompt,
+    )
+    if isinstance(summary, Phrase) or summary.cut:
+        faults[title], summary = summary if isinstance(summary, Phrase) else CUT, Reply()
+    gaps = [e.Gap(what=SECTION.fill(title=name), why=why) for name, why in faults.items()]
+    is_amended = any(section.section == "keep" for section in outline)
+    text = with_summary(summary.text)
+    return Report(text, gaps, [] if is_amended else length_notes(run, text, asked))
+
+
+async def _outline(
+    context: RunContext, asked: Length | None
+) -> tuple[list[PlanStep], Length | None]:
+    """An unusable outline gives way to one section for each step."""
+    run, by_step = context.run, evidence_by_step(context.run, all_passages=True)
+    most = min(MOST_SECTIONS, context.model.calls_left() - 2)
+    groups = [replace(group, passages=group.passages[:1]) for group in by_step.values()]
+    by_title = {run.steps[i].title if i in run.steps else clip(run.goal, 50): i for i in by_step}
+    outline = Outline(sections=[OutlinedSection(title=t, steps=[i]) for t, i in by_title.items()])
+    with suppress(LimitExceeded):  # it is on record, and the sections will name it
+        given = await context.model.ask(
+            Outline,
+            "outline",
+            role="answer",
+            max_tokens=140 * most,
+            narrow={"sections": {"maxItems": most}},
+            evidence=lambda budget: pack(run, [*conversation_evidence(run), *groups], budget),
+            most=most,
+        )
+        outline = given if not isinstance(given, Failure) and given.sections else outline
     if not run.brief and outline.words >= SHORTEST_REPORT:
         asked = Length(outline.words, unit=unit_of(run))
-    chosen = {
-        clip(" ".join(section.title.split()), 50): [i for i in by_step if i in section.steps]
-        for section in outline.sections[:most]
-    }
-    if not chosen:
-        titles = {step.title: [step.id] for id_ in by_step if (step := run.steps.get(id_))}
-        chosen = dict(list(titles.items())[:most]) or {clip(run.goal, 50): []}
-    unused = [id_ for id_ in by_step if not any(id_ in ids for ids in chosen.values())]
-    return [
-        Section(title, [by_step[id_] for id_ in (ids + unused if ids else by_step)])
-        for title, ids in chosen.items()
-    ], asked
+    return section_steps(outline.sections, list(by_step), ()), asked
 
 
-async def _write_section(
-    writer: Writer,
-    section: Section,
-    sections: Sequence[Section],
-    length: Length,
-    gaps: str,
-    show: Callable[[str], None],
-) -> None:
-    """A section of the wrong length is written once more, and the nearer one is kept."""
-    write = partial(
-        writer.write,
-        "section",
-        [*conversation_evidence(writer.context.run), *section.groups],
-        length.reply_tokens,
-        gaps=gaps,
-        title=section.title,
-        others=[other.title for other in sections if other is not section],
-        length=length.for_prompt,
-    )
-    _keep(section, await write(show, last_length=""), show)
-    can_afford = writer.context.model.calls_left() > 2 * len(sections)
-    if section.text and not length.is_met_by(section.text) and can_afford:
-        count = count_words(section.text)
-        again = await write(last_length=f"{count} {length.unit}")
-        if isinstance(again, Reply) and (
-            abs(count_words(again.text) - length.words) < abs(count - length.words)
-        ):
-            _keep(section, again, show)
+def _evidence_for(run: Run, section: PlanStep, outline: Sequence[PlanStep]) -> list[EvidenceGroup]:
+    """Return that of its own steps, and of any that no section names. Without steps, all."""
+    by_step = evidence_by_step(run, all_passages=True)
+    named = {id_ for other in outline for id_ in other.depends_on}
+    own = [id_ for id_ in by_step if id_ in section.depends_on]
+    ids = [*own, *(id_ for id_ in by_step if id_ not in named)] if own else list(by_step)
+    topic = " ".join([section.title, *section.find])
+    return [*conversation_evidence(run), *(replace(by_step[id_], topic=topic) for id_ in ids)]
 
 
-def _keep(section: Section, reply: Reply | Phrase, show: Callable[[str], None]) -> None:
-    show(reply.text if isinstance(reply, Reply) else "")
-    section.fault = reply if isinstance(reply, Phrase) else CUT if reply.cut else None
+def _summary_length(run: Run, asked: Length | None) -> Length:
+    words = min(SUMMARY_WORDS, asked.words // 8) if asked else SUMMARY_WORDS
+    return Length(words, bool(asked and asked.is_ceiling), unit_of(run))
+
+
+def _share(run: Run, asked: Length | None, outline: Sequence[PlanStep], earlier: str) -> Length:
+    """Return a section's length. In a follow-up, what was asked for is for the new text alone."""
+    if not asked:
+        return Length(count_words(earlier) or SECTION_WORDS, unit=unit_of(run))
+    new = sum(section.section == "write" for section in outline)
+    summary = _summary_length(run, asked).words * (new == len(outline))
+    return asked._replace(words=max(1, (asked.words - summary) // max(1, new)))
+
+
+def _as_body(text: str) -> str:
+    """Without a heading of its own, and with any others below the report's."""
+    lines = text.strip().split("\n")
+    lines = lines[1:] if lines[0].startswith(("# ", "## ")) else lines
+    return "\n".join(f"#{line}" if line.startswith("## ") else line for line in lines).strip()

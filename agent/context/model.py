@@ -15,9 +15,10 @@ from agent.context.journal import Journal
 from agent.context.spending import Spending, Unaffordable
 from agent.context.toolset import Toolset
 from agent.evidence.prompt_budget import FRAME_TOKENS, evidence_budget, reply_room, request_tokens
-from agent.models.contract import Listener, Model, ModelError, Request, UserText
+from agent.models.contract import Listener, Message, Model, ModelError, Request, UserText
+from agent.models.lenient_json import fields_so_far
 from agent.models.profile import ModelProfile
-from agent.models.shapes import Schema, Shape, fields_so_far, read_reply, schema_of
+from agent.models.shapes import Schema, Shape, read_reply, schema_of
 from agent.prompts import Prompt, render
 from agent.records import events as e
 from agent.records.decisions import ruled_out_titles
@@ -165,14 +166,19 @@ class RunModel:
         build: RequestBuilder,
         step_id: str | None = None,
         on_text: Callable[[str], None] | None = None,
+        on_argument: Callable[[str], None] | None = None,
+        then: Sequence[Message] = (),
     ) -> Reply:
-        """Make one call. Raises LimitExceeded or ModelError."""
+        """Make one call. Raises LimitExceeded or ModelError.
+
+        `then` are messages that follow the request's own, and take no room from its evidence.
+        """
         self._check_calls(role)
         self._calls_under_way += 1
         try:
             await self._journal.stored()
             await self._admit()
-            listener = Listener(on_text, self._record_wait)
+            listener = Listener(on_text, self._record_wait, on_argument)
             if self._spending:
                 kept = (
                     0
@@ -180,18 +186,23 @@ class RunModel:
                     else self.profile("answer").evidence_tokens + FRAME_TOKENS
                 )
                 listener = replace(listener, reserve=partial(self._spending.reserve, kept))
-            return await self._recorded(role, build, listener, step_id)
+            return await self._recorded(role, build, then, listener, step_id)
         finally:
             self._calls_under_way -= 1
 
     async def _recorded(
-        self, role: e.Role, build: RequestBuilder, listener: Listener, step_id: str | None
+        self,
+        role: e.Role,
+        build: RequestBuilder,
+        then: Sequence[Message],
+        listener: Listener,
+        step_id: str | None,
     ) -> Reply:
         """A call counts however it ends, or cutting calls short would slip past the limit."""
         model, began = self._models[role], time.monotonic()
         reply, fault, is_made = Reply(usage=RequestUsage(cost=0)), None, True
         try:
-            reply = await self._fitted(role, build, listener)
+            reply = await self._fitted(role, build, then, listener)
         except ModelError as error:
             fault = error.phrase
             raise
@@ -212,13 +223,16 @@ class RunModel:
                 self._journal.record(called)
         return reply
 
-    async def _fitted(self, role: e.Role, build: RequestBuilder, listener: Listener) -> Reply:
+    async def _fitted(
+        self, role: e.Role, build: RequestBuilder, then: Sequence[Message], listener: Listener
+    ) -> Reply:
         """Send the request with as much evidence as fits, and with less after an overflow."""
         run, model, shrinks = self._journal.run, self._models[role], 0
         affordable = math.inf
         while True:
             budget = int(min(self.room_in(role, build), affordable))
             request = _dated(build(budget), run)
+            request = replace(request, messages=[*request.messages, *then])
             room = reply_room(request, model.profile)
             request = replace(request, max_tokens=room, little_thinking=role in ROUTINE_ROLES)
             try:

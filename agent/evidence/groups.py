@@ -148,7 +148,9 @@ def evidence_by_step(run: Run, all_passages: bool = False) -> dict[str, Evidence
         calls = run.calls.values()
         return {c.id: call_evidence(run, c, f"Step {c.id}: {c.label.en}\n") for c in calls}
     # Failures have a list of their own; told twice, a small model just recites them.
-    useful = (s for s in run.planned if not s.reason or s.children or any(c.found for c in s.calls))
+    useful = (
+        s for s in run.research if not s.reason or s.children or any(c.found for c in s.calls)
+    )
     return {step.id: step_evidence(run, step, all_passages=all_passages) for step in useful}
 
 

@@ -10,6 +10,7 @@ from agent.evidence.notes import quoted_passages
 from agent.records import events as e
 from agent.records.decisions import removals
 from agent.records.findings import Finding
+from agent.records.outline import sections_in
 from agent.records.run import Run, Source
 from agent.records.tables import tables_of
 from language.markdown.marks import marks_in
@@ -51,7 +52,9 @@ def recall(
         about[finding.item] += f" {finding.field} {finding.value}"
     best_items = _best([item + text for item, text in about.items()], goal, ranker)
     attachments = _attachments(inherited.attachments, latest)
-    sources, passages = _evidence(runs, f"{goal} {previous.goal}", ranker, noted, attachments)
+    sections = sections_in(previous.result.text if previous.result else "") or inherited.sections
+    citing = [*(a.markdown.en for a in attachments if a.markdown), *(s.text for s in sections)]
+    sources, passages = _evidence(runs, f"{goal} {previous.goal}", ranker, noted, citing)
     tables = [t for run in latest for t in tables_of(run) if not t.lists_passages]
     recalled = e.ConversationRecalled(
         exchanges=exchanges,
@@ -60,6 +63,7 @@ def recall(
         attachments=attachments,
         has_read_files=any(run.has_read_files for run in latest),
         is_private=any(run.is_private for run in latest),
+        sections=sections,
         web_allowed=any(run.web_allowed for run in latest),
         findings=noted,
         relevant_items=[items[place] for place in best_items[:RELEVANT_ITEMS]],
@@ -149,7 +153,7 @@ def _evidence(
     question: str,
     ranker: Ranker,
     noted: Sequence[Finding],
-    attachments: Sequence[Attachment],
+    citing: Sequence[str],
 ) -> tuple[list[e.SourceRead], list[e.PassageRef]]:
     previous = replace(runs[-1], sources=_sources_of(runs))
     claims = [claim for run in runs if run.result for claim in run.result.claims]
@@ -174,9 +178,7 @@ def _evidence(
     for id_, at in quoted_passages(previous, noted):  # a finding never loses its source
         index = numbers[id_, previous.sources[id_].passages[at]]
         kept[id_] = list({*kept.get(id_, []), index})
-    marks = (
-        m for a in attachments if a.markdown for m in marks_in(a.markdown.en, previous.sources)
-    )
+    marks = (mark for text in citing for mark in marks_in(text, previous.sources))
     for id_ in {*(f.source for f in noted), *(int(mark[1]) for mark in marks)} - kept.keys():
         kept[id_] = [numbers[id_, previous.sources[id_].passages[0]]]
     places = {i: (id_, at) for id_, group in kept.items() for at, i in enumerate(sorted(group))}

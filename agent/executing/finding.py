@@ -85,12 +85,12 @@ class Finder:
         tools = [self._tools.get(call.action.tool) for call in step.calls]
         if tools and all(tool and tool.is_exact for tool in tools):
             return True
-        if profile.is_small or run.start.depth == "deep" or run.start.plan is not None or not tools:
+        if profile.is_small or run.start.plan is not None or not tools:
             return False
         size = _size(run, _best_first(step.calls))
         if all(tool and tool.searches for tool in tools):  # a reader would see only the best, too
             size = min(size, profile.field_tokens * (len(step.plan.find) + 1))
-        return size <= profile.evidence_tokens * 3 // 4 // len(run.planned)
+        return size <= profile.evidence_tokens * 3 // 4 // (1 if run.sections else len(run.planned))
 
     async def _sum_up(self, step: Step) -> None:
         """Note the key points of a text that the answer's prompt has no room for."""

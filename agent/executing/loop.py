@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from agent.context.concurrency import all_of
+from agent.context.continuing import complete_whole
 from agent.context.toolset import tools_of
 from agent.executing.calls import ToolCaller
 from agent.executing.finding import Finder
@@ -13,6 +14,7 @@ from agent.models.contract import Request
 from agent.records import events as e
 from agent.records.endings import without_tag
 from agent.records.failures import REPEATED
+from agent.records.length import longest_reply
 from agent.records.plan import Action, field_names
 from agent.records.reply import Reply, ToolCall
 from agent.records.run import Call, Step
@@ -27,6 +29,10 @@ FIND_PARAMETERS = {
 TURNS_SPENT = Phrase(
     en="The step “{title}” used all of its {limit} turns.",
     zh="“{title}”这一步用完了 {limit} 轮的上限。",
+)
+CALL_CUT = Phrase(
+    en="The call was cut off before its end, so it was not made. Make it shorter.",
+    zh="这次调用没有写完就被截断了，所以没有执行。请写得短一些。",
 )
 ACTIONS_SPENT = Phrase(
     en="The limit of {limit} actions was reached.", zh="已达到 {limit} 次操作的上限。"
@@ -78,7 +84,10 @@ async def run_loop(caller: ToolCaller, policy: LoopPolicy, step: Step) -> None:
             return await end(limit=limit)
         messages_seen = len(run.messages)
         on_text = (lambda text: journal.draft(without_tag(text))) if policy.writes_answer else None
-        reply = await model.complete("executor", build, step.id, on_text)
+        most = longest_reply(run, model.profile().is_small)
+        reply = await complete_whole(
+            model, "executor", build, most, step.id, on_text, journal.draft
+        )
         if reply.calls:
             journal.draft("")
             if messages_seen != len(
@@ -103,6 +112,9 @@ async def _act(caller: ToolCaller, finder: Finder, step: Step, calls_find: bool)
         given = asked.arguments if calls_find and _reads(asked, tools) else {}
         item = " ".join(str(given.get("item") or "").split())[:100]
         caller.begin(step, _action(asked, tools), find=field_names(given.get("find")), item=item)
+        if asked.is_cut:
+            failed = e.ToolFailed(call_id=step.calls[-1].id, reason=CALL_CUT, misused=True)
+            caller.context.journal.record(failed)
 
     async def finish(call: Call) -> None:
         await caller.finish(step, call)

@@ -75,6 +75,8 @@ def _skip_blocked_steps(journal: Journal) -> None:
 def _can_go_on(run: Run, step: Step) -> bool:
     if step.settled or step.waits_for_user:
         return False
+    if step.plan.section:
+        return run.is_researched
     needs = (run.steps[id_] for id_ in step.plan.depends_on)
     needs_met = all(need.settled or for_each.overlaps(step, need) for need in needs)
     may_run = bool(step.started) or (needs_met and not _failed_dependency(run, step))
@@ -84,7 +86,7 @@ def _can_go_on(run: Run, step: Step) -> bool:
 def _failed_dependency(run: Run, step: Step) -> Step | None:
     """Return the dependency that blocks the step. One that the user skipped blocks only steps
     that take their arguments or items from it."""
-    if step.status != "pending" or step.started:
+    if step.status != "pending" or step.started or step.plan.section:
         return None
     for need in (run.steps[id_] for id_ in step.plan.depends_on):
         if need.status in ("failed", "skipped") and (

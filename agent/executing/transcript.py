@@ -8,12 +8,12 @@ from agent.evidence.packing import pack_each
 from agent.evidence.prompt_budget import MESSAGE_OVERHEAD, message_tokens
 from agent.models.contract import Message, Request, ToolResult, UserText
 from agent.records.events import PassageRef
+from agent.records.length import REPLY_TOKENS, asked_length
 from agent.records.reply import Reply
 from agent.records.run import Call, Run, Step, Turn
 from language.tokens import clip
 from tools.contract import Tool
 
-REPLY_TOKENS = 3000  # room for a whole file in a call's arguments
 ARGUMENT_TOKENS = 600
 
 
@@ -48,6 +48,7 @@ def loop_request(
         messages=run.messages[:messages_seen],
         step=step,
         turns=max_turns,
+        length=(length := asked_length(run)) and length.for_prompt,
     )
     messages: list[Message] = [UserText(user)]
     for turn in recent:

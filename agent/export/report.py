@@ -103,7 +103,7 @@ def from_json(data: bytes) -> Run:
 
 
 def _planned(step: PlanStep) -> dict[str, Any]:
-    unused = {name for name in ("find", "for_each") if not getattr(step, name)}
+    unused = {name for name in ("find", "for_each", "section") if not getattr(step, name)}
     return step.model_dump(exclude={"replaces", *unused})
 
 

@@ -18,6 +18,9 @@ FOR_EACH_OF = Phrase(en="for each of: {items}", zh="逐项：{items}")
 FOR_EACH_FOUND = Phrase(en="for each result of “{title}”", zh="对“{title}”的每一项")
 FOR_EACH_ROW = Phrase(en="for each row of the table", zh="对表格的每一行")
 FINDS = Phrase(en="to find: {names}", zh="要查：{names}")
+A_SECTION = Phrase(en="a section of the report", zh="报告的一节")
+COVERS = Phrase(en="a section of the report, on: {points}", zh="报告的一节，内容：{points}")
+KEPT = Phrase(en="a section that stays as it is", zh="这一节保持不变")
 MOVED = Phrase(en="Moved", zh="移动")
 PLACES = Phrase(en="from place {old} to {new}", zh="从第 {old} 位到第 {new} 位")
 WAITS_FOR = Phrase(en="waits for: {titles}", zh="要等：{titles}")
@@ -153,7 +156,9 @@ def step_purpose(run: Run, step: Step, language: Language) -> str:
     users = [other.title for other in run.planned if id_ in other.plan.depends_on]
     parts = [
         YOURS if id_ in own_steps(run) else Phrase.verbatim(born.reason),
-        MUST_FIND.fill(names=wording.listed(step.plan.find)) if step.plan.find else None,
+        MUST_FIND.fill(names=wording.listed(step.plan.find))
+        if step.plan.find and not step.plan.section
+        else None,
         FEEDS.fill(titles=wording.listed(users)) if users else FEEDS_ANSWER,
     ]
     return (" " if language == "en" else "").join(part.say(language) for part in parts if part)
@@ -167,6 +172,9 @@ def step_detail(step: PlanStep, plan: Sequence[PlanStep], language: Language) ->
 
 def step_scope(step: PlanStep, plan: Sequence[PlanStep], language: Language) -> str:
     """Return, in words, which items the step is done for and what it must find."""
+    if step.section:
+        covers = COVERS.fill(points=wording.listed(step.find)) if step.find else A_SECTION
+        return (KEPT if step.section == "keep" else covers).say(language)
     parts = []
     if isinstance(step.for_each, list):
         parts.append(FOR_EACH_OF.fill(items=wording.listed(step.for_each)))

@@ -257,7 +257,7 @@ class ChatModel:
         async with await self._reservation(body, listener) as reservation:
             limit_reply(body, reservation.reply_tokens)
             try:
-                await self._receive(connection, body, builder, listener.on_text)
+                await self._receive(connection, body, builder, listener)
             finally:
                 reservation.written_tokens = builder.written_tokens
             usage = await usage_of(builder.usage, builder.model or self._model, self._endpoint)
@@ -297,15 +297,22 @@ class ChatModel:
         connection: "Connection",
         body: dict[str, Any],
         builder: ReplyBuilder,
-        show: Callable[[str], None] | None,
+        listener: Listener,
     ) -> None:
-        wait = self.first_token_seconds
+        wait, show = self.first_token_seconds, listener.on_text
+
+        def on_progress() -> None:
+            if listener.on_argument and (argument := builder.long_argument()):
+                listener.on_argument(argument)
+            elif show:
+                show(builder.visible())
+
         try:
             async with throttle_for(self._endpoint).turn():
                 await connection.complete(
                     body,
                     builder,
-                    lambda: show(builder.visible()) if show else None,
+                    on_progress,
                     first_token=wait,
                     stall=self._retries.stall * wait / self._retries.first_token,
                 )

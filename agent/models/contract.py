@@ -61,6 +61,7 @@ class Listener:
 
     on_text: Callable[[str], None] | None = None  # the whole text so far; "" when a retry begins
     on_wait: Callable[[Phrase], Awaitable[None]] | None = None  # why, and for how long
+    on_argument: Callable[[str], None] | None = None  # a long one, as it is being written
     reserve: Callable[[Estimate], AbstractAsyncContextManager[Reservation]] | None = None
 
 

@@ -10,14 +10,16 @@ from pydantic import ValidationError
 from agent.models import actions
 from agent.models.chunks import CallPiece, Chunk, Delta, Part, ReportedUsage
 from agent.models.contract import Request
+from agent.models.lenient_json import breaks_off, fields_so_far
 from agent.models.provider_error import ProviderError, refusal
 from agent.models.thinking import split_thinking
-from agent.models.written_calls import before_markup, markup_start, written_calls
+from agent.models.written_calls import before_markup, ends_in_a_tag, markup_start, written_calls
 from agent.records.plan import Action
 from agent.records.reply import Reply, ToolCall
 from language.tokens import tokens
 
 _OUT_OF_ROOM = ("length", "model_length", "max_tokens")
+LONG_ARGUMENT = 600  # characters
 _CUT = (*_OUT_OF_ROOM, "content_filter", "sensitive")
 _BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
 
@@ -44,6 +46,7 @@ class ReplyBuilder:
         self._used_ids = {c.id for m in request.messages if isinstance(m, Reply) for c in m.calls}
         self._may_act = bool(self._tools or (self._used_ids and not request.schema))
         self._content = self._reasoning = self._visible = ""
+        self._argument, self._argument_at = "", 0
         self._visible_at = 0
         self._calls: list[_Call] = []
         self._echo: dict[str, Any] = {}
@@ -113,9 +116,44 @@ class ReplyBuilder:
             calls = [ToolCall(id=_new_id(), name=a.tool, arguments=a.arguments) for a in written]
         if not self._wants_json and (prose := before_markup(text)) != text:
             text, self.called_in_vain = prose, not calls
-        if cut and calls:  # mended arguments would pass for whole ones: half a file, half a sum
-            calls[-1] = calls[-1].model_copy(update={"arguments": {}})
-        return Reply(text=text, thinking=thinking, calls=calls, cut=cut, echo=self._echo)
+        # Not every provider says that it cut a reply.
+        if cut := cut or self._breaks_off(bool(calls)):
+            # Mended arguments would pass for whole ones: half a file, half a sum.
+            lost = {"arguments": {}, "is_cut": True, "begun": self._begun()}
+            calls[-1:] = [call.model_copy(update=lost) for call in calls[-1:]]
+        raw = self._content
+        margins = raw[: len(raw) - len(raw.lstrip())], raw[len(raw.rstrip()) :]
+        return Reply(
+            text=text, thinking=thinking, calls=calls, cut=cut, echo=self._echo, margins=margins
+        )
+
+    def long_argument(self) -> str:
+        """Return the document, if any, that is being written into a call's last argument."""
+        size = len(self._calls[-1].arguments if self._calls else self._content)
+        if size > max(LONG_ARGUMENT, self._argument_at * 1.005):
+            begun = [*self._begun().values()]
+            self._argument, self._argument_at = str(begun[-1]) if begun else self._argument, size
+        return self._argument
+
+    def _breaks_off(self, has_calls: bool) -> bool:
+        if self._calls:
+            return breaks_off(self._calls[-1].arguments, strictly=True)
+        text, _ = split_thinking(_mended(self._content))
+        if has_calls and ends_in_a_tag(text):
+            return True
+        return (self._wants_json or has_calls or text.startswith('{"thought"')) and breaks_off(text)
+
+    def _begun(self) -> dict[str, Any]:
+        """Return the last call's arguments so far, if they end in a text."""
+        if self._calls:
+            fields = fields_so_far(_mended(self._calls[-1].arguments))
+        else:
+            match fields_so_far(_mended(self._content)):
+                case {"actions": [*_, {"arguments": dict(fields)}]}:
+                    pass
+                case _:
+                    fields = {}
+        return fields if fields and isinstance([*fields.values()][-1], str) else {}
 
     def _read_turn(self, text: str) -> tuple[str, list[Action]]:
         """A turn in JSON comes first: markup in it is part of some value, such as a file."""

@@ -14,6 +14,7 @@ _START = re.compile(
     r"""(\[\s*+)?\{\s*+(//.{0,200}+\s*+)?(["'“][^"'”\n]{0,200}+["'”]|\w++)\s*+[:：]"""
 )
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
+_WHOLE_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
 _EMPTY = re.compile(r"(```(json)?)?\s*\{\s*\}\s*(```)?")
 _LONGEST_REPAIR = 30_000  # characters; repair slows sharply on long nonsense
 
@@ -40,6 +41,32 @@ def read_span(span: str) -> Any | None:
         return from_json(span, allow_inf_nan=False)
     except (ValueError, TypeError):
         return _repair(span[:_LONGEST_REPAIR].rstrip("` \n"))
+
+
+def breaks_off(text: str, strictly: bool = False) -> bool:
+    """Whether the JSON in the text ends midway, and has not merely lost its last brackets.
+
+    `strictly`, only the outermost one may be missing, since a list may have been longer.
+    """
+    if not (start := _START.search(text)):
+        return text.lstrip().startswith('{"')
+    depth, last = 0, ""
+    for token in _STRING_OR_BRACKET.finditer(text, start.start()):
+        depth, last = depth + (token[0] in "{[") - (token[0] in "}]"), token[0]
+        if depth == 0:
+            return False
+    is_open_string = last[0] == '"' and not _WHOLE_STRING.fullmatch(last)
+    return is_open_string or not text.rstrip("` \n").endswith(last) or (strictly and depth > 1)
+
+
+def fields_so_far(text: str) -> dict[str, Any]:
+    """Return the fields of a JSON object that is still being written; none once it is whole."""
+    if not breaks_off(text, strictly=True):
+        return {}
+    try:
+        return dict(from_json(text[text.index("{") :], allow_partial="trailing-strings"))
+    except (ValueError, TypeError):  # not JSON, which the repair of the whole reply will see to
+        return {}
 
 
 def _end_of_value(text: str, start: int) -> int:

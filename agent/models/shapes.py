@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, RootModel, ValidationError, ValidationInfo, model_validator
-from pydantic_core import from_json
 
 from agent.models.lenient_json import read_json
 from agent.records.findings import name_key
@@ -75,17 +74,6 @@ def read_reply(shape: type[Shape], reply: Reply, keys: Collection[str] = ()) -> 
         return [
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.".lstrip(": ") for fault in faults
         ]
-
-
-def fields_so_far(text: str) -> dict[str, Any]:
-    """Return the fields of a JSON object that is still being written; none once it is whole."""
-    if text.count("{") == text.count("}"):
-        return {}
-    try:
-        fields = from_json(text[text.index("{") :].rstrip("` \n"), allow_partial="trailing-strings")
-    except (ValueError, TypeError):  # not JSON, which the repair of the whole reply will see to
-        return {}
-    return dict(fields)
 
 
 @lru_cache(128)

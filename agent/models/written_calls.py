@@ -68,6 +68,11 @@ def written_calls(text: str, schemas: Schemas) -> list[Action]:
     return calls
 
 
+def ends_in_a_tag(text: str) -> bool:
+    """Whether the text breaks off in an argument whose tag is never closed."""
+    return any(found.end() == len(text) for found in _ARGUMENT.finditer(text))
+
+
 def _tagged(body: str, schema: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Tags do not tell text from JSON; only the tool's schema does."""
     for found in _ARGUMENT.finditer(body):

@@ -7,6 +7,9 @@ In `plan-execute` a step is one tool call, and the plan is revised as the run le
 import asyncio
 from functools import partial
 
+from agent.answering.enough import may_go_on, review_apart
+from agent.answering.report import Sections
+from agent.answering.writer import Writer
 from agent.context.concurrency import first_of
 from agent.context.run_context import RunContext
 from agent.executing.calls import ToolCaller
@@ -17,11 +20,14 @@ from agent.modes.contract import ModeSpec, RunParts
 from agent.modes.finish import finish
 from agent.planning.planner import make_plan
 from agent.planning.replanner import replan, replanning_is_due
+from agent.records import events as e
 from agent.records.run import Step
 from agent.records.validation import action_fault
 from agent.records.values import is_listed
+from language.phrase import Phrase
 
 SETTLE_SECONDS = 0.5
+ENOUGH = Phrase(en="The report can be written.", zh="可以开始写报告了。")
 
 
 async def _gather(parts: RunParts, revises: bool) -> None:
@@ -31,9 +37,8 @@ async def _gather(parts: RunParts, revises: bool) -> None:
         await replan(context, revises)
     if not run.in_review:
         # What the user has just said may rule out a step, so none starts until it is worked in.
-        steps = execute_steps(
-            context, partial(_run_step, parts.caller, revises), lambda: run.pending_messages
-        )
+        run_step = partial(_run_step, parts.caller, Sections(context), revises)
+        steps = execute_steps(context, run_step, lambda: run.pending_messages)
         await first_of(steps, _revise_until_idle(context, revises))
 
 
@@ -51,11 +56,26 @@ async def _revise_until_idle(context: RunContext, revises: bool) -> None:
         )
         if is_due():
             await replan(context, revises)
-        elif is_idle(run):
+        elif is_idle(run) and not await _review_research(context, revises):
             return
 
 
-async def _run_step(caller: ToolCaller, with_actions: bool, step: Step) -> None:
+async def _review_research(context: RunContext, revises: bool) -> bool:
+    """If sections wait for it, decide whether there is enough for them. Return whether they did."""
+    run = context.run
+    if all(s.settled for s in run.sections) or not all(s.settled for s in run.research):
+        return False
+    seen, ids = run.messages_seen, [step.id for step in run.research]
+    more = await review_apart(Writer(context)) if revises and may_go_on(context) else None
+    reason = ENOUGH.say(run.language)
+    context.journal.record(more or e.PlanKept(reason=reason, considered=ids, messages_seen=seen))
+    return True
+
+
+async def _run_step(caller: ToolCaller, sections: Sections, with_actions: bool, step: Step) -> None:
+    if step.plan.section:
+        await sections.run_step(step)
+        return
     context, limits = caller.context, caller.context.limits
     # A list of files comes from its tool, since a loop might list them otherwise or not at all.
     is_direct = with_actions or (not step.plan.find and is_listed(context.run, step))

@@ -26,7 +26,7 @@ class Bound(NamedTuple):
 def bind(run: Run, proposed: Sequence[PlanStep], said: Sequence[str]) -> Bound:
     """Put back the user's own steps, unless they have just spoken of them."""
     mentioned, mine = set(terms(" ".join(said))), own_steps(run)
-    waiting = (s.plan for s in run.planned if s.id in mine and not (s.started or s.settled))
+    waiting = (s.plan for s in run.research if s.id in mine and not (s.started or s.settled))
     own = [step for step in waiting if not mentioned & subject_of(step, run.plan)]
     needed = {step.id: step for step in own} | {
         need.id: need.plan

@@ -36,6 +36,8 @@ def reworded(steps: Sequence[PlanStep], titles: Mapping[str, str]) -> list[PlanS
         title = " ".join(titles.get(step.id, step.title).split())
         if title in (step.title, step.worded()):
             return step
+        if step.section:
+            return step.model_copy(update={"title": title, "find": [], "section": "write"})
         needs = [id_ for id_ in step.depends_on if id_ in present]
         for_each = step.for_each if step.list_step in (None, *present) else None
         return PlanStep(
@@ -67,9 +69,13 @@ def with_wait(steps: Sequence[PlanStep], id_: str, other: str, waits: bool) -> l
     return [changed(step) if step.id == id_ else step for step in steps]
 
 
-def added(steps: Sequence[PlanStep], id_: str) -> list[PlanStep]:
+def added(steps: Sequence[PlanStep], id_: str, is_section: bool = False) -> list[PlanStep]:
     """People write a plan from the top down, so a new step waits for all that are above it."""
-    return [*steps, PlanStep(id=id_, title="", depends_on=[step.id for step in steps])]
+    research, sections = [s for s in steps if not s.section], [s for s in steps if s.section]
+    new = PlanStep(id=id_, title="", depends_on=[step.id for step in research])
+    if is_section:
+        return [*steps, new.model_copy(update={"section": "write"})]
+    return [*research, new, *sections]
 
 
 def removed(steps: Sequence[PlanStep], id_: str) -> list[PlanStep]:

@@ -18,7 +18,7 @@ def used_ids(run: Run) -> set[str]:
 
 
 def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
-    fixed = {s.id: s for s in run.planned if s.started or s.skip_cause in ("user", "limit")}
+    fixed = {s.id: s for s in run.research if s.started or s.skip_cause in ("user", "limit")}
     taken = used_ids(run) | {step.id for step in proposed}
     new_ids: dict[str, str] = {}
     to_run: list[PlanStep] = []
@@ -48,7 +48,7 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
         step.replaces: step.id for step in to_run if step.replaces in fixed and step.replaces
     }
     listed = {step.id for step in to_run}
-    kept = [s for s in run.planned if s.id not in listed and (s.id in fixed or s.settled)]
+    kept = [s for s in run.research if s.id not in listed and (s.id in fixed or s.settled)]
     dead = {step.id for step in kept if step.status in ("failed", "skipped")}
     to_run = [_freed(_pointed(step, new_ids), dead) for step in to_run]
     present = listed | {step.id for step in kept}

@@ -16,7 +16,10 @@ from agent.planning.proposals import ProposedPlan, ProposedStep, plan_steps, ste
 from agent.planning.slips import mended
 from agent.records import events as e
 from agent.records.brief import Brief
+from agent.records.length import REPLY_TOKENS
+from agent.records.outline import MOST_SECTIONS, OutlinedSection, section_steps
 from agent.records.plan import ITEM, Action, PlanStep
+from agent.records.run import Run
 from agent.records.validation import plan_faults
 from language.phrase import Phrase
 from language.tokens import clip, tokens
@@ -127,46 +130,64 @@ async def _ask_planner(
     run, journal, limit = context.run, context.journal, context.limits.room_for_steps()
     abilities = context.toolset.needed_by(run)
     with_brief = not context.model.profile("planner").is_small
+    with_outline = with_brief and (run.start.depth == "deep" or bool(run.earlier_sections))
+    chatting: dict[str, Any] = {}
 
     def on_partial(fields: dict[str, Any]) -> None:
         if isinstance(answer := fields.get("answer"), str) and not fields.get("steps"):
+            chatting.update(fields)
             journal.draft(answer)
         elif with_actions and not (run.start.review or run.messages):
             for action in _ready_actions(fields.get("steps"))[:limit]:
                 start_early(action)
 
+    room = TOKENS_A_STEP * (limit + 2 + MOST_SECTIONS * with_outline)
     plan = await context.model.ask(
         ProposedPlan,
         "planner",
         role="planner",
-        max_tokens=TOKENS_A_STEP * (limit + 2) + 3 * tokens(run.goal) * with_brief,
+        max_tokens=min(room + 3 * tokens(run.goal) * with_brief, REPLY_TOKENS),
         narrow={
             "brief": brief_schema(abilities) if with_brief else None,
             "steps": steps_schema(tools_of(abilities) if with_actions else [], limit),
+            "outline": {} if with_outline else None,
             "answer": {} if with_brief else None,
         },
-        check=lambda plan: _faults(context, as_steps(context, plan.steps)),
+        check=lambda plan: (
+            _faults(context, as_steps(context, plan.steps)) + _lost_sections(run, plan.outline)
+        ),
         on_partial=on_partial,
         evidence=lambda budget: pack(run, conversation_evidence(run), budget // 2),
         examples=[_shown(x, with_actions) for ability in abilities for x in ability.examples],
         with_actions=with_actions,
         with_brief=with_brief,
+        with_outline=with_outline,
         limit=limit,
     )
     if isinstance(plan, Failure):
         journal.draft("")
         if plan.error:
             raise plan.error
-        return None
+        if not chatting:
+            return None
+        # A chat's answer was too long for one reply. The writer's can be continued.
+        plan = ProposedPlan(brief=Brief(kind="chat"), steps=[])
     if plan.brief and with_brief:
         is_chat = plan.brief.kind == "chat" and not plan.steps
         journal.record(briefed(plan.brief, abilities, plan.answer or "" if is_chat else ""))
-    return as_steps(context, plan.steps)
+    steps, outline = as_steps(context, plan.steps), plan.outline if with_outline else None
+    return [*steps, *section_steps(outline or [], [step.id for step in steps], ())]
 
 
 def _faults(context: RunContext, steps: Sequence[PlanStep]) -> list[str]:
     found = plan_faults(steps, context.toolset.tools, context.limits.room_for_steps())
     return [fault.en for fault in found]
+
+
+def _lost_sections(run: Run, outline: Sequence[OutlinedSection] | None) -> list[str]:
+    earlier = [section.title for section in run.earlier_sections]
+    lost = (s.title for s in outline or () if s.keep and s.title not in earlier)
+    return [f"The last report has no section “{title}” to keep." for title in lost]
 
 
 def _shown(example: Example, with_actions: bool) -> Example:

@@ -8,6 +8,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, JsonValue,
 
 from agent.models.shapes import NULL, TEXT, Schema, object_schema
 from agent.records.brief import Brief
+from agent.records.outline import OutlinedSection
 from agent.records.plan import TABLE, Action, PlanStep, field_names, fresh_id
 from tools.contract import Tool
 
@@ -59,6 +60,7 @@ class ProposedStep(BaseModel, coerce_numbers_to_str=True):
 class ProposedPlan(BaseModel):
     brief: Brief | None = None
     steps: list[ProposedStep] = Field(validation_alias=AliasChoices("steps", "plan"))
+    outline: list[OutlinedSection] | None = None  # of a report
     answer: str | None = None  # to a chat
 
     @model_validator(mode="before")

@@ -30,7 +30,7 @@ def plan_to_repeat(run: Run) -> list[PlanStep]:
         if step.id not in gone
     ]
     # What no reader noted the first time could not be compared.
-    unread = {s.id for s in run.planned if s.status == "done" and not (s.readings or s.children)}
+    unread = {s.id for s in run.research if s.status == "done" and not (s.readings or s.children)}
     kept = [s.model_copy(update={"find": []}) if s.id in unread else s for s in kept]
     if not kept:
         raise PlainError(NOTHING_TO_REPEAT)

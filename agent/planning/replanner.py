@@ -18,6 +18,7 @@ from agent.records import events as e
 from agent.records.brief import Brief
 from agent.records.decisions import CALLED_OFF, NEEDS_APPROVAL, own_steps
 from agent.records.diff import diff_plans
+from agent.records.outline import OutlinedSection, section_steps
 from agent.records.plan import PlanStep, fresh_id
 from agent.records.run import Run, Step
 from agent.records.validation import action_faults, list_faults, shape_faults
@@ -48,6 +49,7 @@ class Revision(BaseModel):
     stop: list[str] | None = None  # running steps that the user no longer wants
     brief: Brief | None = None
     steps: list[ProposedStep] | None = None  # None leaves the pending ones as they are
+    outline: list[OutlinedSection] | None = None
 
     @model_validator(mode="after")
     def _decides(self) -> "Revision":
@@ -65,10 +67,11 @@ class Decision:
     limits: list[Phrase] = field(default_factory=list)
     ended: Sequence[str] = ()  # steps that had begun, and that the user no longer wants
     brief: Brief | None = None
+    outline: Sequence[OutlinedSection] | None = None
 
 
 def unreviewed(run: Run) -> list[Step]:
-    return [step for step in run.planned if step.settled and step.id not in run.considered]
+    return [step for step in run.research if step.settled and step.id not in run.considered]
 
 
 def replanning_is_due(run: Run) -> bool:
@@ -100,9 +103,10 @@ async def replan(context: RunContext, with_actions: bool) -> None:
     if decision.brief and decision.brief != run.brief:
         journal.record(briefed(decision.brief, context.toolset.available))
     considered = [id_ for id_ in considered if id_ in run.steps and run.steps[id_].settled]
-    steps, to_run = run.plan, []
+    steps, to_run = [step.plan for step in run.research], []
     if decision.merged:
         steps, to_run = [*decision.merged.kept, *decision.merged.to_run], decision.merged.to_run
+    steps += _sections(run, steps, decision.outline)
     revived = [s.id for s in to_run if s.id in run.steps and run.steps[s.id].settled]
     journal.record(*(e.LimitReached(reason=limit) for limit in decision.limits))
     if not (said or revived or diff_plans(run.plan, steps)):
@@ -133,6 +137,21 @@ async def replan(context: RunContext, with_actions: bool) -> None:
     journal.record(revised, *held, *ended)
 
 
+def _sections(
+    run: Run, research: Sequence[PlanStep], outline: Sequence[OutlinedSection] | None
+) -> list[PlanStep]:
+    """Return the report's sections: as they were or, if there is one, by the new outline."""
+    ids = [step.id for step in research]
+    old = [
+        s.plan.model_copy(update={"depends_on": [n for n in s.plan.depends_on if n in ids]})
+        for s in run.sections
+    ]
+    if outline is None:
+        return old
+    same = {(step.title, *step.find): step for step in old}
+    return [same.pop((s.title, *s.find), s) for s in section_steps(outline, ids, used_ids(run))]
+
+
 def _as_the_writer_asks(context: RunContext) -> Revision | None:
     """Return the revision that adds the writer's steps, if it named any and they are sound."""
     if not (more := context.run.more_needed) or not more.steps:
@@ -149,7 +168,7 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
     steps = steps_schema(tools_of(abilities) if with_actions else [], limits.max_plan_steps, True)
 
     def evidence(budget: int) -> str:
-        groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.planned)]
+        groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.research)]
         return pack(run, groups, budget * 2 // 3)
 
     try:
@@ -163,6 +182,7 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
                 if running
                 else None,
                 "brief": brief_schema(abilities) if said else None,
+                "outline": {} if said and run.sections else None,
                 "steps": {"anyOf": [steps, {"type": "null"}]},
             },
             check=lambda revision: _faults(context, revision, said),
@@ -170,7 +190,7 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
             abilities=abilities,
             with_actions=with_actions,
             next_id=fresh_id(used_ids(run)),
-            room=limits.room_for_steps(sum(step.status != "pending" for step in run.planned)),
+            room=limits.room_for_steps(sum(step.status != "pending" for step in run.research)),
             running=running,
             own=sorted(own_steps(run) & {step.id for step in run.planned if not step.settled}),
         )
@@ -178,7 +198,8 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
         return _undecided(run, limit.phrase, bool(said))
     if isinstance(revision, Failure):
         return _undecided(run, revision.reason if revision.error else UNUSABLE, bool(said))
-    return replace(_decision(context, revision, said), brief=revision.brief if said else None)
+    decision = _decision(context, revision, said)
+    return replace(decision, brief=revision.brief, outline=revision.outline) if said else decision
 
 
 def _proposed(context: RunContext, revision: Revision) -> list[PlanStep] | None:
@@ -217,7 +238,7 @@ def _ended(run: Run, named: Sequence[str], listed: Sequence[PlanStep] | None) ->
     """Return the steps that are named, and those that a stop cut short and that are left out."""
     ended = [step.id for step in run.planned if step.id in named]
     if listed is not None:
-        cut_short = (s for s in run.planned if s.status == "pending" and s.started)
+        cut_short = (s for s in run.research if s.status == "pending" and s.started)
         ended += [
             step.id
             for step in cut_short
@@ -230,9 +251,9 @@ def _undecided(run: Run, why: Phrase, for_user: bool) -> Decision:
     """Keep the plan, but open its waiting steps if the user spoke: only open steps read that."""
     if not for_user or run.in_review:
         return Decision(why.say(run.language))
-    waiting = [step for step in run.planned if not (step.started or step.settled)]
+    waiting = [step for step in run.research if not (step.started or step.settled)]
     opened = [step.plan.model_copy(update={"action": None}) for step in waiting]
-    kept = [step.plan for step in run.planned if step.started or step.settled]
+    kept = [step.plan for step in run.research if step.started or step.settled]
     return Decision(why.say(run.language), Merged(kept, opened))
 
 

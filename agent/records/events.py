@@ -65,6 +65,11 @@ class Exchange(BaseModel, frozen=True):
     removed: list[str] = []  # the titles of steps that the user ruled out
 
 
+class Section(BaseModel, frozen=True):
+    title: str
+    text: str
+
+
 class ConversationRecalled(BaseEvent, frozen=True):
     """What earlier runs hand down, copied in so that this run stands by itself."""
 
@@ -80,6 +85,7 @@ class ConversationRecalled(BaseEvent, frozen=True):
     relevant_items: list[str] = []  # and those items of `findings` that do
     is_private: bool = False
     web_allowed: bool = False
+    sections: list[Section] = []  # of the conversation's last report, without its summary
 
 
 class RunResumed(BaseEvent, frozen=True):

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, JsonValue
 
@@ -67,6 +67,8 @@ class PlanStep(BaseModel, frozen=True):
     replaces: str | None = None  # the failed step that this one is meant to make good
     find: list[str] = []  # the names of the values that it must learn
     for_each: str | list[str] | None = None  # a step's id, TABLE, or the items themselves
+    # A section of the report: its title is the heading, and `find` the points that it covers.
+    section: Literal["write", "keep"] | None = None
 
     @property
     def list_step(self) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 
 class RequestUsage(BaseModel, frozen=True):
@@ -16,6 +16,9 @@ class ToolCall(BaseModel, frozen=True):
     name: str
     arguments: dict[str, JsonValue]
     echo: dict[str, JsonValue] = {}  # provider fields that must go back with this call
+    is_cut: bool = False  # it broke off, so it has no arguments and is never run
+    # Its arguments until then, if it broke off in a text, which is the last of them.
+    begun: dict[str, JsonValue] = Field({}, exclude=True)
 
 
 class Reply(BaseModel, frozen=True):
@@ -25,6 +28,8 @@ class Reply(BaseModel, frozen=True):
     cut: bool = False  # the model ran out of room, so the text is not whole
     usage: RequestUsage = RequestUsage()
     echo: dict[str, JsonValue] = {}  # provider fields that must go back with this message
+    # The white space around `text`, which tells where a continued reply joins on.
+    margins: tuple[str, str] = Field(("", ""), exclude=True)
 
     @property
     def has_words(self) -> bool:

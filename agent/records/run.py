@@ -13,7 +13,7 @@ from agent.records.brief import Brief
 from agent.records.findings import Finding, name_key
 from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
-from agent.records.wording import FOR_EACH, SOME_DONE, answer_with_gaps
+from agent.records.wording import FOR_EACH, SECTION, SOME_DONE, answer_with_gaps
 from language.locales import primary_language
 from language.markdown.headings import with_headings
 from language.markdown.marks import marks_in
@@ -256,7 +256,10 @@ class Run:
     @property
     def may_try_again(self) -> bool:
         """Whether it failed, or has a hole that no single step's retry would mend."""
-        broke_off = not self.has_plan and any(s.status == "failed" for s in self.steps.values())
+        writing = self.sections if self.has_plan else self.steps.values()
+        broke_off = any(
+            s.status == "failed" or (s.plan.section and s.skip_cause == "limit") for s in writing
+        )
         return bool(self.failure or (self.result and (self.result.is_salvage or broke_off)))
 
     @property
@@ -267,6 +270,27 @@ class Run:
     def planned(self) -> list[Step]:
         """The steps of the plan itself, without the children of a for_each."""
         return [step for step in self.steps.values() if not step.parent]
+
+    @property
+    def research(self) -> list[Step]:
+        """The planned steps that find or do something."""
+        return [step for step in self.planned if not step.plan.section]
+
+    @property
+    def sections(self) -> list[Step]:
+        """The planned steps that are the outline of a report."""
+        return [step for step in self.steps.values() if step.plan.section]
+
+    @property
+    def earlier_sections(self) -> list[e.Section]:
+        return self.recalled.sections if self.recalled else []
+
+    @property
+    def is_researched(self) -> bool:
+        """Whether all research has ended and been reviewed, so that sections can be written."""
+        return not self.more_needed and all(
+            s.settled and s.id in self.considered for s in self.research
+        )
 
     @property
     def item_count(self) -> int:
@@ -417,6 +441,8 @@ class Run:
 
     def headline(self, step: Step, language: Language) -> str:
         """The step's title and, for a for_each, how far it has come."""
+        if step.plan.section:
+            return SECTION.fill(title=step.title).say(language)
         if not step.plan.for_each:
             return step.title
         done = sum(child.status == "done" for child in self.children(step))

@@ -92,7 +92,7 @@ def _lists(run: Run, step: Step) -> Iterator[Table]:
 
 
 def _parts(run: Run) -> Iterator[_Part]:
-    for step in run.planned:
+    for step in run.research:
         if step.plan.for_each:
             children = run.children(step)
             # A sum or a written file gives nothing to quote, and so no cells.

@@ -44,8 +44,8 @@ def shape_faults(steps: Sequence[PlanStep], limit: int | None = None) -> list[Ph
     counts = Counter(step.id for step in steps)
     needs = {s.id: dict.fromkeys(filter(None, [*s.depends_on, s.list_step])) for s in steps}
     faults = [REPEATED_ID.fill(id=id_) for id_, count in counts.items() if count > 1]
-    if limit is not None and len(steps) > limit:
-        faults.append(TOO_MANY.fill(count=len(steps), limit=limit))
+    if limit is not None and (count := sum(not step.section for step in steps)) > limit:
+        faults.append(TOO_MANY.fill(count=count, limit=limit))
     faults += [
         UNKNOWN_STEP.fill(id=step.id, other=other)
         for step in steps

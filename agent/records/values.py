@@ -54,7 +54,7 @@ def item_of(run: Run, step: Step) -> str:
         return item_of(run, run.steps[step.plan.replaces])
     alike = [
         _WORD.findall(other.title)
-        for other in run.planned
+        for other in run.research
         if (other.plan.find, other.plan.depends_on) == (step.plan.find, step.plan.depends_on)
         and not (other.plan.for_each or other.plan.replaces)
     ]

@@ -45,6 +45,8 @@ STATUSES = {
     "stopped": Phrase(en="Stopped", zh="已停止"),
 }
 FOR_EACH = Phrase(en="for each item", zh="逐项")
+SUMMARY = Phrase(en="Summary", zh="摘要")
+SECTION = Phrase(en="The section “{title}”", zh="“{title}”这一节")
 SOME_DONE = Phrase(en="{done} of {count} done", zh="已完成 {done}/{count}")
 NOT_FOUND = Phrase(en="not found", zh="未找到")
 CHANGES = Phrase(en="What changed", zh="有什么变化")

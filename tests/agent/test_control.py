@@ -27,7 +27,7 @@ def statuses(run):
 @pytest.fixture
 def in_review(world):
     steps = [search("s1", "ferry"), search("s2", "museum"), search("s3", "{s1} river")]
-    world.script(planner=plan(*steps), step="Thought about it.", link={"s1": "Pellmouth"})
+    world.script(planner=plan(*steps), step="Thought about it.", link={"s1": "Gull Island"})
     return world.ask(review=True)
 
 

@@ -61,8 +61,9 @@ class Editor:
             ]
             st.code(visible(" · ".join(map(str, asked))), language=None, wrap_lines=True)
 
-    def add(self, steps: Steps) -> Steps:
-        return editing.added(steps, fresh_id(used_ids(self._run) | {step.id for step in steps}))
+    def add(self, steps: Steps, is_section: bool = False) -> Steps:
+        id_ = fresh_id(used_ids(self._run) | {step.id for step in steps})
+        return editing.added(steps, id_, is_section)
 
     def storing(self, edit: Edit) -> Callable[[], None]:
         def store() -> None:
@@ -126,10 +127,16 @@ def show_review(visit: Visit, run: Run, steps: Steps) -> None:
             editor.show_row(place)
         if any(step.worded() != step.title for step in steps):
             st.caption(t("review_blank"))
-        add = editor.storing(editor.add)
-        st.button(
-            t("add_step"), f"add-{run.id}", on_click=add, type="tertiary", icon=":material/add:"
-        )
+        with st.container(horizontal=True):
+            for name in ("add_step", "add_section")[: 1 + bool(run.sections)]:
+                add = editor.storing(partial(editor.add, is_section=name == "add_section"))
+                st.button(
+                    t(name),
+                    f"{name}-{run.id}",
+                    on_click=add,
+                    type="tertiary",
+                    icon=":material/add:",
+                )
         for fault in editing.edit_faults(run.plan, steps, limits.max_plan_steps):
             st.warning(said(fault))
         with st.container(horizontal=True):

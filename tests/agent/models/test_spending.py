@@ -89,11 +89,11 @@ def test_a_price_is_learned_from_one_call_before_others_start(world):
 
 def test_an_answer_that_is_too_dear_is_written_from_less_evidence(world):
     world.model.dialect = billing = Billing("gpt-4o", rates=(2.5, 10))
-    world.set(PLAINPLAN_MAX_COST=0.016, PLAINPLAN_PROVIDER="openai", OPENAI_MODEL="gpt-4o")
+    world.set(PLAINPLAN_MAX_COST=0.026, PLAINPLAN_PROVIDER="openai", OPENAI_MODEL="gpt-4o")
     text = "\n\n".join(f"The ferry calls at pier {n} and waits for the tide." for n in range(900))
     serve(world, [Page("Ferry piers", text)])
     world.script(planner=plan(search("s1", "ferry")))
     run = world.ask("Where does the ferry call?")
     assert run.result.text == "Here is the answer."
     assert "pier" in world.last_prompt.text
-    assert sum(billing.charges) <= 0.016
+    assert sum(billing.charges) <= 0.026

@@ -166,7 +166,9 @@ def test_knowing_an_id_gives_no_access_to_anothers_work(world):
         lambda: mine.send(run.id, c.Steer(text="Say something else")),
         lambda: mine.start(Ask("More", conversation_id=run.conversation_id)),
         lambda: mine.workspace(run.conversation_id),
-        lambda: mine.say(Ask("", conversation_id=run.conversation_id, uploads=[("x.txt", b"x")])),
+        lambda: mine.say(
+            Ask("See", conversation_id=run.conversation_id, uploads=[("x.txt", b"x")])
+        ),
         lambda: mine.delete(run.conversation_id),
         lambda: mine.history.rename(run.conversation_id, "Mine"),
         lambda: mine.history.share(run.id),

@@ -9,6 +9,8 @@ from language.phrase import Phrase
 from language.terms import HAN
 
 TOLERANCE = 0.25
+REPLY_TOKENS = 4000  # of one call, which nearly every provider allows
+LONGEST_DOCUMENT = 40_000  # tokens: 10,000 words, with room to spare
 _UNSPACED = rf"{HAN}\u3040-\u30ff"  # each of these characters counts as a word
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:['’.,-][^\W{_UNSPACED}]+)*")
 WORDS = Phrase(en="{count:,} words", zh="{count} 字")
@@ -17,12 +19,8 @@ OTHER_LENGTH = Phrase(
     zh="你要的是 {asked}，这里是 {written}。{why}",
 )
 NO_MORE_TO_SAY = Phrase(
-    en="The model wrote no more from what was read, and was not to make anything up.",
-    zh="模型根据读到的资料只写出了这些，没有另外编造。",
-)
-GO_DEEPER = Phrase(
-    en="A quick answer is written in one go from a few pages. Choose deep research for more.",
-    zh="快速回答只根据少量网页一次写成。需要更长的内容，请选择深度研究。",
+    en="The model wrote no more, and was not to make anything up. Ask it to go further.",
+    zh="模型只写出了这些，没有另外编造。可以请它再展开。",
 )
 RAN_OVER = Phrase(
     en="The model did not keep to the length. Ask it to shorten the answer.",
@@ -34,10 +32,6 @@ class Length(NamedTuple):
     words: int
     is_ceiling: bool = False
     unit: str = "words"  # as a prompt names it
-
-    @property
-    def reply_tokens(self) -> int:
-        return 2 * self.words + 200
 
     @property
     def for_prompt(self) -> str:
@@ -54,6 +48,13 @@ def asked_length(run: Run) -> Length | None:
     return Length(run.brief.words, run.brief.at_most, unit_of(run))
 
 
+def longest_reply(run: Run, is_small: bool) -> int:
+    """Return the tokens past which a reply is not continued, as its model is likely in a loop."""
+    if length := asked_length(run):
+        return 4 * length.words + REPLY_TOKENS // 4
+    return 0 if is_small else LONGEST_DOCUMENT
+
+
 def unit_of(run: Run) -> str:
     by_character = run.brief.counts_characters if run.brief else run.language == "zh"
     return "characters" if by_character else "words"
@@ -68,7 +69,10 @@ def length_notes(run: Run, text: str, asked: Length | None) -> list[Phrase]:
     if not asked or asked.is_met_by(text) or run.files:
         return []
     written = count_words(text)
-    short = NO_MORE_TO_SAY if run.start.depth == "deep" else GO_DEEPER
-    why = RAN_OVER if written > asked.words else next(iter(run.allowance.limits_reached), short)
+    why = (
+        RAN_OVER
+        if written > asked.words
+        else next(iter(run.allowance.limits_reached), NO_MORE_TO_SAY)
+    )
     counts = {"asked": WORDS.fill(count=asked.words), "written": WORDS.fill(count=written)}
     return [OTHER_LENGTH.fill(**counts, why=why)]

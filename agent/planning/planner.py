@@ -149,7 +149,9 @@ async def _ask_planner(
         max_tokens=min(room + 3 * tokens(run.goal) * with_brief, REPLY_TOKENS),
         narrow={
             "brief": brief_schema(abilities) if with_brief else None,
-            "steps": steps_schema(tools_of(abilities) if with_actions else [], limit),
+            "steps": steps_schema(
+                tools_of(abilities) if with_actions else [], limit, not with_brief
+            ),
             "outline": {} if with_outline else None,
             "answer": {} if with_brief else None,
         },
@@ -158,7 +160,11 @@ async def _ask_planner(
         ),
         on_partial=on_partial,
         evidence=lambda budget: pack(run, conversation_evidence(run), budget // 2),
-        examples=[_shown(x, with_actions) for ability in abilities for x in ability.examples],
+        examples=[
+            _shown(x, with_actions)
+            for ability in abilities
+            for x in ability.examples[: 1 if with_brief else None]
+        ],
         with_actions=with_actions,
         with_brief=with_brief,
         with_outline=with_outline,

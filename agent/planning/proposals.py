@@ -106,13 +106,21 @@ def _for_each(value: str | list[str] | None, step_ids: Collection[str]) -> str |
     return _as_id((value or "").partition(".")[0]) or None  # "s1.name" names the field as well
 
 
-def steps_schema(tools: Sequence[Tool], limit: int, revising: bool = False) -> Schema:
-    """Return the schema of a list of steps. A tool with nested arguments needs an open step."""
+def steps_schema(
+    tools: Sequence[Tool], limit: int, is_small: bool, revising: bool = False
+) -> Schema:
+    """Return the schema of a list of steps.
+
+    Only a small model is held to each tool's arguments, and leaves nested ones to an open step.
+    """
     actions = [
         object_schema({"tool": {"const": tool.name}, "arguments": arguments})
         for tool in tools
-        if (arguments := _flat_arguments(tool))
+        if is_small and (arguments := _flat_arguments(tool))
     ]
+    if tools and not is_small:
+        anything = {"type": "object", "additionalProperties": True}
+        actions = [object_schema({"tool": TEXT, "arguments": anything})]
     texts = {"type": "array", "items": TEXT}
     step = {
         "id": TEXT,

@@ -165,7 +165,12 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
     # The user's words may turn the job into another, so every ability is on offer again.
     abilities = toolset.available if said else toolset.needed_by(run)
     running = [step.id for step in run.planned if step.status == "running" and said]
-    steps = steps_schema(tools_of(abilities) if with_actions else [], limits.max_plan_steps, True)
+    steps = steps_schema(
+        tools_of(abilities) if with_actions else [],
+        limits.max_plan_steps,
+        context.model.profile("replanner").is_small,
+        revising=True,
+    )
 
     def evidence(budget: int) -> str:
         groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.research)]

@@ -1,45 +1,26 @@
-"""Numbers and prices: 1,200, $3.50, 3 million, twenty-one, 1.2万, 一千二百."""
+"""Finds numbers in running text: 1,200, 1.250,50, 3 million, twenty-one, 1億2000万, 一千二百."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from math import prod
+from typing import NamedTuple
 
-CHINESE_DIGITS = "零〇一二两三四五六七八九"
-
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_SMALL_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh
-    twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
-_CARDINALS = {word: n for n, word in enumerate(_SMALL.split())} | {
-    word: n * 10 for n, word in enumerate(_TENS.split(), 2)
-}
-_ORDINALS = {word: n for n, word in enumerate(_SMALL_ORDINALS.split(), 1)}
-_SCALES = {
-    **{"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9},
-    **{"trillion": 10**12, "k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9},
-    **{"百": 100, "千": 10**3, "万": 10**4, "十万": 10**5, "百万": 10**6, "千万": 10**7},
-    **{"亿": 10**8, "百亿": 10**10, "千亿": 10**11, "万亿": 10**12},
-}
-
-_SCALE = "(?:dozen|hundred|thousand|million|billion|trillion)"
-_ONES = "|".join([*_SMALL.split()[1:10], *_SMALL_ORDINALS.split()[:9]])
-_BELOW_100 = rf"(?:(?:{'|'.join(_TENS.split())})(?:[- ](?:{_ONES}))?|{'|'.join(_SMALL.split())})\b"
-_IN_WORDS = re.compile(
-    r"\b(?=[aefnostz])"  # their first letters, which spares most words the rest
-    rf"(?:(?:{_BELOW_100}|a(?= {_SCALE}))(?:[- ]{_SCALE}\b(?:(?: and)? {_BELOW_100})?)*"
-    rf"|(?:{'|'.join(_ORDINALS)})\b)",
-    re.IGNORECASE | re.ASCII,
+from language.detection import Languages
+from language.numerals import (
+    CHINESE_DIGITS,
+    LETTER,
+    any_of,
+    chinese_number,
+    decimal_signs,
+    number_words,
+    readings,
+    scales,
 )
-_IN_DIGITS = re.compile(
-    r"(?<!\d)(?P<number>\d{1,6},\d\d(?= ?(?:€|eur))|"
-    r"(?:\d{1,3}(?:[,\u202f]\d{3}){1,5}(?!\d)|\d{1,24})(?:\.\d{1,12})?)"
-    rf"(?:(?:st|nd|rd|th)\b|[ -]?(?P<scale>{_SCALE}\b|[bm]n\b|(?<=\d)[kmb]\b)"
-    r"| ?[多余]?(?P<han>[十百千]?万亿?|[百千]?亿|千(?![米克瓦卡])|百(?!分))"
-    r"(?:(?<=万)(?P<rest>\d千|\d{4}(?!\d)))?)?",
-    re.IGNORECASE | re.ASCII,
-)
+from language.units import unit_after
+
+_PLAIN = re.compile(r"\d{1,24}(?:\.\d{1,12})?")
 _RANGE_TO = re.compile(r" ?(?:[-–—~～至到]|to) ?[$€£¥]?")
 _IN_CHINESE = re.compile(
     rf"(?:[{CHINESE_DIGITS}十]|(?<=百分之)百)[{CHINESE_DIGITS}十百千万亿]{{0,20}}"
@@ -51,73 +32,115 @@ _MEASURE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(NamedTuple):
     start: int
     end: int
     value: Decimal
     step: Decimal = Decimal(1)  # what its last digit counts: 1000 in 1.2万
+    rival: Decimal | None = None  # what else it may be, where no language settles 48.000
 
 
-def find_amounts(text: str) -> Iterator[Amount]:
-    yield from _in_digits(text)
-    for match in _IN_WORDS.finditer(text):
-        yield Amount(*match.span(), Decimal(_english_number(match[0])))
+def find_amounts(text: str, languages: Languages = ()) -> Iterator[Amount]:
+    """Yield the numbers in digits, then those in words."""
+    yield from _in_digits(text, languages)
+    yield from _in_words(text, languages)
     for match in _IN_CHINESE.finditer(text):
         if _is_counting(match) and (value := chinese_number(match[0])) is not None:
             yield Amount(*match.span(), value)
 
 
-def chinese_number(spelling: str) -> Decimal | None:
-    """The value of 一千二百 or of 1200. None for characters that make no number."""
-    if spelling.isdecimal():
-        return Decimal(spelling)
-    import cn2an  # slow to import
+@lru_cache(64)
+def _patterns(languages: Languages) -> tuple[re.Pattern[str], ...]:
+    """Return the patterns for a number in digits, a scale, and a number's word."""
+    scale = rf"(?![千百][米克瓦卡分]){any_of(scales(languages))}"
+    space = "[ '\u202f]" if "," in decimal_signs(languages) else "['\u202f]"
+    digits = (
+        rf"(?<!\d)(?P<digits>\d{{1,3}}(?:{space}\d{{3}}(?!\d)){{1,5}}(?:[.,]\d{{1,12}})?"
+        r"|\d{1,24}(?:[.,]\d{1,24}){0,7})"
+        rf"(?:(?:st|nd|rd|th)\b|[ -]?[多余]?(?P<scale>{scale}{{1,3}}))?"
+    )
+    words = [*number_words(languages), *(s for s in scales(languages) if len(s) > 2)]
+    initials = re.escape("".join({word[0] for word in words}))  # spares most words the rest
+    word = rf"(?<!{LETTER})(?=[a{initials}])(?:{any_of(words)}|a(?= {scale}))"
+    return tuple(re.compile(pattern, re.IGNORECASE) for pattern in (digits, scale, word))
 
-    try:
-        return Decimal(str(cn2an.cn2an(spelling, "normal")))
-    except (ValueError, KeyError):
-        return None
 
-
-def _in_digits(text: str) -> Iterator[Amount]:
-    matches = list(_IN_DIGITS.finditer(text))
-    for match, following in zip(matches, [*matches[1:], None], strict=False):
-        if match[0].isdecimal() and not (following and _scale(following) > 1):  # the usual case
-            yield Amount(*match.span(), Decimal(match[0]))
+def _in_digits(text: str, languages: Languages) -> list[Amount]:
+    found: list[Amount] = []
+    last_scale = 1
+    for match in _patterns(languages)[0].finditer(text):
+        (start, end), scale = match.span(), _scale(match, languages)
+        values = _values(match, languages)
+        if not values:  # a list such as 3,5,8, or a version
+            parts = _PLAIN.finditer(text, *match.span("digits"))
+            found += (Amount(*part.span(), Decimal(part[0]), _step(part[0])) for part in parts)
+            last_scale = 1
             continue
-        number, scale = _digits(match), _scale(match)
-        if scale == 1 and following and _RANGE_TO.fullmatch(text, match.end(), following.start()):
-            scale = _scale(following) if number < _digits(following) else 1  # 3-5 million
-        step = scale / Decimal(10) ** len(str(number).partition(".")[2])
-        rest = int((match["rest"] or "0").replace("千", "000"))
-        yield Amount(*match.span(), number * scale + rest, Decimal(1) if rest else step)
+        value, step = Decimal(values[0]) * scale, _step(values[0]) * scale
+        rival = Decimal(values[1]) * scale if values[1:] else None
+        if found and max(scale, last_scale) > 1:
+            last = found[-1]
+            if last.end == start and last_scale / 1000 <= value < last_scale:  # 1万2000
+                start, value = found.pop().start, last.value + value
+            elif last_scale == 1 and _RANGE_TO.fullmatch(text, last.end, start):
+                factor = scale if last.value * scale < value else 1  # 3-5 million
+                found[-1] = last._replace(value=last.value * factor, step=last.step * factor)
+        found.append(Amount(start, end, value, step, rival))
+        last_scale = scale
+    return found
 
 
-def _digits(match: re.Match[str]) -> Decimal:
-    number = re.sub(r",(?=\d\d$)", ".", match["number"])  # 23,10 €
-    return Decimal(re.sub("[,\u202f]", "", number))
+def _values(match: re.Match[str], languages: Languages) -> list[str]:
+    """Return what the digits may be worth. The language decides only what their shape cannot."""
+    if (digits := match["digits"]).isdecimal():
+        return [digits]
+    point, comma = readings(digits.replace("\u202f", " "))
+    signs = decimal_signs(languages)
+    if point and comma and point != comma:
+        if "," in digits:  # a language that Latin America also writes may group with commas too
+            signs |= decimal_signs(tuple(f"{tag}-419" for tag in languages))
+        return [point] if signs == {"."} else [comma] if signs == {","} else [point, comma]
+    if comma and not point and digits.replace(",", "").isdecimal() and "," not in signs:
+        is_measure = match["scale"] or unit_after(match.string[match.end() :][:40], languages)[0]
+        return [comma] if is_measure else []  # 23,10 € is one number, and "pages 23,10" are two
+    return [value] if (value := point or comma) else []
 
 
-def _scale(match: re.Match[str]) -> int:
-    if not (word := (match["scale"] or match["han"] or "").lower()):
+def _step(number: str) -> Decimal:
+    return Decimal(1).scaleb(-len(number.partition(".")[2]))
+
+
+def _scale(match: re.Match[str], languages: Languages) -> int:
+    if not (words := (match["scale"] or "").lower()):
         return 1
-    is_price = match.string.endswith(("$", "€", "£", "¥"), 0, match.start())
-    if word in ("m", "b") and not is_price:  # 100m is a length and 221b a door
-        return 1
-    return _SCALES.get(word, 1)
+    if len(words) == 1 and words.isascii():  # 100m is a length, 221b a door and 300 K a heat
+        is_price = match.string.endswith(("$", "€", "£", "¥"), 0, match.start())
+        is_price |= match.string[match.end() :][:2].lstrip().startswith(("$", "€"))
+        if not (is_price or match[0].lower() == f"{match['digits']}k"):
+            return 1
+    return prod(scales(languages).get(word, 1) for word in _patterns(languages)[1].findall(words))
 
 
-def _english_number(spelling: str) -> int:
-    total = group = 0
-    for word in re.split("[- ]", spelling.lower()):
-        if word in ("dozen", "hundred"):
-            group = (group or 1) * _SCALES[word]
-        elif word in _SCALES:
-            total, group = total + (group or 1) * _SCALES[word], 0
+def _in_words(text: str, languages: Languages) -> Iterator[Amount]:
+    """A word joins the one before it if it is a scale, or fills that one's empty places."""
+    values, factors = number_words(languages) | {"a": 1}, scales(languages)
+    start = end = total = group = room = 0
+    for match in _patterns(languages)[2].finditer(text):
+        word, gap = match[0].lower(), text[end : match.start()] if end else ""
+        is_next = gap in (" ", "-") or (gap == " and " and room >= 100 and word in values)
+        if word in values:
+            if not (is_next and values[word] < room):
+                yield from [Amount(start, end, Decimal(total + group))] * bool(end)
+                start, total, group = match.start(), 0, 0
+            group += values[word]
+            room = 100 if values[word] >= 100 else 10 * (values[word] in range(20, 100, 10))
+        elif is_next and word in factors:
+            group, room = (group or 1) * factors[word], factors[word]
+            total, group = (total + group, 0) if room >= 1000 else (total, group)
         else:
-            group += _CARDINALS.get(word) or _ORDINALS.get(word, 0)
-    return total + group
+            continue
+        end = match.end()
+    yield from [Amount(start, end, Decimal(total + group))] * bool(end)
 
 
 def _is_counting(match: re.Match[str]) -> bool:

@@ -1,15 +1,26 @@
-"""A text's figures, each with its unit, currency and sign, and whether two of them agree."""
+"""A text's figures (its amounts, dates and clock times), and whether two of them agree.
+
+    figures_in(text, language)           the figures of a sentence, in order
+    FigureIndex(text, language)          the same for a long text, to look figures up in
+    figure.agrees_with(stated)           proof that `stated` says the same
+    figure.may_agree_with(stated)        false only with proof that it does not
+
+`language` is the BCP 47 tag that the text is known to be in, or "" if it may be in any. Its own
+words are heeded too. Where they do not settle whether 48.000 is 48 or 48,000, it may agree with
+both, and proves neither. Without the argument, a text too short to tell is taken for English.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from language.amounts import Amount
-from language.dates import Day
-from language.facts import facts_in
-from language.times import ClockTime
+from language.amounts import Amount, find_amounts
+from language.dates import PartialDate, find_dates
+from language.detection import Languages, languages_of
+from language.times import ClockTime, find_times
 from language.units import (
+    HOURS,
     KM,
     KM_AN_HOUR,
     MINUTES,
@@ -17,9 +28,14 @@ from language.units import (
     Units,
     period_around,
     same_measure,
-    units_around,
+    unit_after,
+    unit_before,
 )
 
+# One character for one, so that offsets hold.
+_NARROW = str.maketrans(
+    "０１２３４５６７８９：．／－￥\u00a0\u2009億萬’", "0123456789:./-¥ \u202f亿万'"
+)
 _RANGE_END = re.compile(r" ?(?:[-–—~～至到]|to|and) ?\d[\d,.]*(?: [mb]illion|[万亿])?")
 _ABOUT = re.compile(
     r"(?:\b(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|(?:more|less) than)"
@@ -32,35 +48,42 @@ _IN_RANGE = re.compile(r"\d[^\s\d，。；,;|:：至到~～]{0,4} ?[-–－][$�
 _MAY_BE_A_DASH = re.compile(r"(?:^|[\n\u3400-\u9fff])(?<![是为到至约])-$")  # 成人票-120元
 _OVER = re.compile(r"(?:\b(?:over|more than|at least)|超过) ?\D{0,3}$", re.IGNORECASE)
 _UNDER = re.compile(r"(?:\b(?:under|(?:less|fewer) than)|不[到足]) ?\D{0,3}$", re.IGNORECASE)
-_IN_WORDS = {30: re.compile(r"half[ -](?:an )?hour|半个?小时"), 60: re.compile(r"\ban hour")}
+_IN_WORDS = {30: r"half[ -](?:an )?hour|半个?小时", 60: r"\ban hour"}
 _SCALE = re.compile(r"[万亿千]|[mb]illion|thousand", re.IGNORECASE)
 _FALL = re.compile(
     r"\b(?:f[ae]ll|drop|down|los[st]|declin|decreas|shr[aiu]nk|deficit|below)|[降减跌亏]", re.I
 )
-_REST_OF_HOURS = re.compile(
-    r" ?(?:h(?:ou)?rs?|h|个?小时)(?: and)? ?(?P<minutes>\d\d?) ?(?:min(?:ute)?s?|m\b|分钟?)"
-    r"|个半小时| and a half hours"
-)
+_REST_OF_HOURS = re.compile(r"(?: [a-z]{1,3})? ?(?P<minutes>\d\d?)|个半小时| and a half hours")
 _NUMBERING = re.compile(r"(?:\b(?:Day|Step|Option|Tip)|方案|步骤|第) ?$")
+_YEAR = re.compile(r"(?:1\d|20)\d\d")
 _LEEWAY = 0.1  # how far a rough or rounded figure may be from the exact one
 
 
 @dataclass(frozen=True)
 class Figure:
-    fact: Amount | ClockTime | Day
+    parsed: Amount | ClockTime | PartialDate
     spelling: str
     value: float = 0  # of an amount, with its sign
     units: Units = frozenset()
-    period: str = ""  # of a rate: "day" in "5 euros a day"
+    period: str = ""  # of a rate: "days" in "5 euros a day"
     is_rough: bool = False  # "about 300"
     bound: int = 0  # 1 in "over 300", and -1 in "under 300"
     either_sign: bool = False  # "fell 5%" may also be written -5%
     is_label: bool = False  # "Day 2", "the 1980s", and 5月, which is May elsewhere
     is_firm: bool = True  # unlike "two of them" or "Day 2", which a source need not spell out
+    may_be_hedged: bool = False  # it is in a language whose "about" and "fell" are not read
+
+    @property
+    def fact(self) -> Amount | ClockTime | PartialDate:
+        return self.parsed
+
+    @property
+    def start(self) -> int:
+        return self.parsed.start
 
     @property
     def is_year(self) -> bool:
-        return bool(re.fullmatch(r"(?:1\d|20)\d\d", self.spelling))
+        return bool(_YEAR.fullmatch(self.spelling))
 
     @property
     def is_count(self) -> bool:
@@ -68,29 +91,53 @@ class Figure:
 
     def agrees_with(self, stated: "Figure") -> bool:
         """Whether a text that says `stated` holds this figure, perhaps rounded or converted."""
-        match self.fact, stated.fact:
+        is_settled = len(self._readings()) == len(stated._readings()) == 1
+        return is_settled and self._same(stated)
+
+    def may_agree_with(self, stated: "Figure") -> bool:
+        """Whether they agree in some reading of each."""
+        mine = self._readings()
+        if self.may_be_hedged and isinstance(self.parsed, Amount) and not self.is_year:
+            is_round = self.parsed.step > 1 or self.value % 100 == 0
+            mine += [replace(one, is_rough=is_round, either_sign=True) for one in mine]
+        return any(one._same(other) for one in mine for other in stated._readings())
+
+    def _readings(self) -> list["Figure"]:
+        if not (isinstance(self.parsed, Amount) and self.parsed.rival):
+            return [self]
+        ratio = self.parsed.rival / self.parsed.value
+        other = self.parsed._replace(value=self.parsed.rival, step=self.parsed.step * ratio)
+        return [
+            self,
+            replace(self, parsed=other, value=float(other.value) * (self.value / abs(self.value))),
+        ]
+
+    def _same(self, stated: "Figure") -> bool:
+        match self.parsed, stated.parsed:
             case Amount(), Amount():
                 return self._same_amount(stated)
-            case Amount(), Day(year=year):
+            case Amount(), PartialDate(year=year):
                 return self.is_year and self.value == year
-            case Day(year=year, day=None), Amount():
+            case PartialDate(year=year, day=None), Amount():
                 return stated.is_year and stated.value == year
+            case Amount(), ClockTime(value=time) if self.units == HOURS:  # à 9 h
+                return self.may_be_hedged and not time.minute and (self.value - time.hour) % 12 == 0
             case ClockTime() as mine, ClockTime() as theirs:
                 hours = 12 if mine.either_half or theirs.either_half else 24
                 same_hour = (mine.value.hour - theirs.value.hour) % hours == 0
                 return same_hour and mine.value.minute == theirs.value.minute
-            case Day() as mine, Day() as theirs:
+            case PartialDate() as mine, PartialDate() as theirs:
                 same_year = not (mine.year and theirs.year) or mine.year == theirs.year
                 return same_year and mine.month == theirs.month and mine.day in (None, theirs.day)
         return False
 
     def rounds(self, exact: float) -> bool:
         """Whether this figure is `exact`, to the digits that it is written with."""
-        assert isinstance(self.fact, Amount)
+        assert isinstance(self.parsed, Amount)
         if self.bound and exact and 1 <= (exact / (self.value or 1)) ** self.bound < 2:
             return True
         leeway = abs(exact) * _LEEWAY
-        allowed = leeway if self.is_rough else min(float(self.fact.step) / 2, leeway)
+        allowed = leeway if self.is_rough else min(float(self.parsed.step) / 2, leeway)
         return abs(self.value - exact) <= allowed + 1e-9
 
     def conversion(self, stated: "Figure") -> tuple[float, Unit] | None:
@@ -101,14 +148,14 @@ class Figure:
         return next(((a.from_base(b.to_base(stated.value)), a) for a, b in pairs), None)
 
     def _same_amount(self, stated: "Figure") -> bool:
-        assert isinstance(self.fact, Amount) and isinstance(stated.fact, Amount)
+        assert isinstance(self.parsed, Amount) and isinstance(stated.parsed, Amount)
         if self.period and stated.period and self.period != stated.period:
             return False
         if self.units and stated.units and not self.units & stated.units:
             return bool((converted := self.conversion(stated)) and self.rounds(converted[0]))
         signs = (1, -1) if self.either_sign or stated.either_sign else (1,)
         may_round = (
-            self.is_rough or self.bound or stated.fact.step < self.fact.step
+            self.is_rough or self.bound or stated.parsed.step < self.parsed.step
         ) and not self.is_year
         values = (sign * stated.value for sign in signs)
         return any(self.rounds(value) if may_round else self.value == value for value in values)
@@ -117,66 +164,98 @@ class Figure:
 class FigureIndex:
     """Finds the figures of a long text that agree with another, reading only those that could."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        facts = facts_in(text)
-        self._moments = [_moment(text, f) for f in facts if isinstance(f, ClockTime | Day)]
-        self._amounts = sorted((f for f in facts if isinstance(f, Amount)), key=_size)
+    def __init__(self, text: str, language: str | None = None) -> None:
+        self._text, self._languages = text, languages_of(text, language)
+        found = _parse(text, self._languages)
+        self._moments = [_moment(text, one) for one in found if not isinstance(one, Amount)]
+        amounts = [one for one in found if isinstance(one, Amount)]
+        self._amounts = sorted(
+            (float(v), a.start, a) for a in amounts for v in {a.value, a.rival or a.value}
+        )
 
     def agreeing(self, figure: Figure) -> list[Figure]:
-        near = [*self._moments]
-        for low, high in _written_as(figure):
-            first = bisect_left(self._amounts, low, key=_size)
-            last = bisect_right(self._amounts, high, key=_size)
-            near += (_amount(self._text, fact) for fact in self._amounts[first:last])
-        return [stated for stated in near if figure.agrees_with(stated)]
+        """Return the figures of the text that prove this one."""
+        return [stated for stated in self._near(figure) if figure.agrees_with(stated)]
 
     def may_hold(self, figure: Figure) -> bool:
-        """Whether the text has the figure, or a shorthand that could stand for it."""
-        return bool(self.agreeing(figure)) or any(p.search(self._text) for p in _shorthands(figure))
+        """Whether the text may have the figure, in some reading or in a shorthand."""
+        is_near = any(map(figure.may_agree_with, self._near(figure)))
+        return is_near or any(re.search(pattern, self._text) for pattern in _shorthands(figure))
+
+    def _near(self, figure: Figure) -> Iterator[Figure]:
+        yield from self._moments
+        for low, high in (ends for one in figure._readings() for ends in _written_as(one)):
+            first = bisect_left(self._amounts, low, key=lambda entry: entry[0])
+            last = bisect_right(self._amounts, high, key=lambda entry: entry[0])
+            yield from (
+                _amount(self._text, a, self._languages) for *_, a in self._amounts[first:last]
+            )
 
 
-def figures_in(text: str) -> list[Figure]:
+def figures_in(text: str, language: str | None = None) -> list[Figure]:
     """Return the amounts, clock times and dates of the text, in order."""
-    figures, done = [], 0
-    for fact in facts_in(text):
-        if isinstance(fact, ClockTime | Day):
-            figures.append(_moment(text, fact))
-        elif fact.start >= done:
-            figures.append(_amount(text, fact))
-            done = figures[-1].fact.end
+    figures, done, languages = [], 0, languages_of(text, language)
+    for parsed in _parse(text, languages):
+        if not isinstance(parsed, Amount):
+            figures.append(_moment(text, parsed))
+        elif parsed.start >= done:
+            figures.append(_amount(text, parsed, languages))
+            done = figures[-1].parsed.end
+            done += len(unit_after(text[done : done + 40], languages)[1])  # "pour cent" is no 100
     return figures
 
 
-def _moment(text: str, fact: ClockTime | Day) -> Figure:
-    is_bare_month = isinstance(fact, Day) and not (fact.year or fact.day)
-    return Figure(fact, text[fact.start : fact.end], is_firm=not is_bare_month)
+def _parse(text: str, languages: Languages) -> list[Amount | ClockTime | PartialDate]:
+    """The digits of a date or a time are not amounts as well."""
+    text, taken = text.translate(_NARROW), bytearray(len(text))
+    found: list[Amount | ClockTime | PartialDate] = []
+    for find in (find_dates, find_times, find_amounts):
+        for one in find(text, languages):
+            if not any(taken[one.start : one.end]):
+                taken[one.start : one.end] = b"\1" * (one.end - one.start)
+                found.append(one)
+    return sorted(found, key=lambda one: one.start)
 
 
-def _amount(text: str, fact: Amount) -> Figure:
-    before, after = text[max(0, fact.start - 24) : fact.start], text[fact.end : fact.end + 40]
-    number = text[fact.start : fact.end]
+def _moment(text: str, parsed: ClockTime | PartialDate) -> Figure:
+    is_bare_month = isinstance(parsed, PartialDate) and not (parsed.year or parsed.day)
+    return Figure(parsed, text[parsed.start : parsed.end], is_firm=not is_bare_month)
+
+
+def _amount(text: str, parsed: Amount, languages: Languages) -> Figure:
+    before, after = (
+        text[max(0, parsed.start - 24) : parsed.start],
+        text[parsed.end : parsed.end + 40],
+    )
+    after = after.replace("\u00a0", " ").replace("\u202f", " ")
+    number = text[parsed.start : parsed.end]
     is_rough = bool(_ABOUT.search(before) or _OR_SO.match(after))
-    if rest := _REST_OF_HOURS.match(after):  # "1 hour 30 minutes" is one figure
-        minutes = fact.value * 60 + int(rest["minutes"] or 30)
-        whole = replace(fact, end=fact.end + rest.end(), value=minutes)
-        return Figure(whole, number + rest[0], float(minutes), MINUTES, is_rough=is_rough)
+    if whole := _hours_and_minutes(parsed, after, languages):
+        return Figure(
+            whole, text[whole.start : whole.end], float(whole.value), MINUTES, is_rough=is_rough
+        )
     rest = _RANGE_END.match(after)  # "5 to 10 km" names its unit once
     after = after[rest.end() :] if rest else after
-    units, prefix, suffix = units_around(before, after)
+    (of_prefix, prefix), (units, suffix) = (
+        unit_before(before, languages),
+        unit_after(after, languages),
+    )
+    if _YEAR.fullmatch(number) and suffix.strip() in ("年", "년"):
+        units, suffix = Units(), ""
+    units = of_prefix & units or of_prefix or units
     minus = not _IN_RANGE.search(before) and _MINUS.search(before)
     sign = minus[0] if minus and not prefix.endswith(("-", "−")) else ""
-    period = period_around(before.removesuffix(prefix), after[len(suffix) :])
-    if (units, period) == (KM, "hour"):
+    period = period_around(before.removesuffix(prefix), after[len(suffix) :], languages)
+    if (units, period) == (KM, "h"):
         units, period = KM_AN_HOUR, ""
     may_be_a_dash = _MAY_BE_A_DASH.search(before) and all(u.measure != "heat" for u in units)
-    is_small_word = not number[0].isdigit() and fact.value <= 12
+    is_small_word = not number[0].isdigit() and parsed.value <= 12
     is_label = bool(_NUMBERING.search(before) or re.match(r"月|s\b|年代", after))
     ends_range = bool(_IN_RANGE.search(before)) and not units and len(number) <= 2  # 1914–18
     return Figure(
-        fact,
+        parsed,
         spelling=(sign.removesuffix(prefix) + prefix + number + ("" if rest else suffix)),
-        value=-float(fact.value) if minus else float(fact.value),
+        value=-float(parsed.value) if minus else float(parsed.value),
         units=units,
         period=period,
         is_rough=is_rough,
@@ -186,28 +265,39 @@ def _amount(text: str, fact: Amount) -> Figure:
         either_sign=bool(may_be_a_dash or _FALL.search(before) or _FALL.search(after[:16])),
         is_label=is_label,
         is_firm=not (is_small_word or is_label or ends_range),
+        may_be_hedged=any(not tag.startswith(("en", "zh")) for tag in languages),
     )
 
 
-def _shorthands(figure: Figure) -> Iterator[re.Pattern[str]]:
-    """Yield what may stand for the figure in a range, a CSV row, or under a heading's scale."""
-    match figure.fact:
-        case Day(day=int(day)):
-            yield re.compile(
-                rf"(?:[-–至到~/]|to) ?0?{day}(?!\d)|(?<!\d)0?{day}日? ?(?:[-–至到~/]|to)"
-            )
-        case ClockTime(value=time) if not time.minute:
-            yield re.compile(rf"(?<![\d:]){time.hour % 12 or 12} ?(?:[-–至到~]|to) ?\d")
+def _hours_and_minutes(hours: Amount, after: str, languages: Languages) -> Amount | None:
+    """Return "1 hour 30 minutes" as one amount of minutes."""
+    units, word = unit_after(after, languages)
+    if not (rest := _REST_OF_HOURS.match(after, len(word))):
+        return None
+    of_rest, last = unit_after(after[rest.end() :], languages)
+    if rest["minutes"] and not (units == HOURS and (of_rest == MINUTES or last.strip() == "m")):
+        return None
+    end = hours.end + rest.end() + len(last)
+    return hours._replace(end=end, value=hours.value * 60 + int(rest["minutes"] or 30))
+
+
+def _shorthands(figure: Figure) -> Iterator[str]:
+    """Yield patterns for what may stand for the figure in a range, a CSV row or a scaled column."""
+    match figure.parsed:
+        case PartialDate(day=int(day)):
+            yield rf"(?:[-–至到~/]|to) ?0?{day}(?!\d)|(?<!\d)0?{day}[日.]? ?(?:[-–至到~/]|to)"
+        case ClockTime(value=time):
+            yield rf"(?<![\d:.])0?{time.hour} ?(?:h\b|[h.] ?{time.minute:02}(?!\d))"
+            if not time.minute:
+                yield rf"(?<![\d:]){time.hour % 12 or 12} ?(?:[-–至到~]|to) ?\d"
         case Amount() if figure.is_year:
-            yield re.compile(rf"\d{{4}}[-–/]{figure.spelling[2:]}(?!\d)")
+            yield rf"\d{{4}}[-–/]{figure.spelling[2:]}(?!\d)"
         case Amount() if digits := re.search(r"\d[\d.]*", figure.spelling):
             number = re.escape(digits[0])
             if scale := _SCALE.search(figure.spelling):
-                yield re.compile(
-                    rf"(?s)\A(?=.*?[(（][^)）]{{0,9}}{scale[0]}).*?(?<![\d.]){number}(?!\d)"
-                )
+                yield rf"(?s)\A(?=.*?[(（][^)）]{{0,9}}{scale[0]}).*?(?<![\d.]){number}(?!\d)"
             else:
-                yield re.compile(rf"[^\s\d],{number},\d")
+                yield rf"[^\s\d],{number},\d"
     for unit in figure.units:
         if unit.measure == "time" and (
             words := _IN_WORDS.get(round(unit.to_base(figure.value) / 60))
@@ -215,17 +305,15 @@ def _shorthands(figure: Figure) -> Iterator[re.Pattern[str]]:
             yield words
 
 
-def _size(amount: Amount) -> float:
-    return float(amount.value)
-
-
 def _written_as(figure: Figure) -> Iterator[tuple[float, float]]:
     """Yield the ranges that hold the unsigned number of any amount that agrees with the figure."""
-    if not isinstance(fact := figure.fact, Amount):
-        yield from [(fact.year, fact.year)] if isinstance(fact, Day) and fact.year else []
+    if not isinstance(parsed := figure.parsed, Amount):
+        yield from (
+            [(parsed.year, parsed.year)] if isinstance(parsed, PartialDate) and parsed.year else []
+        )
         return
     leeway = abs(figure.value) * 2 * _LEEWAY
-    leeway = leeway if figure.is_rough else min(leeway, float(fact.step))
+    leeway = leeway if figure.is_rough or figure.may_be_hedged else min(leeway, float(parsed.step))
     leeway = abs(figure.value) if figure.bound else leeway
     ends = figure.value - leeway, figure.value + leeway
     yield abs(figure.value) - leeway, abs(figure.value) + leeway

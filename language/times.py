@@ -1,104 +1,104 @@
-"""Clock times: 08:05, 8:05 pm, 9am, noon, 8点05分, 下午三点半."""
+"""Finds clock times: 08:05, 8:05 pm, noon, 14.30 Uhr, 14h30, 8点05分, 下午三点半."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import time
+from functools import lru_cache
+from typing import NamedTuple
 
-from language.amounts import CHINESE_DIGITS, chinese_number
+from language.detection import Languages, locales
+from language.numerals import CHINESE_DIGITS, any_of, chinese_number
 
-_MORNING = "凌晨|清晨|早晨|早上|上午|早"
-_LATER = "中午|下午|午后|傍晚|晚上|晚间|夜里|夜间|晚"
-_HALF = r"[ap](?:\.m\.|\.?m\b)"
 _NUMBER = rf"(?:\d{{1,2}}|[{CHINESE_DIGITS}十]{{1,3}})"
-_TO = r" ?(?:[-–—~～至到]{1,2}|to|until|till|and) ?"
-
-_TIME = re.compile(
-    rf"(?:(?P<period>{_MORNING}|{_LATER}) ?)?(?<![\d{CHINESE_DIGITS}十第])(?<!\d[.:])(?:"
-    rf"(?P<hour>\d{{1,2}})(?::(?P<minute>\d\d)(?::\d\d)?(?!\d)"
-    rf"|(?:\.(?P<dotted>\d\d))?(?= ?{_HALF}|{_TO}\d[\d:.]{{0,4}} ?{_HALF}| o['’]clock))"
-    rf"(?: ?(?P<half>{_HALF}))?"
-    rf"|(?P<han_hour>{_NUMBER}) ?[点时](?!间|期|代)"
-    rf"(?:(?P<part>半|[一三]刻|整|钟)| ?(?P<han_minute>{_NUMBER}) ?分(?!钟)"
-    r"|(?P<bare>[0-5]\d)(?!\d))?"
-    r")|\b(?:12 )?(?P<word>noon|midday|midnight)\b",
-    re.IGNORECASE | re.ASCII,
-)
-_SIGN_OF_A_TIME = re.compile(r"[点时]|\d(?::| ?[ap]\.?m| o['’])|noon|mid[dn]", re.I | re.ASCII)
-_RANGE = re.compile(_TO)
-_AFTER_AN_HOUR = re.compile(r"[多至到前后起开关出发闭左之以\-–—~～]")
-_MIDNIGHT = re.compile(r"^[凌晚夜]|a\.?m", re.IGNORECASE)  # beside a twelve
+_TO = re.compile(r" ?(?:[-–—~～至到]{1,2}|to|until|till|and) ?")
+_AFTER_AN_HOUR = tuple("多至到前后起开关出发闭左之以-–—~～")
 _PARTS = {"半": 30, "一刻": 15, "三刻": 45}
+_AM, _PM = 5.5, 17.5  # a part of the day is known by the hour at its middle
+_PERIODS_CLDR_LACKS = {
+    **dict.fromkeys(("a.m.", "a.m", "早晨", "早"), _AM),
+    **dict.fromkeys(("p.m.", "p.m", "午后", "傍晚"), _PM),
+    **dict.fromkeys(("晚间", "晚", "夜里", "夜间"), 22.25),
+}
 
 
-@dataclass(frozen=True)
-class ClockTime:
+class ClockTime(NamedTuple):
     start: int
     end: int
     value: time
     either_half: bool  # "8:05" does not say whether it is morning
 
 
-def find_times(text: str) -> Iterator[ClockTime]:
-    if not _SIGN_OF_A_TIME.search(text):  # several times quicker, on a long text
+def find_times(text: str, languages: Languages = ()) -> Iterator[ClockTime]:
+    sign, pattern, periods = _grammar(languages)
+    if not sign.search(text):  # several times quicker, on a long text
         return
-    matches = [match for match in _TIME.finditer(text) if _tells_time(match)]
-    for before, match, after in zip([None, *matches], matches, [*matches[1:], None], strict=False):
-        hour, minute = _face(match)
-        if hour > 24 or minute > 59:
-            continue
-        half = _half(match) or _half_of_range(before, match, after)
-        if half == "p" and hour < 12:
-            hour += 12
-        elif hour == 12 and _MIDNIGHT.search(match[0]):
-            hour = 0
-        either_half = not half and hour <= 12 and not match[0].startswith("0")
-        yield ClockTime(*match.span(), time(hour % 24, minute), either_half)
+    matches = [match for match in pattern.finditer(text) if _tells_time(match)]
+    middles = [periods.get((m["before"] or m["after"] or m["word"] or "").lower()) for m in matches]
+    for at, match in enumerate(matches):
+        (hour, minute), middle = _face(match), middles[at]
+        for other in (at - 1, at + 1):  # one end of a range speaks for both: 2-5pm
+            first, last = sorted((at, other))
+            if middle is None and 0 <= other < len(matches) and middles[other] is not None:
+                is_range = _TO.fullmatch(text, matches[first].end(), matches[last].start())
+                known = _nearest(_face(matches[other])[0], middles[other])
+                middle = known + 5.75 * (at - other) if is_range else None
+        if hour <= 24 and minute <= 59:
+            either_half = middle is None and hour <= 12 and not match[0].startswith("0")
+            yield ClockTime(*match.span(), time(_nearest(hour, middle) % 24, minute), either_half)
+
+
+@lru_cache(64)
+def _grammar(languages: Languages) -> tuple[re.Pattern[str], re.Pattern[str], dict[str, float]]:
+    """Return a quick sign of a time, its whole pattern, and the words for parts of the day."""
+    periods = {"noon": 12, "midday": 12, "midnight": 0, **_PERIODS_CLDR_LACKS}
+    marks = {"o'clock", "o’clock"}
+    for locale in locales(languages):
+        middles = {"am": _AM, "pm": _PM}
+        for name, (rule, *_) in locale.day_period_rules.get(None, {}).items():
+            if "from" in rule:
+                length = (rule["before"] - rule["from"]) % 86_400
+                middles[name] = (rule["from"] + length / 2) / 3600 - 0.25
+        for width in ("wide", "abbreviated"):
+            names = locale.day_periods["format"][width]
+            periods |= {
+                names[n].lower().replace("\u202f", " "): middles[n] for n in middles & names.keys()
+            }
+        marks.update(locale.datetime_skeletons["H"].pattern.split("'")[1::2])  # Uhr
+    is_prefix = {word: word >= "\u2e80" for word in periods if not word.startswith(("noon", "mid"))}
+    before, after = (any_of(w for w in is_prefix if is_prefix[w] == side) for side in (True, False))
+    mark = any_of(mark for mark in marks if len(mark) > 1)  # a bare "2 h" may be a duration
+    colon = ":| ?h ?" if any(tag.startswith(("fr", "pt")) for tag in languages) else ":"
+    whole = (
+        rf"(?:(?P<before>{before}) ?)?(?<![\d{CHINESE_DIGITS}十第])(?<!\d[.:])(?:"
+        rf"(?P<hour>\d\d?)(?:(?:{colon})(?P<minute>\d\d)(?::\d\d)?(?!\d| ?min)"
+        r"|(?:\.(?P<dotted>\d\d))?"
+        rf"(?=(?:{_TO.pattern}\d[\d:.]{{0,4}})? ?(?:{after}|{mark})))(?: ?(?P<after>{after}))?"
+        rf"|(?P<han_hour>{_NUMBER}) ?[点时時시](?![间期代間간])(?:(?P<part>半|[一三]刻|整|钟)"
+        rf"| ?(?P<han_minute>{_NUMBER}) ?[分분](?!钟)|(?P<bare>[0-5]\d)(?!\d))?"
+        r")|(?<![a-z])(?:12 )?(?P<word>noon|midday|midnight)(?![a-z])"
+    )
+    sign = rf"[点时時시]|\d(?:{colon}| ?{after}| ?{mark})|noon|mid[dn]"
+    return re.compile(sign, re.IGNORECASE), re.compile(whole, re.IGNORECASE), periods
 
 
 def _tells_time(match: re.Match[str]) -> bool:
     """一点 is also "a little", 三点建议 are three suggestions, and 三点五 is 3.5."""
     hour = match["han_hour"]
-    if not hour or any(match[name] for name in ("period", "part", "han_minute", "bare")):
-        return not (match["period"] in ("早", "晚") and hour == "一")
-    if hour.isdigit():
-        return True
-    return hour != "一" and bool(_AFTER_AN_HOUR.match(match.string, match.end()))
+    if not hour or any(match[name] for name in ("before", "part", "han_minute", "bare")):
+        return not (match["before"] in ("早", "晚") and hour == "一")
+    return hour.isdigit() or (hour != "一" and match.string.startswith(_AFTER_AN_HOUR, match.end()))
 
 
 def _face(match: re.Match[str]) -> tuple[int, int]:
     """The hour and minute as written."""
-    if match["word"]:
-        return (0 if match["word"].lower() == "midnight" else 12), 0
-    hour = chinese_number(match["hour"] or match["han_hour"])
+    hour = chinese_number(match["hour"] or match["han_hour"] or "12")
     written = match["minute"] or match["dotted"] or match["han_minute"] or match["bare"]
     minute = chinese_number(written) if written else _PARTS.get(match["part"], 0)
     return (99, 99) if hour is None or minute is None else (int(hour), int(minute))
 
 
-def _half(match: re.Match[str]) -> str:
-    """The first letter of am or pm. Empty where the words do not say."""
-    if match["half"]:
-        return match["half"][0].lower()
-    if match["word"]:
-        return "a"
-    if not match["period"]:
-        return ""
-    hour = _face(match)[0]
-    before_noon = match["period"] == "中午" and hour > 9
-    small_hours = match["period"].startswith("夜") and hour < 5
-    return "a" if match["period"] in _MORNING.split("|") or before_noon or small_hours else "p"
-
-
-def _half_of_range(
-    before: re.Match[str] | None, match: re.Match[str], after: re.Match[str] | None
-) -> str:
-    """One end of a range speaks for both: 2-5pm, 下午2点到5点, 9am-5:30."""
-    text, hour = match.string, _face(match)[0] % 12
-    if before and _RANGE.fullmatch(text, before.end(), match.start()) and _half(before):
-        passes_twelve = hour < _face(before)[0] % 12
-        return "p" if (_half(before) == "p") != passes_twelve else "a"
-    if after and _RANGE.fullmatch(text, match.end(), after.start()) and after["half"]:
-        passes_twelve = hour > _face(after)[0] % 12
-        return "p" if (_half(after) == "p") != passes_twelve else "a"
-    return ""
+def _nearest(hour: int, middle: float | None) -> int:
+    """Of the two hours that a clock's face shows, return the one nearer to `middle`."""
+    if middle is None or hour > 12:
+        return hour
+    return hour % 12 + 12 * (6 < (hour % 12 - middle) % 24 < 18)

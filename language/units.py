@@ -1,7 +1,12 @@
 """The units and currencies that are written around a number, and converting between them."""
 
 import re
+from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
+
+from language.detection import Languages, locales
+from language.numerals import LETTER, any_of
 
 
 class Unit(NamedTuple):
@@ -21,114 +26,153 @@ class Unit(NamedTuple):
 
 Units = frozenset[Unit]  # all that a spelling may mean: ¥ is a yuan or a yen
 
-
-def _own(*names: str) -> Units:
-    return frozenset(Unit(name, name) for name in names)
-
-
-def _of(name: str, measure: str, size: float, zero: float = 0) -> Units:
-    return frozenset([Unit(name, measure, size, zero)])
-
-
-_DOLLARS = _own("USD", "HKD", "TWD", "AUD", "CAD", "SGD", "NZD")
-_POUND = _of("lb", "mass", 453.592)
+_CURRENCIES = "USD EUR GBP CNY JPY HKD TWD SGD AUD CAD NZD CHF INR KRW THB SEK NOK DKK PLN BRL MXN"
+CURRENCIES = tuple(_CURRENCIES.split())
 _DAY = 86_400
 
-# What is written before the number, what after it, and what that means. Longer spellings first.
-_SPELLINGS: list[tuple[str, str, Units]] = [
-    (r"US\$|USD", r"US dollars?|USD|美元|美金", _own("USD")),
-    (r"HK\$|HKD|港[币幣]", r"Hong Kong dollars?|HKD|港[币幣元]", _own("HKD")),
-    (r"NT\$|TWD|新?台[币幣]", r"TWD|新?台[币幣]", _own("TWD")),
-    (r"AU?\$|AUD", r"Australian dollars?|AUD|澳元", _own("AUD")),
-    (r"CA?\$|CAD", r"Canadian dollars?|CAD|加元", _own("CAD")),
-    (r"SG?\$|SGD", r"Singapore dollars?|SGD|新元", _own("SGD")),
-    (r"\$", r"dollars?", _DOLLARS),
-    (r"RMB|CNY|人民币", r"yuan|RMB|CNY|[元块]", _own("CNY")),
-    (r"JPY", r"yen|JPY|日元|円", _own("JPY")),
-    (r"[¥￥]", "", _own("CNY", "JPY")),
-    (r"€|EUR", r"€|euros?|EUR|欧元", _own("EUR")),
-    (r"£|GBP", r"GBP|英镑", _own("GBP")),
-    ("", r"pounds?", _own("GBP") | _POUND),
-    (r"₩|KRW", r"KRW|韩元", _own("KRW")),
-    (r"₹|INR", r"rupees?|INR|卢比", _own("INR")),
-    (r"CHF", r"(?:Swiss )?francs?|CHF|(?:瑞士)?法郎", _own("CHF")),
-    (r"฿|THB", r"baht|THB|泰铢", _own("THB")),
-    ("百分之", r"[%％]|per ?cent|percentage points?|个百分点", _own("%")),
-    (
-        "时速为?",
-        r"km/h|kph|(?:km|kilomet(?:er|re)s) (?:per|an) hour|公里[/每]小时",
-        _of("km/h", "speed", 1),
-    ),
-    ("", r"mph|miles (?:per|an) hour", _of("mph", "speed", 1.609344)),
-    ("", r"km[2²]|square kilomet(?:er|re)s?|平方(?:公里|千米)", _of("km²", "area", 1e6)),
-    ("", r"m[2²]|square met(?:er|re)s?|平方?米", _of("m²", "area", 1)),
-    ("", r"hectares?|公顷", _of("ha", "area", 1e4)),
-    ("", r"acres?|英亩", _of("acres", "area", 4046.86)),
-    ("", r"km|kilomet(?:er|re)s?|公里|千米", _of("km", "length", 1000)),
-    ("", r"cm|centimet(?:er|re)s?|厘米", _of("cm", "length", 0.01)),
-    ("", r"mm|millimet(?:er|re)s?|毫米", _of("mm", "length", 0.001)),
-    ("", r"miles?|英里", _of("miles", "length", 1609.344)),
-    ("", r"f(?:ee|oo)?t|英尺", _of("ft", "length", 0.3048)),
-    ("", r"inch(?:es)?|英寸", _of("in", "length", 0.0254)),
-    ("", r"m|met(?:er|re)s?|米", _of("m", "length", 1)),
-    ("", r"kg|kilo(?:gram)?s?|公斤|千克", _of("kg", "mass", 1000)),
-    ("", r"mg|milligrams?|毫克", _of("mg", "mass", 0.001)),
-    ("", r"g|grams?|克", _of("g", "mass", 1)),
-    ("", r"斤", _of("斤", "mass", 500)),
-    ("", r"lbs?|磅", _POUND),
-    ("", r"ton(?:ne)?s?|吨", _of("t", "mass", 1e6)),
-    ("", r"ml|millilit(?:er|re)s?|毫升", _of("ml", "volume", 0.001)),
-    ("", r"lit(?:er|re)s?|升", _of("l", "volume", 1)),
-    ("", r"gallons?|加仑", _of("gallons", "volume", 3.78541)),
-    ("华氏", r"° ?F|℉|degrees Fahrenheit|华氏度", _of("°F", "heat", 5 / 9, 32)),
-    ("摄氏", r"° ?C|℃|degrees Celsius|摄氏度", _of("°C", "heat", 1)),
-    ("", r"sec(?:ond)?s?|秒", _of("s", "time", 1)),
-    ("", r"min(?:ute)?s?|分钟", _of("min", "time", 60)),
-    ("", r"h|h(?:ou)?rs?|个?小时", _of("h", "time", 3600)),
-    ("", r"days?|天", _of("days", "time", _DAY)),
-    ("", r"weeks?|周(?![岁年])|个?星期", _of("weeks", "time", 7 * _DAY)),
-    ("", r"months?|个月", _of("months", "time", 30.4375 * _DAY)),
-    ("", r"years?", _of("years", "time", 365.25 * _DAY)),
-]
-_PERIODS = {
-    "hour": "hour|小时",
-    "day": "day|night|[天日晚夜]",
-    "week": "week|周|星期",
-    "month": "month|个?月",
-    "year": "year|annum|年",
+# Each unit, its name in CLDR, which has its spellings in every language, and those that CLDR lacks.
+_UNITS = {
+    Unit("%", "%"): ("concentr-percent", "％,百分之,个百分点,percentage point,percentage points"),
+    Unit("km/h", "speed"): ("speed-kilometer-per-hour", "kph,时速,时速为"),
+    Unit("mph", "speed", 1.609344): ("speed-mile-per-hour", "miles an hour"),
+    Unit("km²", "area", 1e6): ("area-square-kilometer", "km2,平方千米"),
+    Unit("m²", "area"): ("area-square-meter", "m2,平米"),
+    Unit("ha", "area", 1e4): ("area-hectare", ""),
+    Unit("acres", "area", 4046.86): ("area-acre", ""),
+    Unit("km", "length", 1000): ("length-kilometer", "千米"),
+    Unit("m", "length"): ("length-meter", "m"),
+    Unit("cm", "length", 0.01): ("length-centimeter", ""),
+    Unit("mm", "length", 0.001): ("length-millimeter", ""),
+    Unit("miles", "length", 1609.344): ("length-mile", ""),
+    Unit("ft", "length", 0.3048): ("length-foot", ""),
+    Unit("in", "length", 0.0254): ("length-inch", ""),
+    Unit("t", "mass", 1e6): ("mass-tonne", "ton,tons,吨"),
+    Unit("kg", "mass", 1000): ("mass-kilogram", "kilo,kilos,公斤"),
+    Unit("g", "mass"): ("mass-gram", "g"),
+    Unit("mg", "mass", 0.001): ("mass-milligram", ""),
+    Unit("lb", "mass", 453.592): ("mass-pound", "lbs"),
+    Unit("斤", "mass", 500): ("", "斤"),
+    Unit("l", "volume"): ("volume-liter", ""),
+    Unit("ml", "volume", 0.001): ("volume-milliliter", ""),
+    Unit("gallons", "volume", 3.78541): ("volume-gallon", ""),
+    Unit("°C", "heat"): ("temperature-celsius", "℃,° c,摄氏"),
+    Unit("°F", "heat", 5 / 9, 32): ("temperature-fahrenheit", "℉,° f,华氏"),
+    Unit("s", "time"): ("duration-second", ""),
+    Unit("min", "time", 60): ("duration-minute", ""),
+    Unit("h", "time", 3600): ("duration-hour", "h,个小时"),
+    Unit("days", "time", _DAY): ("duration-day", ""),
+    Unit("weeks", "time", 7 * _DAY): ("duration-week", "星期,个星期"),
+    Unit("months", "time", 30.4375 * _DAY): ("duration-month", ""),
+    Unit("years", "time", 365.25 * _DAY): ("duration-year", "annum,周岁,周年"),
 }
+_SIGNS_CLDR_LACKS = {
+    "CNY": "rmb,元,块,￥",
+    "JPY": "円,￥",
+    "USD": "美金",
+    "HKD": "港币,港幣",
+    "TWD": "台币,台幣,新台幣",
+    "SGD": "s$,sg$,新元",
+    "AUD": "澳元",
+    "CAD": "c$,加元",
+    "CHF": "法郎",
+    "INR": "卢比",
+    "THB": "฿",
+}
+_PERIODS_CLDR_LACKS = {"night": "days", "日": "days", "晚": "days", "夜": "days", "月": "months"}
+_EACH = re.compile(r"每([^\d，。；、,;每]{1,7})$")
+
+PERCENT, KM, KM_AN_HOUR, MINUTES, HOURS = (
+    frozenset(unit for unit in _UNITS if unit.name == name)
+    for name in ("%", "km", "km/h", "min", "h")
+)
 
 
-def _any_of(patterns: list[str]) -> str:
-    """One group for each pattern, so that `lastindex` tells which matched."""
-    return "|".join(f"({pattern or '(?!)'})" for pattern in patterns)
+class _Vocabulary(NamedTuple):
+    meanings: dict[str, Units]
+    before: re.Pattern[str]
+    after: re.Pattern[str]
+    per: re.Pattern[str]
 
 
-_BEFORE = re.compile(rf"(?:{_any_of([s[0] for s in _SPELLINGS])}) ?[-−]?$")
-_AFTER = re.compile(rf"[ 多余-]?(?:{_any_of([s[1] for s in _SPELLINGS])})(?![a-z])", re.IGNORECASE)
-_PERIOD = _any_of(list(_PERIODS.values()))
-_PER_AFTER = re.compile(rf" ?(?:/|每|一|per |an? |each |every )(?:{_PERIOD})", re.IGNORECASE)
-_PER_BEFORE = re.compile(rf"每(?:{_PERIOD})[^\d，。；、,;每]{{0,5}}$")
+@lru_cache(64)
+def _vocabulary(languages: Languages) -> _Vocabulary:
+    spelled: dict[Unit, set[str]] = {unit: set(own.split(",")) for unit, (_, own) in _UNITS.items()}
+    prefixes, per = (
+        {"百分之", "时速", "时速为", "摄氏", "华氏"},
+        {"a", "an", "each", "every", "每", "一"},
+    )
+    for locale in locales(languages):
+        data = locale._data  # Babel formats with these tables, and has no reader for them
+        per.add(data["compound_unit_patterns"]["per"]["long"]["compound"].format("", "").strip())
+        for unit, (name, _) in _UNITS.items():
+            for width in ("long", "short"):
+                forms = data["unit_patterns"].get(name, {}).get(width, {})
+                words = {f[3:].strip() for n, f in forms.items() if n != "per" and f[:3] == "{0}"}
+                # "5 a 10" and "5 in Rome" are no years or inches.
+                spelled[unit] |= {
+                    w for w in words - {"in"} if len(w) > 1 or w == "%" or w > "\u2e80"
+                }
+        for code in CURRENCIES:
+            sign = locale.currency_symbols.get(code, code)
+            names = {
+                locale.currencies.get(code, code),
+                *data["currency_names_plural"].get(code, {}).values(),
+            }
+            signs = {code, sign, *_SIGNS_CLDR_LACKS.get(code, "").split(",")}
+            signs |= (
+                {"$"}
+                if sign.endswith("$") or "ollar" in locale.currencies.get(code, code)
+                else set()
+            )
+            noun = -1 if locale.language in ("en", "de", "nl") else 0  # Swiss franc, franc suisse
+            nouns = {name.replace("-", " ").split()[noun] for name in names}
+            spelled.setdefault(Unit(code, code), set()).update(signs, names, nouns)
+            prefixes |= (signs | {name for name in names if name.endswith("币")}) - {
+                "",
+                "元",
+                "块",
+                "円",
+            }
+    meanings: dict[str, Units] = defaultdict(frozenset)
+    for unit, words in spelled.items():
+        for word in words - {""}:
+            meanings[" ".join(word.lower().split())] |= {unit}
+    patterns = (
+        rf"(?<!{LETTER})({any_of(prefixes)}) ?[-−]?$",
+        rf"[ 多余-]?({any_of(meanings)})",
+        rf" ?(?:/|{any_of(per - {''})}) ?",
+    )
+    return _Vocabulary(dict(meanings), *(re.compile(p, re.IGNORECASE) for p in patterns))
 
 
-def units_around(before: str, after: str) -> tuple[Units, str, str]:
-    """Return what a number's unit may be, and its spelling before and after the number."""
-    prefix, suffix = _BEFORE.search(before[-5:]), _AFTER.match(after)
-    meanings = [_SPELLINGS[m.lastindex - 1][2] for m in (prefix, suffix) if m and m.lastindex]
-    units = (meanings[0] & meanings[-1] or meanings[0]) if meanings else frozenset()
-    return units, prefix[0] if prefix else "", suffix[0] if suffix else ""
+def unit_after(after: str, languages: Languages = ()) -> tuple[Units, str]:
+    """Return what the unit at the start of `after` may be, and its spelling."""
+    words = _vocabulary(languages)
+    match = words.after.match(after)
+    return (words.meanings.get(match[1].lower(), Units()), match[0]) if match else (Units(), "")
+
+
+def unit_before(before: str, languages: Languages = ()) -> tuple[Units, str]:
+    """Return what the currency or unit at the end of `before` may be, and its spelling."""
+    words = _vocabulary(languages)
+    match = words.before.search(before, max(0, len(before) - 6))
+    return (words.meanings.get(match[1].lower(), Units()), match[0]) if match else (Units(), "")
+
+
+def period_around(before: str, after: str, languages: Languages = ()) -> str:
+    """Return the period of a rate, such as "days" for "a night", or nothing."""
+    per, each = _vocabulary(languages).per.match(after), _EACH.search(before)
+    for words in filter(None, (per and after[per.end() :].lower(), each and each[1])):
+        periods = [unit.name for unit in unit_after(words, languages)[0] if unit.measure == "time"]
+        periods += [name for word, name in _PERIODS_CLDR_LACKS.items() if words.startswith(word)]
+        if periods:
+            return periods[0]
+    return ""
 
 
 def same_measure(unit: Unit) -> set[Unit]:
-    return {other for *_, units in _SPELLINGS for other in units if other.measure == unit.measure}
+    return {unit, *(other for other in _UNITS if other.measure == unit.measure)}
 
 
-def period_around(before: str, after: str) -> str:
-    """Return the period of a rate, such as "day" for "a night", or nothing."""
-    match = _PER_AFTER.match(after) or _PER_BEFORE.search(before)
-    return list(_PERIODS)[match.lastindex - 1] if match and match.lastindex else ""
-
-
-MINUTES = _of("min", "time", 60)
-KM, KM_AN_HOUR = _of("km", "length", 1000), _of("km/h", "speed", 1)
-PERCENT = _own("%")
+def units_around(before: str, after: str) -> tuple[Units, str, str]:
+    return unit_after(after)[0], unit_before(before)[1], unit_after(after)[1]

@@ -1,15 +1,13 @@
 """Fits what was said earlier into a budget, keeping what bears on the present question."""
 
-import re
 from collections.abc import Sequence
 
 from agent.evidence.prompt_budget import FairShares
+from language.sentences import sentence_spans
 from language.terms import terms
 from language.tokens import clip, tokens
 
 SHORTEST_LINE = 12  # tokens; fewer lines are better than lines that say nothing
-
-_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？\n]|$)\s*", re.DOTALL)
 
 
 def shortened(lines: Sequence[str], topic: str, budget: int) -> list[str]:
@@ -31,7 +29,7 @@ def _within(text: str, wanted: set[str], room: int) -> str:
     """Keep the opening, then the sentences on the topic, then the close, then what follows."""
     if tokens(text) <= room:
         return text
-    parts = _SENTENCE.findall(text)
+    parts = [text[start:end] for start, end in sentence_spans(text)]
     last = len(parts) - 1
     order = sorted(
         range(len(parts)), key=lambda at: (at > 0, -_overlap(parts[at], wanted), at != last, at)

@@ -12,7 +12,7 @@ from agent.records.findings import Finding
 from agent.records.run import Run
 from agent.records.tables import Cell, Row, Table
 from language.amounts import Amount
-from language.dates import Day
+from language.dates import PartialDate
 from language.figures import figures_in
 from language.markdown.escaping import literal_markdown
 from language.phrase import Language, Phrase
@@ -132,11 +132,11 @@ def _fill(sheet: Any, lines: Sequence[Sequence[str]]) -> None:
 def _sort_key(value: str, by_figures: bool) -> tuple[bool, tuple[float, ...], str]:
     sizes: list[float] = []
     for figure in figures_in(value)[:1] if by_figures else ():
-        if isinstance(fact := figure.fact, Amount):
+        if isinstance(parsed := figure.parsed, Amount):
             unit = min(figure.units, key=str, default=None)
             sizes = [unit.to_base(figure.value) if unit else figure.value]
-        elif isinstance(fact, Day):
-            sizes = [fact.year or 0, fact.month, fact.day or 0]
+        elif isinstance(parsed, PartialDate):
+            sizes = [parsed.year or 0, parsed.month, parsed.day or 0]
         else:
-            sizes = [fact.value.hour, fact.value.minute]
+            sizes = [parsed.value.hour, parsed.value.minute]
     return not sizes, tuple(sizes), unaccented(value).casefold()

@@ -1,6 +1,5 @@
 """The numbers that bound a run, and a host's app."""
 
-import re
 import unicodedata
 from collections.abc import Mapping
 from typing import Self
@@ -8,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from agent.models.profile import USUAL_EVIDENCE
+from language.numerals import readings
 from language.phrase import Phrase, PlainError
 from tools.contract import Depth
 
@@ -34,14 +34,13 @@ DEEP_FACTORS = {
 def _plain_number(name: str, typed: str, is_count: bool) -> str:
     """Return the number as Python writes it. 0,50 is a half; 1,500 is clear only as a count."""
     text = unicodedata.normalize("NFKC", typed).replace("。", ".").strip("$ ")
-    found = re.fullmatch(r"\+?([1-9]\d{0,2})[,.](\d{3})", text)
-    if found and not (is_count and "," in text):
-        small, large = f"{found[1]}.{found[2]}".rstrip("0").rstrip("."), found[1] + found[2]
+    point, comma = readings(text.removeprefix("+"))
+    if point and comma and point != comma and not (is_count and "," in text):
+        small, large = sorted((point, comma), key=float)
+        small = small.rstrip("0").rstrip(".")
         if small != text:  # 1.125 is how a saved setting writes that number
             raise PlainError(TWO_READINGS.fill(name=name, value=typed, small=small, large=large))
-    if re.fullmatch(r"\+?[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?", text):
-        return text.replace(",", "").replace(" ", "")
-    return text.replace(",", ".")
+    return point or comma or text
 
 
 class Numbers(BaseModel):

@@ -10,19 +10,9 @@ from markdown_it import MarkdownIt
 
 from language.markdown.layout import HIDDEN, BlockKind, blocks, without_code, without_math
 from language.markdown.links import ADDRESS, LINK
-from language.markdown.marks import NUMBERED, Bracket, brackets_in, marks_in, written
+from language.markdown.marks import Bracket, brackets_in, marks_in, written
+from language.sentences import sentence_spans
 
-_MARKS = rf"(?: ?{NUMBERED})*+"
-_CLOSERS = r"[\"'”’」』)）*_~]*"
-_END = re.compile(
-    rf"[。！？]+{_CLOSERS}{_MARKS}[*_]*"
-    rf"|(?<![.!?])[.!?]++{_CLOSERS}{_MARKS}[*_]*(?=\s+[^a-z\s]|(?<![.])[\u3400-\u9fff])"
-    r"|(?=\n(?! *[a-z(]))"  # a line that goes on in lower case was only wrapped
-)
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|No|Gen|Gov|Sen|Rev|Lt|Col|Capt|Inc|Co|Bros|vs?|ca?"
-    r"|approx|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|e\.g|i\.e)|^[\s>*_#]*\d{1,3})\.$"
-)
 _LEAD = re.compile(r"(?:[\s>]|[-*+•] |#{1,6} |\d{1,3}(?:[.)] |、)|\[[ xX]\] )*\|?")
 _TRAIL = " \t\n|\\"
 _STOP = re.compile(r"[.!?。！？:：;；,，]{0,3}$")
@@ -93,7 +83,9 @@ def _plain(markdown: str) -> str:
     return " ".join(words.replace("**", "").split())
 
 
-def sentences(text: str, ids: Collection[int], given: str = "") -> Iterator[Sentence]:
+def sentences(
+    text: str, ids: Collection[int], given: str = "", language: str = ""
+) -> Iterator[Sentence]:
     """Yield the pieces of a Markdown text in order. `ids` and `given` are as for `marks_in`."""
     shape = without_math(without_code(text))
     for pattern in (LINK, ADDRESS):
@@ -107,8 +99,11 @@ def sentences(text: str, ids: Collection[int], given: str = "") -> Iterator[Sent
             first = _lead_end(shape, start, end)
             bars = [bar.start() for bar in _BAR.finditer(shape, first, end)]
             spans = [(a + 1, b) for a, b in pairwise([first - 1, *bars, end])]
+        elif kind == "paragraph":
+            first = _lead_end(shape, start, end)
+            spans = [(first + a, first + b) for a, b in sentence_spans(shape[first:end], language)]
         else:
-            spans = list(split(shape, start, end)) if kind == "paragraph" else [(start, end)]
+            spans = [(start, end)]
         for number, (first, last) in enumerate(spans):
             piece = (
                 shape[first:last].lstrip()
@@ -134,15 +129,6 @@ def sentences(text: str, ids: Collection[int], given: str = "") -> Iterator[Sent
                 yield sentence
 
 
-def split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Yield where each sentence of a stretch of prose starts and ends."""
-    for stop in _END.finditer(text, start, end):
-        if not _ABBREVIATION.search(text[max(start, stop.end() - 12) : stop.end()]) or not stop[0]:
-            yield start, stop.end()
-            start = stop.end()
-    yield start, end
-
-
 def _lead_end(shape: str, start: int, end: int) -> int:
     lead = _LEAD.match(shape, start, end)
     return lead.end() if lead else start
@@ -150,3 +136,7 @@ def _lead_end(shape: str, start: int, end: int) -> int:
 
 def _is_header(shape: str, start: int, end: int) -> bool:
     return "|" in shape[start:end] and bool(_TABLE_RULE.match(shape, end))
+
+
+def split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    return ((start + a, start + b) for a, b in sentence_spans(text[start:end]))

@@ -5,7 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from language.facts import amounts_in, facts_in, times_in
+from language.amounts import Amount
+from language.figures import figures_in
+from language.times import ClockTime
+
+
+def parsed(text, language=""):
+    return [figure.parsed for figure in figures_in(text, language)]
+
+
+def values_in(text, kind, language=""):
+    return {one.value for one in parsed(text, language) if isinstance(one, kind)}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +41,7 @@ from language.facts import amounts_in, facts_in, times_in
     ],
 )
 def test_amounts_are_read_in_their_usual_spellings(text, values):
-    assert amounts_in(text) == set(map(Decimal, values.split()))
+    assert values_in(text, Amount) == set(map(Decimal, values.split()))
 
 
 @pytest.mark.parametrize(
@@ -51,7 +61,7 @@ def test_amounts_are_read_in_their_usual_spellings(text, values):
     ],
 )
 def test_words_that_hold_numerals_are_not_numbers(word):
-    assert facts_in(word) == []
+    assert parsed(word) == []
 
 
 @pytest.mark.parametrize(
@@ -77,7 +87,7 @@ def test_words_that_hold_numerals_are_not_numbers(word):
     ],
 )
 def test_times_are_read_in_their_usual_spellings(text, values):
-    assert times_in(text) == set(map(time.fromisoformat, values.split()))
+    assert values_in(text, ClockTime) == set(map(time.fromisoformat, values.split()))
 
 
 @pytest.mark.parametrize(
@@ -95,8 +105,8 @@ def test_times_are_read_in_their_usual_spellings(text, values):
         ("You may go in May", (None, 5, None)),
     ],
 )
-def test_a_date_is_one_fact(text, parts):
-    [day] = facts_in(text)
+def test_a_date_is_one_figure(text, parts):
+    [day] = parsed(text)
     assert (day.year, day.month, day.day) == parts
 
 
@@ -105,7 +115,7 @@ def test_a_date_is_one_fact(text, parts):
         "".join
     )
 )
-def test_any_text_gives_facts_that_do_not_overlap(text):
-    edges = [edge for fact in facts_in(text) for edge in (fact.start, fact.end)]
+def test_any_text_gives_figures_that_do_not_overlap(text):
+    edges = [edge for one in parsed(text) for edge in (one.start, one.end)]
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(text) for edge in edges)

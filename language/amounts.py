@@ -69,7 +69,11 @@ def _in_digits(text: str, languages: Languages) -> list[Amount]:
     found: list[Amount] = []
     last_scale = 1
     for match in _patterns(languages)[0].finditer(text):
+        if last_scale == 1 and match[0].isdecimal():  # the usual case
+            found.append(Amount(*match.span(), Decimal(match[0])))
+            continue
         (start, end), scale = match.span(), _scale(match, languages)
+        end = match.end("digits") if match["scale"] and scale == 1 else end
         values = _values(match, languages)
         if not values:  # a list such as 3,5,8, or a version
             parts = _PLAIN.finditer(text, *match.span("digits"))

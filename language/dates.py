@@ -9,7 +9,7 @@ from typing import NamedTuple
 from language.detection import Languages, locales
 from language.numerals import CHINESE_DIGITS, LETTER, any_of, chinese_number
 
-_DAY = r"(?<![\d:.,])(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|\.?º)?(?![\dA-Za-z]|[:.,]\d\d\d?\b)"
+_DAY = r"(?<![\d:.,])(?P<day>[0-3]?\d)(?i:st|nd|rd|th|er|\.?º)?(?![\dA-Za-z]|[:.,]\d\d\d?\b)"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _HAN = rf"(?:\d{{1,2}}|[{CHINESE_DIGITS}十]{{1,3}})"
 _IN_DIGITS = (

@@ -15,7 +15,6 @@ _WITH_A_POINT = re.compile(
     r"(?:[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|0|[1-9]\d{0,14})?(?:\.\d*)?"
 )
 _SWAPPED = str.maketrans(".,", ",.")
-_UNGROUPED = str.maketrans("", "", ",' ")
 _SCALES_CLDR_LACKS = {"dozen": 12, "hundred": 100, "mn": 10**6, "十": 10, "百": 100, "千": 1000}
 
 
@@ -24,11 +23,13 @@ def readings(digits: str) -> tuple[str | None, str | None]:
 
     1.250,50 has only the second reading, and 48.000 has both. A code such as 007 has neither.
     """
-    point, comma = (
-        spelling.translate(_UNGROUPED) if _WITH_A_POINT.fullmatch(spelling) else None
-        for spelling in (digits, digits.translate(_SWAPPED))
-    )
-    return point, comma
+    return _with_a_point(digits), _with_a_point(digits.translate(_SWAPPED))
+
+
+def _with_a_point(digits: str) -> str | None:
+    if not _WITH_A_POINT.fullmatch(digits):
+        return None
+    return digits.replace(",", "").replace("'", "").replace(" ", "")
 
 
 @lru_cache(256)

@@ -69,6 +69,7 @@ _SIGNS_CLDR_LACKS = {
     "CNY": "rmb,元,块,￥",
     "JPY": "円,￥",
     "USD": "美金",
+    "MXN": "$",
     "HKD": "港币,港幣",
     "TWD": "台币,台幣,新台幣",
     "SGD": "s$,sg$,新元",
@@ -172,7 +173,3 @@ def period_around(before: str, after: str, languages: Languages = ()) -> str:
 
 def same_measure(unit: Unit) -> set[Unit]:
     return {unit, *(other for other in _UNITS if other.measure == unit.measure)}
-
-
-def units_around(before: str, after: str) -> tuple[Units, str, str]:
-    return unit_after(after)[0], unit_before(before)[1], unit_after(after)[1]

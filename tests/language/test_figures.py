@@ -19,6 +19,7 @@ def holds(source, sentence):
         ("1.2万人", "12,000 people"),
         ("2,960,000 visitors", "about 3 million"),
         ("8 km", "5 miles"),
+        ("1,000 m", "1 km"),
         ("1 hour 30 minutes", "90 minutes"),
         ("90分钟", "一个半小时"),
         ("20°C", "68°F"),

@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from language.dates import find_dates
-from language.units import units_around
+from language.numerals import readings, scales
+from language.units import CURRENCIES, unit_after
 
-_CODES = "USD|EUR|GBP|CNY|RMB|JPY|HKD|TWD|SGD|AUD|CAD|NZD|CHF|INR|KRW|SEK|NOK|DKK|PLN|BRL|MXN"
+_CODES = "|".join([*CURRENCIES, "RMB"])
 CURRENCY = re.compile(
     rf"[A-Z]{{0,3}}[$€£¥₹₩₽฿₫₺]|{_CODES}|Rs\.?|kr\.?|zł|Kč|人民币|[美欧日港韩]?元|[块円]|港币|英镑"
 )
@@ -19,34 +20,7 @@ _AMOUNT = re.compile(
     r" ?(?P<scale>万亿|[万亿]|千(?![米克瓦卡])|[kK]\b|(?<=\d)(?:M|bn)\b)?"
     r" ?(?P<suffix>[^\d\s()-]{0,7})(?P<after>[-) ]*)"
 )
-_SCALES = {"万亿": 1e12, "亿": 1e8, "万": 1e4, "千": 1e3, "k": 1e3, "K": 1e3, "M": 1e6, "bn": 1e9}
-_COUNTERS = frozenset(
-    [
-        "%",
-        "pcs",
-        "pc",
-        "units",
-        "个",
-        "件",
-        "台",
-        "套",
-        "人",
-        "次",
-        "张",
-        "箱",
-        "只",
-        "份",
-        "本",
-        "辆",
-        "名",
-        "分",
-    ]
-)
-_WITH_A_POINT = re.compile(
-    r"(?:[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|0|[1-9]\d{0,14})?(?:\.\d*)?"
-)
-_SWAPPED = str.maketrans(".,", ",.")
-_GROUPING = str.maketrans("", "", ",' ")
+_COUNTERS = frozenset(["%", "pcs", "pc", "units", *"个件台套人次张箱只份本辆名分"])
 _SIGNS = str.maketrans("−–’", "--'")
 _CLOCK = re.compile(
     r"[ T,]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(?:([ap])\.?m\.?)?(?:Z|[-+]\d\d:?\d\d)?$", re.I
@@ -78,16 +52,19 @@ def typed_amount(text: str) -> TypedAmount | None:
     before, prefix, digits, power, scale, suffix, after = found.groups("")
     if ("(" in before) != (")" in after) or (suffix and not is_unit(suffix)):
         return None
-    factor = _SCALES.get(scale, 1) * (-1 if "-" in before + after or "(" in before else 1)
+    factor = (scales(())[scale.lower()] if scale else 1) * (
+        -1 if "-" in before + after or "(" in before else 1
+    )
     divisor = 100 if suffix == "%" else 1
 
-    def value(spelling: str) -> float | None:
-        if not _WITH_A_POINT.fullmatch(spelling):
+    def value(reading: str | None) -> float | None:
+        if reading is None:
             return None
-        number = float(spelling.translate(_GROUPING) + power)
+        number = float(reading + power)
         return float(f"{number * factor / divisor:.15g}") if scale or suffix else number * factor
 
-    amount = TypedAmount(value(digits), value(digits.translate(_SWAPPED)), prefix or suffix)
+    point, comma = readings(digits)
+    amount = TypedAmount(value(point), value(comma), prefix or suffix)
     return None if amount.with_point is None and amount.with_comma is None else amount
 
 
@@ -129,5 +106,5 @@ def _days(text: str) -> TypedDate | None:
 def is_unit(suffix: str) -> bool:
     if suffix in _COUNTERS or CURRENCY.fullmatch(suffix):
         return True
-    units, _, spelling = units_around("", suffix)
+    units, spelling = unit_after(suffix)
     return bool(units) and spelling == suffix and suffix not in ("年", "月", "日", "周")

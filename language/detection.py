@@ -18,7 +18,9 @@ _DETECTOR = gcld3.NNetLanguageIdentifier(_SHORTEST, _LONGEST)
 
 def detect_language(text: str, certainty: float = _SURE) -> str:
     """Return the text's BCP 47 tag, or nothing where it is too short or too mixed to tell."""
-    found = _DETECTOR.FindLanguage(text[:10_000].encode(errors="ignore").decode())
+    # Each word once: the few that a table repeats would make the detector sure of anything.
+    words = " ".join(dict.fromkeys(text[:10_000].split()))
+    found = _DETECTOR.FindLanguage(words.encode(errors="ignore").decode())
     certainty = _LIKELY if found.language == "en" else certainty  # the likeliest beforehand
     return str(found.language) if found.probability >= certainty and _locale(found.language) else ""
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from language.detection import Languages, locales
 
 CHINESE_DIGITS = "零〇一二两三四五六七八九"
-LETTER = r"[^\W\d_\u2e80-\uffff]"  # of a script that puts spaces between words
+LETTER = r"[A-Za-zÀ-ÖØ-öø-\u0dff]"  # of a script that puts spaces between words
 
 _WITH_A_POINT = re.compile(
     r"(?:[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|0|[1-9]\d{0,14})?(?:\.\d*)?"
@@ -23,7 +23,10 @@ def readings(digits: str) -> tuple[str | None, str | None]:
 
     1.250,50 has only the second reading, and 48.000 has both. A code such as 007 has neither.
     """
-    return _with_a_point(digits), _with_a_point(digits.translate(_SWAPPED))
+    point = _with_a_point(digits)
+    if point and "," in digits and "." in digits:
+        return point, None
+    return point, _with_a_point(digits.translate(_SWAPPED))
 
 
 def _with_a_point(digits: str) -> str | None:

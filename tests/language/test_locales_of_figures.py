@@ -115,6 +115,11 @@ def test_too_few_words_have_no_language(text):
     assert detect_language(text) == ""
 
 
+def test_a_ledgers_repeated_words_do_not_make_it_foreign():
+    rows = (f"Depot {n} earned {n * 97:,} euros from {n % 90} orders in 1990." for n in range(400))
+    assert detect_language("\n".join(rows)) in ("", "en")
+
+
 @pytest.mark.parametrize(
     "sentences",
     [

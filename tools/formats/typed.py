@@ -52,9 +52,8 @@ def typed_amount(text: str) -> TypedAmount | None:
     before, prefix, digits, power, scale, suffix, after = found.groups("")
     if ("(" in before) != (")" in after) or (suffix and not is_unit(suffix)):
         return None
-    factor = (scales(())[scale.lower()] if scale else 1) * (
-        -1 if "-" in before + after or "(" in before else 1
-    )
+    sign = -1 if "-" in before + after or "(" in before else 1
+    factor = sign * scales(())[scale.lower()] if scale else sign
     divisor = 100 if suffix == "%" else 1
 
     def value(reading: str | None) -> float | None:

@@ -63,6 +63,7 @@ def test_each_export_has_the_answer_sources_itinerary_plan_and_revisions(trip):
     assert "**" not in texts[1] + texts[2]
 
 
+@needs_trips
 def test_a_run_exported_as_json_imports_whole(world, trip):
     [kept] = world.account.history.runs(world.account.keep(from_json(to_json(trip).encode())))
     imported = report(world.account.run(kept.id))
@@ -72,8 +73,9 @@ def test_a_run_exported_as_json_imports_whole(world, trip):
         world.account.send(kept.id, Steer(text="Go on"))
 
 
-def test_a_file_that_is_no_run_is_refused(trip):
-    whole = report(trip)
+def test_a_file_that_is_no_run_is_refused(world):
+    world.script(planner=plan(search("s1", "ferry")))
+    whole = report(world.ask())
     beheaded = whole | {"events": whole["events"][1:]}
     holed = whole | {"events": [e for e in whole["events"] if e["type"] != "source_read"]}
     circular = json.dumps(whole).replace('"depends_on": []', '"depends_on": ["s1"]')

@@ -17,6 +17,7 @@ from tests.support.loopback import Loopback, Response
 from tests.support.model_server import Say
 from tests.support.script import judging, plan, search, searching, step, turns
 from tests.support.stories import MODES, RIVER, river_story
+from tests.support.trips import HAS_TRIPS
 from tests.support.web import Page
 from ui.run.sharing import share_address
 
@@ -82,10 +83,11 @@ def test_the_model_cannot_put_an_address_in_the_users_mouth(world, stranger):
 
 
 def test_off_the_web_nothing_goes_to_anyone_but_the_model(world, stranger):
+    weather = step("s3", "Weather", "get_weather", place="邵阳", date="2099-01-01")
     steps = [
         search("s1", "ferry"),
         step("s2", "Read", "read_page", url=stranger.url),
-        step("s3", "Weather", "get_weather", place="邵阳", date="2099-01-01"),
+        weather if HAS_TRIPS else search("s3", "weather"),
         step("s4", "Look", "read_file", path="diagnosis.txt"),
     ]
     world.script(planner=plan(search("s1", "museum")))

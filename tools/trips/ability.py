@@ -15,9 +15,8 @@ __all__ = ["TripServices", "trips_ability"]
 
 _MAKING = (
     "For a trip, find candidate sights, then look each one up to find: {fields}. Look up transport "
-    "and lodging too, but not the weather. Only then make it: with plan_trip, which works out the "
-    "times, or with make_itinerary for a trip through several towns. Trips to compare need "
-    "different titles."
+    'and lodging too, but not the weather. Make it in a last step with "action": null, by '
+    "plan_trip, or make_itinerary for several towns. Trips to compare need different titles."
 )
 _CHANGING = (
     "A trip that was made or drafted is changed with change_trip, all changes in one call. Make it "

@@ -114,8 +114,7 @@ def trip_tools(services: TripServices) -> list[Tool]:
         region: Text = "",
         needs: Needs = None,
     ) -> Observation:
-        """Check and show a trip plan. For a trip, first look up transport, sights, lodging and
-        weather side by side, then end with this in a step that depends on them all.
+        """Check and show a trip plan.
         region: the destination. date: YYYY-MM-DD. start, end: HH:MM, no
         overlaps, with time to travel. End each day but the last with a stay (21:00 to 07:00).
         place: its name on a map ("A → B" for travel). cost: for the whole party; omit if unknown.

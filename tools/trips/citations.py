@@ -6,7 +6,7 @@ from datetime import time
 from decimal import Decimal
 
 from language.amounts import Amount
-from language.facts import facts_in
+from language.figures import figures_in
 from language.phrase import Phrase
 from language.times import ClockTime
 from tools.contract import ToolContext
@@ -107,7 +107,7 @@ def _cited(item: Item, trip: Trip, context: ToolContext) -> Sequence[CitedText]:
 
 
 def _departures(text: str) -> Iterator[time]:
-    for fact in facts_in(text):
+    for fact in (figure.parsed for figure in figures_in(text)):
         if isinstance(fact, ClockTime) and not (
             _ARRIVES_AT.search(text[: fact.start]) or _THEN_ARRIVES.match(text, fact.end)
         ):
@@ -118,7 +118,7 @@ def _prices(text: str, currency: str) -> Iterator[Decimal]:
     """An age, a height or a price in another currency is the same number by chance."""
     if _OF_MONEY.search(text):
         text = guide.without_other_currencies(text, currency)
-        for fact in facts_in(text):
+        for fact in (figure.parsed for figure in figures_in(text)):
             if isinstance(fact, Amount) and not _ANOTHER_UNIT.match(text, fact.end):
                 yield fact.value
 

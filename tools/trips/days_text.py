@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from language.dates import MONTHS, Day, find_dates
+from language.dates import PartialDate, find_dates
 
 WEEK = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 TO = r" ?(?:[-–—~至到]{1,2}|to|until|till|through) ?"
 
 _HAN_DAYS = "一二三四五六日"
@@ -48,7 +49,7 @@ def dates_in(text: str) -> list[str]:
     """Each date, month or range of them, as "Dec 25", "Nov-Mar" or "2027 Apr 01-Oct 31"."""
     text = _spelled_out(text)
     first_readings = {date.start: date for date in reversed(list(find_dates(text)))}
-    ranges: list[list[Day]] = []
+    ranges: list[list[PartialDate]] = []
     for date in sorted(first_readings.values(), key=lambda date: date.start):
         last = ranges[-1][-1] if ranges else None
         if last and date.start < last.end:
@@ -64,7 +65,7 @@ def _spelled_out(text: str) -> str:
     """Give both ends of "4-10月", "5月1日至3日" and "24-26 December" their month."""
     text = re.sub(r"(?<![\d月])(\d\d?)(?=[-–~至]\d\d?月)", r"\1月", text)
     text = re.sub(r"(\d\d?月)(\d\d?)[日号]?([-–~至到、])(?=\d\d?[日号])", r"\1\2日\3\1", text)
-    month = rf"(?:{'|'.join(name[:3] for name in MONTHS)})[a-z]*"
+    month = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
     link, nth = r"( ?[-–] ?| to | and | & |, )", r"(?:st|nd|rd|th)?"
     for _ in range(2):  # "24, 25 and 26 December"
         text = re.sub(
@@ -74,15 +75,15 @@ def _spelled_out(text: str) -> str:
     return re.sub(rf"(({month}) \d\d?{nth}){link}(?={bare_day})", r"\1\3\2 ", text)
 
 
-def _notation(ends: list[Day]) -> str:
+def _notation(ends: list[PartialDate]) -> str:
     first, last = ends[0], ends[-1]
     year = first.year or (last.year and last.year - (last.month < first.month))
     if year and not 1900 <= year < 9999:
         year = None
     if not (first.day or last.day or (year and len(ends) > 1)):
-        return f"{year or ''} {'-'.join(MONTHS[end.month - 1][:3] for end in ends)}".strip()
+        return f"{year or ''} {'-'.join(_MONTHS[end.month - 1] for end in ends)}".strip()
     days = (first.day or 1, last.day or 31)
     start, end = (
-        f"{MONTHS[d.month - 1][:3]} {n:02}" for d, n in zip((first, last), days, strict=True)
+        f"{_MONTHS[d.month - 1]} {n:02}" for d, n in zip((first, last), days, strict=True)
     )
     return f"{year or ''} {start if start == end else f'{start}-{end}'}".strip()

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from language.amounts import chinese_number
+from language.numerals import chinese_number
 from language.phrase import Phrase
 from tools.trips import values
 from tools.trips.days_text import DAYS

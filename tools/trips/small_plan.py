@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, WithJsonSchema, create_model
 
-from language.facts import amounts_in
+from language.amounts import Amount
+from language.figures import figures_in
 from language.phrase import Phrase
 from language.tokens import clip
 from tools.ability import Steps, plan_step
@@ -138,10 +139,9 @@ def _making(request: TripRequest, context: ToolContext) -> Steps | None:
         "places": named,
         "candidates": ["{s1}"],
     }
-    stated, shares = (
-        set(map(float, amounts_in(context.user_text))),
-        travellers if request.per_person else 1,
-    )
+    figures = (figure.parsed for figure in figures_in(context.user_text))
+    stated = {float(figure.value) for figure in figures if isinstance(figure, Amount)}
+    shares = travellers if request.per_person else 1
     if request.budget in stated or request.budget / travellers in stated:
         arguments["budget"] = request.budget * (shares if request.budget in stated else 1)
     return plan.ending_with(_LAY_OUT, "plan_trip", arguments)

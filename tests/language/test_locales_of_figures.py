@@ -5,7 +5,9 @@ import pytest
 
 from language.detection import detect_language
 from language.figures import FigureIndex, figures_in
+from language.markdown.sentences import sentences
 from language.sentences import sentence_spans
+from tests.support.datasets import dataset
 
 
 def verdict(source, sentence, languages=("", "")):
@@ -121,7 +123,7 @@ def test_a_ledgers_repeated_words_do_not_make_it_foreign():
 
 
 @pytest.mark.parametrize(
-    "sentences",
+    "parts",
     [
         ["Das Museum öffnet am 9. März wieder für Besucher.", " Der Eintritt ist frei."],
         ["Dr. Li paid $3.50 on Dec. 26.[1]", " **Then he left.** [2]", " *Nobody* saw it."],
@@ -129,6 +131,15 @@ def test_a_ledgers_repeated_words_do_not_make_it_foreign():
         ["A line that was\nwrapped.", "\nAnother"],
     ],
 )
-def test_sentences_end_after_their_closing_marks(sentences):
-    text = "".join(sentences)
-    assert [text[start:end] for start, end in sentence_spans(text)] == sentences
+def test_sentences_end_after_their_closing_marks(parts):
+    text = "".join(parts)
+    assert [text[start:end] for start, end in sentence_spans(text)] == parts
+
+
+@pytest.mark.parametrize("language", ["", "en", "de"])
+def test_an_answer_in_three_languages_is_not_refuted_by_its_english_source(language):
+    folder = dataset("misread") / "foreign-figures"
+    answer, source = ((folder / f"{n}.txt").read_text("utf-8") for n in ("answer", "source"))
+    said = [sentence.text for sentence in sentences(answer, [1], language=language)]
+    assert len(said) == 4
+    assert "refuted" not in {verdict(source, words, ("", language)) for words in said}

@@ -2,7 +2,8 @@
 
 Small pages are fetched from loopback and read, one at a time. Pages of code are extracted at two
 sizes, in processor time. The waves are a plan of 6, 3 and 1 direct searches that each find one
-long page; the model and the search take 0.5 s, so the critical path is 2.5 s.
+long page; the model and the search take 0.5 s, so the critical path is 2.5 s. From a cold command,
+they are timed from the planner's request to the answer's reply.
 """
 
 import asyncio
@@ -16,7 +17,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.generated_pages import code_page, prose
-from tests.support.script import plan, search
+from tests.support.script import plan, role_of, search
 
 DELAY = 0.5
 WAVES = (6, 3, 1)
@@ -45,12 +46,23 @@ def serve() -> None:
             before = ids
         return plan(*steps)
 
-    story = script(planner=planner)
+    def model(prompt: Any) -> object:
+        arrivals[role_of(prompt)] = time.perf_counter()
+        time.sleep(DELAY)
+        return story(prompt)
+
+    def cold(number: int) -> float:
+        world.command("ask", f"{LONG[0]}-cold{number}").check_returncode()
+        return (arrivals["answer"] + DELAY - arrivals["planner"]) / ((len(WAVES) + 2) * DELAY)
+
+    story, arrivals = script(planner=planner), {}
     with tempfile.TemporaryDirectory() as folder, World(Path(folder)) as world:
         web, usual = world.web, world.web.respond
-        world.model.script = lambda prompt: (time.sleep(DELAY), story(prompt))[1]
+        world.model.script = model
         web.search = lambda query: (time.sleep(DELAY), [Page(query, "")])[1]
         web.address, web.respond = lambda found: f"{web.url}/named/{found.title}", respond
+        ratio = median(map(cold, range(REPEATS)))
+        print(f"Waves from a cold command: {ratio:.2f} times the critical path.", flush=True)
         program = [sys.executable, "-m", "benchmarks.page_sizes"]
         sys.exit(world.spawn("measure", program=program, stdout=None, stderr=None).wait())
 

@@ -13,6 +13,7 @@ from lxml import etree
 from language.decoding import decode_text
 from language.phrase import Phrase
 from tools.contract import Document, ToolError, WebPage
+from tools.formats.faults import reading
 from tools.web.addresses import preferred
 from tools.web.copies import fingerprint
 from tools.web.links import links_in, main_first, paging_of
@@ -25,10 +26,6 @@ from tools.workers.pool import get_ready
 NOT_TEXT = Phrase(
     en="That address at {host} is not a web page, a PDF or text. Try another source.",
     zh="{host} 上的这个地址不是网页、PDF 或文本。请换一个来源。",
-)
-GARBLED = Phrase(
-    en="The page at {host} is too garbled to read. Try another source.",
-    zh="{host} 的这个页面内容错乱，无法读取。请换一个来源。",
 )
 NO_TEXT = Phrase(
     en="The page at {host} has no text. Try another source.",
@@ -93,12 +90,10 @@ def extract(download: Download) -> Document | Refresh:
         raise ToolError(NO_TEXT.fill(host=host))
     if "html" not in download.media_type and not _OPENS_AS_HTML.match(text):
         return Document(url=url, title=_name(url), text=text)
-    try:
+    with reading():
         tree = _tree(text)
         wall, refresh = wall_in(tree), None if download.is_rendered else _refresh(url, tree)
         page = _page(download, tree)
-    except Exception as error:  # one freak page must not sink the search that found it
-        raise ToolError(GARBLED.fill(host=host)) from error
     if refresh and (refresh.seconds <= _PROMPT_SECONDS or len(page.text) < _STUB_CHARACTERS):
         return refresh
     if wall:

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import httpx2
 
@@ -63,6 +64,8 @@ _MOST_REFRESHES = 3
 _BROWSERS_AT_ONCE = 2
 _TICK_SECONDS = 0.05
 _LARGE_BYTES, _LARGE_AT_ONCE = 1_000_000, 3
+# All the runs of an engine share one event loop, and so these turns.
+_LARGE_PAGES = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
 _WIKIMEDIA = re.compile(
     r"(?:^|\.)(?:wiki(?:pedia|media|data|voyage|source|books|quote|news|versity)|wiktionary"
     r"|mediawiki)\.org$"
@@ -97,7 +100,6 @@ class PageReader:
         )
         self._max_bytes = max_bytes
         self._deadline = deadline * max(1, max_bytes / USUAL_BYTES)
-        self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._browsers = asyncio.Semaphore(1 if budget.is_limited else _BROWSERS_AT_ONCE)
         self._by_url: dict[httpx2.URL, _Fetch] = {}
         # A failure leaves this one, since another address of the same page may work.
@@ -179,18 +181,21 @@ class PageReader:
     @asynccontextmanager
     async def _room(self) -> AsyncIterator[Callable[[], Awaitable[None]]]:
         """A page that turns out large waits its turn, or dozens would lie in memory unread."""
+        large = _LARGE_PAGES.setdefault(
+            asyncio.get_running_loop(), asyncio.Semaphore(_LARGE_AT_ONCE)
+        )
         is_held = False
 
         async def make_room() -> None:
             nonlocal is_held
             if not is_held:
-                is_held = await self._large.acquire()
+                is_held = await large.acquire()
 
         try:
             yield make_room
         finally:
             if is_held:
-                self._large.release()
+                large.release()
 
     async def _extract(self, download: Download, host: str) -> Document | Refresh:
         allowance = PARSING.times(self._max_bytes / USUAL_BYTES)

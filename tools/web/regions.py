@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from tools.formats.html import text_of, write_out_looks
+from tools.formats.html import BLOCKS, text_of, write_out_looks
 
 # Of the article that the extractor finds, an element must hold so much; or less, with the headline.
 _MAIN_SHARE, _HEADED_SHARE = 0.7, 0.3
@@ -17,6 +17,7 @@ _LEAD_BYTES = 300  # a headline, a date and a byline
 _LEAST_BYTES = 200  # of a main text
 _LONGEST_CELL = 600  # bytes; a longer one with blocks in it is a column of the page
 _MOST_FURTHER_LINKS, _FEW_LINKS = 6, 30
+_DEEPEST = 200
 _MENU_SHARE = 0.8  # of a list's text that is in links
 
 _UNSEEN = ("head", "script", "style", "template", "noscript", "svg", "iframe")
@@ -43,6 +44,7 @@ class Regions(NamedTuple):
 
 def tidy(page: Any) -> None:
     """Leave only what can be seen, with looks written out and neighbouring boxes kept apart."""
+    _flatten_deep(page)
     write_out_looks(page)
     etree.strip_elements(page, *_UNSEEN, with_tail=False)
     for table in page.xpath("//table[not(tr/th|*/tr/th)]"):
@@ -57,6 +59,16 @@ def tidy(page: Any) -> None:
         before, after = box.text_content()[-1:], box.getnext().text_content()[:1]
         if before.isalnum() and (after.isalnum() or after in "$£€¥"):
             box.tail = " "
+
+
+def _flatten_deep(page: Any) -> None:
+    """Tags that are never closed nest without end, deeper than Python can recurse."""
+    for deep in page.xpath("/*" * _DEEPEST):
+        etree.strip_elements(deep, *_UNSEEN, with_tail=False)
+        for block in deep.iterdescendants(*BLOCKS):
+            block.text = f" {block.text or ''}"
+        deep.text = deep.text_content()
+        del deep[:]
 
 
 def main_element(page: Any, title: str) -> Any:

@@ -103,6 +103,10 @@ def test_cells_are_kept_apart_and_figures_together(markup, expected):
     assert expected in read(markup)
 
 
+def test_tags_that_are_never_closed_lose_no_text():
+    assert "Row 1199" in read("".join(f"<div>Row {n}" for n in range(1200)))
+
+
 def test_links_keep_their_addresses_outside_the_text():
     page = page_of("<nav><a href=/>Home</a></nav><p>See <a href='fares#top'>our fares</a>.</p>")
     assert page.text == "See our fares."

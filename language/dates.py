@@ -1,6 +1,5 @@
 """Finds dates, whole or in part: 2026-12-26, Dec 26, 3. März 2027, 2026年12月."""
 
-import calendar
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -75,7 +74,3 @@ def _patterns(names: tuple[str, ...], languages: Languages) -> list[re.Pattern[s
         r"\b(?:[Ii]n|[Ff]rom|to|and|until|of|early|late|mid)[ -](?P<month>May)\b",
     )
     return [re.compile(pattern) for pattern in (*_IN_DIGITS, *(with_names if names else ()))]
-
-
-Day = PartialDate
-MONTHS = tuple(calendar.month_name[1:])

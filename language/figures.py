@@ -240,8 +240,6 @@ def _amount(text: str, parsed: Amount, languages: Languages) -> Figure:
         unit_before(before, languages),
         unit_after(after, languages),
     )
-    if _YEAR.fullmatch(number) and suffix.strip() in ("年", "년"):
-        units, suffix = Units(), ""
     units = of_prefix & units or of_prefix or units
     minus = not _IN_RANGE.search(before) and _MINUS.search(before)
     sign = minus[0] if minus and not prefix.endswith(("-", "−")) else ""

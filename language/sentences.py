@@ -9,19 +9,20 @@ import sentencex
 from language.detection import detect_language
 from language.markdown.marks import NUMBERED
 
-_LINE_END = re.compile(r"\n(?! *[a-z(])")  # a line that goes on in lower case was only wrapped
 # What still belongs to a sentence after its stop: closing quotes, emphasis and citations.
 _TAIL = re.compile(
     rf"(?:[\"'”’」』)）*_~]++(?![^\W\u2e80-\uffff]))?(?: ?{NUMBERED})*+(?:[*_]++(?!\w))?"
 )
+# A Chinese stop needs no judgement. A line that goes on in lower case was only wrapped.
+_SURE_END = re.compile(rf"[。！？]+{_TAIL.pattern}|(?=\n(?! *[a-z(]))")
 # sentencex never ends a sentence inside these, so a long quotation would be checked as one claim.
-_UNQUOTED = str.maketrans(dict.fromkeys('"“”「」『』()（）[]*', " "))
+_UNQUOTED = str.maketrans(dict.fromkeys('"“”「」『』()（）[]*．', " "))
 
 
 def sentence_spans(text: str, language: str = "") -> Iterator[tuple[int, int]]:
     """Yield spans that join up to the whole text. Space between sentences begins the later one."""
-    edges = [0, *(match.start() for match in _LINE_END.finditer(text)), len(text)]
-    for start, end in pairwise(edges):
+    edges = [0, *(match.end() for match in _SURE_END.finditer(text)), len(text)]
+    for start, end in pairwise(dict.fromkeys(edges)):
         line, first = text[start:end].translate(_UNQUOTED), start
         parts = sentencex.segment(language.partition("-")[0] or "en", line)
         if len(parts) > 1 and (own := detect_language(line)) and own != language:

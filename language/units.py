@@ -79,7 +79,14 @@ _SIGNS_CLDR_LACKS = {
     "INR": "卢比",
     "THB": "฿",
 }
-_PERIODS_CLDR_LACKS = {"night": "days", "日": "days", "晚": "days", "夜": "days", "月": "months"}
+_PERIODS_CLDR_LACKS = {
+    "night": "days",
+    "日": "days",
+    "晚": "days",
+    "夜": "days",
+    "月": "months",
+    "年": "years",
+}
 _EACH = re.compile(r"每([^\d，。；、,;每]{1,7})$")
 
 PERCENT, KM, KM_AN_HOUR, MINUTES, HOURS = (
@@ -109,9 +116,11 @@ def _vocabulary(languages: Languages) -> _Vocabulary:
             for width in ("long", "short"):
                 forms = data["unit_patterns"].get(name, {}).get(width, {})
                 words = {f[3:].strip() for n, f in forms.items() if n != "per" and f[:3] == "{0}"}
-                # "5 a 10" and "5 in Rome" are no years or inches.
+                # "5 a 10", "5 in Rome" and 289年 are no durations or lengths.
                 spelled[unit] |= {
-                    w for w in words - {"in"} if len(w) > 1 or w == "%" or w > "\u2e80"
+                    w
+                    for w in words - {"in", "ac", "年", "년"}
+                    if len(w) > 1 or w == "%" or w > "\u2e80"
                 }
         for code in CURRENCIES:
             sign = locale.currency_symbols.get(code, code)

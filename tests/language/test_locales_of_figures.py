@@ -127,7 +127,7 @@ def test_a_ledgers_repeated_words_do_not_make_it_foreign():
     [
         ["Das Museum öffnet am 9. März wieder für Besucher.", " Der Eintritt ist frei."],
         ["Dr. Li paid $3.50 on Dec. 26.[1]", " **Then he left.** [2]", " *Nobody* saw it."],
-        ["他说：“好。”", "门票80元。[1]", "\n下一行"],
+        ["他说：“好。”", "80元一张。", "2001年开放。[1]", "\n下一行"],
         ["A line that was\nwrapped.", "\nAnother"],
     ],
 )

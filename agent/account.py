@@ -252,7 +252,7 @@ class Account:
             timezone=ask.timezone,
             review=ask.review,
             thorough=ask.thorough,
-            about_me=self.preferences.about_me,
+            about_me=self.preferences.about_me if ask.about_me else "",
             plan=ask.plan,
             urls=[storable(url).strip() for url in ask.urls if url.strip()],
             own_key=self.settings.own_key,

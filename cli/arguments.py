@@ -70,7 +70,9 @@ def parser() -> argparse.ArgumentParser:
 
     runs = commands.add_parser("runs", help="list runs")
     commands.add_parser("doctor", help="check the model and the search, and say what to mend")
-    for command in (ask, resume, refresh):
+    mcp = commands.add_parser("mcp", help="let another assistant ask and check, over stdio")
+    mcp.add_argument("--folder", metavar="PATH", help="let its questions use this folder's files")
+    for command in (ask, resume, refresh, mcp):
         command.add_argument(
             "--allow-web",
             action="store_true",

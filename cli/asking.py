@@ -4,9 +4,6 @@ import argparse
 import sys
 from functools import partial
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
-from tzlocal import get_localzone_name
 
 from agent.account import Account, Ask
 from agent.executing.consent import UNATTENDED
@@ -27,7 +24,7 @@ from agent.records.commands import (
 from agent.records.plan import PlanStep
 from agent.records.run import Run
 from cli.progress import Progress
-from cli.terminal import err, out
+from cli.terminal import err, local_timezone, out
 from language.decoding import decode_text
 from language.phrase import Language, Phrase, PlainError
 from tools.contract import NO, YES, Question
@@ -43,10 +40,6 @@ BAD_PLAN = Phrase(
 NO_TEXT = Phrase(
     en="{path} cannot be read. Check the path, or give - and paste the text.",
     zh="无法读取 {path}。请检查路径，或改用 - 然后粘贴文字。",
-)
-BAD_ZONE = Phrase(
-    en="The time zone “{zone}” is not known. Set TZ to a name such as Asia/Shanghai.",
-    zh="不认识时区“{zone}”。请把 TZ 设为 Asia/Shanghai 这样的名称。",
 )
 NONE_UNFINISHED = Phrase(
     en="There is no unfinished run. `plainplan runs` lists them all.",
@@ -79,7 +72,7 @@ def ask(account: Account, arguments: argparse.Namespace) -> int:
         arguments.question,
         arguments.mode,
         conversation_id=arguments.after and account.history.run(arguments.after).conversation_id,
-        timezone=_timezone(account.settings.timezone),
+        timezone=local_timezone(account.settings.timezone),
         thorough=arguments.thorough,
         plan=arguments.plan and _read_plan(arguments.plan),
         paths=arguments.file,
@@ -95,7 +88,7 @@ def check(account: Account, arguments: argparse.Namespace) -> int:
     request = Ask(
         _read_text(arguments.file, account.settings.limits.upload_bytes),
         "check",
-        timezone=_timezone(account.settings.timezone),
+        timezone=local_timezone(account.settings.timezone),
         paths=[Path(source) for source in arguments.source if source not in urls],
         urls=urls,
     )
@@ -198,10 +191,3 @@ def _read_plan(path: Path) -> list[PlanStep]:
         return plan_steps(ProposedPlan.model_validate_json(decode_text(path.read_bytes())).steps)
     except (OSError, ValueError) as error:
         raise PlainError(BAD_PLAN.fill(path=path)) from error
-
-
-def _timezone(named: str) -> str:
-    try:
-        return ZoneInfo(named).key if named and named[0] != "/" else get_localzone_name() or "UTC"
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise PlainError(BAD_ZONE.fill(zone=named)) from error

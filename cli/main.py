@@ -64,6 +64,11 @@ def _run(arguments: argparse.Namespace) -> int:
         if settings.home.is_dir():
             file = settings.home / "plainplan.log"
             log_to(RotatingFileHandler(file, "a", 1_000_000, 1, encoding="utf-8", delay=True))
+        if arguments.command == "mcp":
+            from cli.mcp_server import Server
+
+            Server(engine, arguments.folder, arguments.allow_web).serve()
+            return 0
         commands = {
             "ask": asking.ask,
             "check": asking.check,

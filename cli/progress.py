@@ -1,4 +1,6 @@
-"""A line on stderr for each thing that happens."""
+"""A line for each thing that happens in a run."""
+
+from collections.abc import Callable
 
 from agent.export.revisions import brief_line, revision_cards
 from agent.records import events as e
@@ -16,24 +18,27 @@ SIGNS = {"added": "+", "changed": "~", "dropped": "-"}
 class Progress:
     """With `early_answer`, an answer that is still being checked is shown, unmarked."""
 
-    def __init__(self, run: Run, early_answer: bool) -> None:
+    def __init__(
+        self, run: Run, early_answer: bool = False, say: Callable[[str], object] = err
+    ) -> None:
+        self._say = say
         self._early_answer = early_answer
         self._seen = len(run.events) if run.calls else 0
         self._writing = False
         for phrase in (*run.start.refused, STARTED.fill(id=run.id)):
-            err(phrase.say(run.language))
+            self._say(phrase.say(run.language))
 
     def __call__(self, run: Run) -> None:
         for event in run.events[self._seen :]:
             if line := _line(run, event):
-                err(line)
+                self._say(line)
             if self._early_answer and isinstance(event, e.AnswerGiven) and event.unjudged:
                 self._early_answer = False
-                err(f"\n{event.text}\n\n{CHECKING.say(run.language)}")
+                self._say(f"\n{event.text}\n\n{CHECKING.say(run.language)}")
         self._seen = len(run.events)
         if run.draft and not self._writing and run.has_plan:
             self._writing = True
-            err(WRITING.say(run.language))
+            self._say(WRITING.say(run.language))
 
 
 def _line(run: Run, event: e.Event) -> str:

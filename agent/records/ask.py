@@ -25,5 +25,6 @@ class Ask:
     depth: Depth = "quick"
     no_web: bool = False  # keeps its conversation off the web from now on
     allow_web: bool = False  # in its conversation, the model's words may leave without asking
+    about_me: bool = True  # whether the model is told the account's "About me"
     fresh: bool = False  # no search is shared with another run
     follows: str | None = None  # the id of a run that must end first

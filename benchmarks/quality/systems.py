@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import openai
-
 from agent.answering.salvage import OPENING
+
 from agent.engine import Engine
 from agent.models.builtin import server_for
 from agent.models.endpoint import Endpoint

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
@@ -12,9 +12,17 @@ from pydantic import BaseModel, Field
 from language.phrase import Phrase
 from tools.contract import AttachmentKind
 
-Kind = Literal["travel", "sight", "meal", "stay"]
+Kind = Literal["travel", "sight", "meal", "rest", "stay"]
+Mode = Literal["", "walk", "road", "rail", "air"]  # slowest first; "" is not said
+Operation = Literal[
+    "replace", "move", "add", "remove", "fix", "unfix", "fit", "undo",
+    "add_day", "remove_day", "swap_days",
+    "set_budget", "set_date", "set_travellers", "add_need", "remove_need",
+]  # fmt: skip
 Doubt = Literal["departure", "price"]
 
+ONE_DAY = timedelta(days=1)
+MAX_DAYS, MAX_ITEMS, MAX_NEEDS, MAX_TRAVELLERS = 31, 30, 12, 999
 EARTH_RADIUS_KM = 6371
 AREA_KM = 15  # from its centre; anything wider is a town or a county, not a stop
 
@@ -89,6 +97,63 @@ class Hours(BaseModel, frozen=True):
     is_exact: bool = True  # if not, it can rule a visit out but cannot confirm one
 
 
+class Person(BaseModel, frozen=True):
+    label: str = Field("", max_length=40)  # as the user would call them
+    age: int | None = Field(None, ge=0, le=120)
+
+
+class Price(BaseModel, frozen=True):
+    """What one person pays. With no ages, it is the full price."""
+
+    amount: Decimal
+    min_age: int | None = None
+    max_age: int | None = None
+    when: str = ""  # the days that it holds on, in OpenStreetMap's notation
+    source: int
+
+
+class Sight(BaseModel):
+    """What the sources say of a place, as far as code could prove it."""
+
+    name: str
+    opening: list[Hours] = []
+    prices: list[Price] = []
+    minutes: int | None = None  # that a visit takes
+    is_outdoor: bool | None = None
+    steps: CitedText | None = None  # why it is hard on wheels or weak legs
+    tips: list[CitedText] = []
+
+
+class Change(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+    """One edit of a trip. A field that is None stays as it is."""
+
+    op: Operation
+    item: str = ""  # its number or name
+    day: int | None = None  # from 1
+    value: str = ""
+    party: list[Person] = []
+    kind: Kind | None = None
+    mode: Mode | None = None
+    title: str | None = None
+    place: str | None = None
+    start: str | None = None
+    end: str | None = None
+    minutes: int | None = Field(None, gt=0, le=24 * 60)
+    cost: str | None = None
+    source: str | None = None
+    hours: str | None = None
+    last_entry: str | None = None
+    note: str | None = None
+    alternative: str | None = None
+
+
+class Offer(BaseModel):
+    """Changes that were tried out, and after which the trip passes its checks."""
+
+    text: Phrase
+    changes: list[Change]
+
+
 class Way(BaseModel, frozen=True):
     """The road to an item from the place before it."""
 
@@ -105,7 +170,13 @@ class Item(BaseModel):
     origin: str = ""  # where a journey sets out, when it was written as "A → B"
     via: list[str] = []
     place: str = ""
+    mode: Mode = ""
+    fixed: bool = False  # by the user: the scheduler never moves it
+    follows: bool = False  # a night that code put near the sights, and moves with them
+    is_outdoor: bool | None = None
     cost: Decimal | None = None  # for the whole party; None is unknown
+    prices: list[Price] = []  # that its cost is summed from
+    shares: list[Decimal] = []  # of its cost, for each of the party; none for a room or a car
     source: int | None = None
     confirm: list[Doubt] = []  # what its source does not bear out: an estimate
     found: list[Doubt] = []  # and what it does
@@ -127,6 +198,15 @@ class Item(BaseModel):
         return [name for name in (self.origin, *self.via, self.place) if name]
 
     @property
+    def name(self) -> str:
+        """What a sight's facts are kept under."""
+        return self.place or self.title
+
+    @property
+    def is_drive(self) -> bool:
+        return self.kind == "travel" and bool(self.origin) and self.mode in ("walk", "road")
+
+    @property
     def starts_at(self) -> datetime:
         return instant(self.start, self.start_zone)
 
@@ -141,6 +221,14 @@ class Day(BaseModel):
     weather: Forecast | None = None
     holiday: Phrase | None = None
 
+    @property
+    def midnight(self) -> datetime:
+        return datetime.combine(self.date, time())
+
+    @property
+    def sights(self) -> list[Item]:
+        return [item for item in self.items if item.kind == "sight"]
+
 
 class Fault(NamedTuple):
     """A broken rule that other times might mend."""
@@ -154,7 +242,7 @@ class CheckResults(BaseModel):
     warnings: list[Phrase] = []
     passed: list[Phrase] = []
     unchecked: list[Phrase] = []
-    offer: Phrase | None = None  # the nearest schedule that passes
+    offer: Phrase | None = None  # in trips stored before they had `offers`
 
     def judge(self, problems: Iterable[Phrase], otherwise: Phrase) -> None:
         """Record how a rule was broken, or that it held."""
@@ -183,6 +271,28 @@ class Trip(BaseModel, serialize_by_alias=True):
     removed: list[Item] = []  # from earlier versions, so that a calendar can cancel them
     estimated: Decimal | None = None  # how much of the total no source bears out
     for_model: str = ""  # all of it, for a follow-up's prompts
+    party: list[Person] = []
+    arrives: time | None = None  # nothing is visited before this on the first day
+    leaves: time | None = None  # or after this on the last
+    sights: dict[str, Sight] = {}  # all that were read about, by name, the best first
+    omitted: dict[str, Phrase] = {}  # why a sight was not taken, by its name
+    assumptions: list[Phrase] = []
+    offers: list[Offer] = []
+    is_laid_out: bool = False  # code set its times, and keeps its meals and rests in step
+    by_hand: bool = False  # this version or an earlier one was changed on the page
+    edits: list[Change] = []  # that were asked for in words, so that none is repeated
+    version: int = 0
+    undo_to: int | None = None  # the version that an undo goes back to
+
+    @property
+    def reserve(self) -> list[Sight]:
+        """The sights that were found, and are not visited."""
+        visited = {item.name for item in self.items if item.kind == "sight"}
+        return [sight for name, sight in self.sights.items() if name not in visited]
+
+    @property
+    def left_out(self) -> list[Phrase]:
+        return [self.omitted[sight.name] for sight in self.reserve if sight.name in self.omitted]
 
     @property
     def items(self) -> list[Item]:

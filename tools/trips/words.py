@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from language.phrase import Phrase
-from tools.trips.trip import Day, Doubt, Item, Kind, Trip, Way
+from tools.trips.trip import Day, Doubt, Item, Kind, Person, Trip, Way, known_cost
 
 MAX_REASONS = 12
 
@@ -14,6 +14,7 @@ KINDS: dict[Kind, Phrase] = {
     "stay": Phrase(en="Lodging", zh="住宿"),
     "sight": Phrase(en="Sights", zh="游览"),
     "meal": Phrase(en="Meals", zh="餐饮"),
+    "rest": Phrase(en="Rest", zh="休息"),
 }
 CREDITS = Phrase(
     en="Weather: Open-Meteo.com (CC BY 4.0) · Places: © OpenStreetMap contributors",
@@ -25,6 +26,8 @@ DRAFT = Phrase(
 )
 CHANGES = Phrase(en="What changed", zh="这次的改动")
 WARNINGS = Phrase(en="Worth knowing", zh="出行提醒")
+ASSUMED = Phrase(en="What was assumed", zh="按这些假设安排")
+LEFT_OUT = Phrase(en="Left out", zh="没有排入的景点")
 COSTS = Phrase(en="Costs", zh="费用")
 PASSED = Phrase(en="Checked", zh="已核对")
 UNCHECKED = Phrase(en="Not checked", zh="未核对")
@@ -167,6 +170,29 @@ def cost_rows(trip: Trip) -> list[tuple[Phrase, Phrase]]:
     by_kind = {label: [i for i in trip.items if i.kind == kind] for kind, label in KINDS.items()}
     by_kind[Phrase(en="Total", zh="合计")] = trip.items
     return [(label, subtotal(items, trip.currency)) for label, items in by_kind.items() if items]
+
+
+def person(one: Person, number: int) -> Phrase:
+    name = one.label or Phrase(en=f"Traveller {number}", zh=f"第{number}位")
+    aged = Phrase(en="{name} ({age})", zh="{name}（{age}岁）").fill(name=name, age=one.age)
+    return joined([name]) if one.age is None else aged
+
+
+def party_rows(trip: Trip) -> list[tuple[Phrase, Phrase]]:
+    """Each person's own known costs, then the rooms, then what is shared. They sum to the total."""
+    own = [item.shares for item in trip.items if item.shares]
+    rows = [
+        (person(one, n + 1), sum((shares[n] for shares in own), Decimal(0)))
+        for n, one in enumerate(trip.party)
+    ]
+    common = [item for item in trip.items if item.cost and not item.shares]
+    rooms = known_cost(item for item in common if item.kind == "stay")
+    apart = {
+        Phrase(en="Rooms", zh="房费"): rooms,
+        Phrase(en="Shared", zh="共同分担"): known_cost(common) - rooms,
+    }
+    rows += [row for row in apart.items() if row[1] and rows]
+    return [(label, Phrase.verbatim(money(amount, trip.currency))) for label, amount in rows]
 
 
 def balance(trip: Trip, budget: Decimal) -> Phrase:

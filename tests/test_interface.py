@@ -53,7 +53,17 @@ def test_the_engine_is_imported_only_when_it_is_used():
 def test_the_manuals_tool_is_called(world):
     count = step("s1", "Count", "count_words", text="the ferry leaves at noon")
     world.script(planner=plan(count), answer=lambda prompt: re.search(r"\d+ words", prompt.text)[0])
-    assert python(example("@tool"), cwd=ROOT, env=world.environment()).startswith("5 words")
+    assert python(example("count_words"), cwd=ROOT, env=world.environment()).startswith("5 words")
+
+
+def test_the_manuals_ability_reaches_the_planner_and_is_used(world):
+    stock = step("s1", "Lanterns", "stock_of", item="lantern")
+    world.script(
+        planner=plan(stock, abilities=["shop"]),
+        answer=lambda prompt: re.search(r"\d+ in stock", prompt.text)[0],
+    )
+    assert python(example("Ability("), cwd=ROOT, env=world.environment()).startswith("3 in stock")
+    assert "Name an item in the singular." in world.prompts("planner")[0].text
 
 
 def test_the_manuals_run_is_steered(world):

@@ -31,9 +31,10 @@ def plan_execute(job: Job, prompt: Prompt) -> Reply:
     match role_of(prompt):
         case "planner" if isinstance(job.goals[0], Cell):
             listing = finding(search("s1", job.lookups[0].query), "harbour")
-            return plan(listing, finding(search("s2", "dues of {item}"), *FIELDS, for_each="s1"))
+            each = finding(search("s2", "dues of {item}"), *FIELDS, for_each="s1")
+            return plan(listing, each, language="en")
         case "planner":
-            return plan(*map(_planned, job.lookups))
+            return plan(*map(_planned, job.lookups), language="en")
         case "read":
             notes = defaultdict(list)
             for lookup in _known(job.lookups, prompt):
@@ -58,7 +59,7 @@ def plan_solve(job: Job, prompt: Prompt) -> Reply:
     tasks = {job.asking(goal): goal for goal in job.goals}
     match role_of(prompt):
         case "planner":
-            return plan(*(step(f"s{n}", task) for n, task in enumerate(tasks, 1)))
+            return plan(*(step(f"s{n}", task) for n, task in enumerate(tasks, 1)), language="en")
         case "step":
             return _turn([tasks[own_step(prompt)]], prompt)
     return _answer(job.goals, prompt)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import openai
-from agent.answering.salvage import OPENING
 
 from agent.engine import Engine
 from agent.models.builtin import server_for
@@ -35,9 +34,8 @@ def attempt(system: Any, question: str, engine: Engine, web: SmallWeb) -> Attemp
     if system == "smolagents":
         return _smolagents(question, endpoint, web, engine)
     run = engine.ask(question, system)
-    text = run.result.text if run.result else ""
     # Passages shown for want of an answer might hold the right words by luck.
-    answer = "" if text.startswith(OPENING.en) else text
+    answer = run.result.text if run.result and not run.result.is_salvage else ""
     usage = run.usage
     return Attempt(answer, run.status, run.seconds, usage.input_tokens, usage.output_tokens, run.id)
 

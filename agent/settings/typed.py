@@ -18,6 +18,7 @@ SEARCH_NEEDS = {
     "brave": "BRAVE_API_KEY",
     "bocha": "BOCHA_API_KEY",
 }
+OPENSTREETMAP_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
 UNKNOWN_SERVICE = Phrase(
     en="PLAINPLAN_SEARCH names “{name}”, which is no search service. Choose from: {known}.",
@@ -26,6 +27,10 @@ UNKNOWN_SERVICE = Phrase(
 ON_OR_OFF = Phrase(
     en="The setting PLAINPLAN_CHECK is “{value}”. Set it to on or off.",
     zh="设置 PLAINPLAN_CHECK 的值“{value}”无效。请改为 on 或 off。",
+)
+NO_TILE_URL = Phrase(
+    en="PLAINPLAN_TILE_URL is no address of map tiles. Set it to off, or to one like {example}",
+    zh="PLAINPLAN_TILE_URL 不是地图瓦片的地址。请改为 off，或类似这样的地址：{example}",
 )
 SERVICE_NEEDS = Phrase(
     en="The search service {name} needs {setting}. Set it, or choose another service.",
@@ -56,6 +61,7 @@ class Settings:
     check: bool = True  # a model judges the sentences that code cannot
     context_tokens: int | None = None  # the model's, where it is not found out by itself
     router_url: str = ""
+    tile_url: str = ""  # of a map's tiles, with {z}, {x} and {y}; empty for none
     for_visitor: bool = False
 
 
@@ -74,6 +80,7 @@ def parse_settings(values: Mapping[str, str]) -> Settings:
         geocoder_url=values.get("PLAINPLAN_GEOCODER_URL", "https://nominatim.openstreetmap.org"),
         weather_url=values.get("PLAINPLAN_WEATHER_URL", "https://api.open-meteo.com"),
         router_url=values.get("PLAINPLAN_ROUTER_URL", ""),
+        tile_url=_tile_url(values.get("PLAINPLAN_TILE_URL", OPENSTREETMAP_TILES)),
         model_hub=values.get("HF_ENDPOINT", "https://huggingface.co"),
         allow_hosts=_listed(values.get("PLAINPLAN_ALLOW_HOSTS", "")),
         mcp_servers=parse_servers(values.get("PLAINPLAN_MCP_SERVERS", "")),
@@ -115,6 +122,15 @@ def _check(value: str) -> bool:
     if value.lower() not in ("on", "1", "true", "yes", "off", "0", "false", "no"):
         raise PlainError(ON_OR_OFF.fill(value=value))
     return value.lower() in ("on", "1", "true", "yes")
+
+
+def _tile_url(value: str) -> str:
+    if value.lower() == "off":
+        return ""
+    has_gaps = all(gap in value for gap in ("{z}", "{x}", "{y}"))
+    if not (has_gaps and value.startswith(("http://", "https://"))):
+        raise PlainError(NO_TILE_URL.fill(example=OPENSTREETMAP_TILES))
+    return value
 
 
 def _listed(text: str) -> tuple[str, ...]:

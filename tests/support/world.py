@@ -80,6 +80,7 @@ class World(ExitStack):
             "PLAINPLAN_ALLOW_HOSTS": "127.0.0.1",
             "PLAINPLAN_GEOCODER_URL": self.places.url,
             "PLAINPLAN_WEATHER_URL": self.places.url,
+            "PLAINPLAN_TILE_URL": f"{self.places.url}/tiles/{{z}}/{{x}}/{{y}}.png",
             "HF_ENDPOINT": self.web.url,
         }
         self._account = None

@@ -24,8 +24,10 @@ from agent.records.commands import (
 )
 from agent.records.events import Event, Mode, RunStarted, UserSpoke, WebAllowed
 from agent.records.fold import fold
+from agent.records.plan import Action
 from agent.records.run import Run
 from agent.runtime.admission import Admission, checked_folder
+from agent.runtime.by_hand import change_by_hand
 from agent.runtime.checkups import Checkups
 from agent.runtime.dispatcher import Dispatcher
 from agent.runtime.driver import RunJob
@@ -159,6 +161,11 @@ class Account:
         for checked in [self._admission.checked_command(run, one) for one in commands]:
             self._log.post(run_id, checked)
         self._dispatcher.wake(RunJob(run_id, self.owner, self.settings))
+
+    def change_by_hand(self, run_id: str, action: Action) -> None:
+        """Call a tool on a finished run's result, with no model. A refusal raises."""
+        settings = replace(self.settings, for_visitor=not self.is_owner)
+        change_by_hand(self._dispatcher, RunJob(run_id, self.owner, settings), action)
 
     def queued(self, run_id: str) -> list[Command]:
         """Return what was sent and not yet obeyed. Read it before the run, to miss nothing."""

@@ -116,6 +116,11 @@ class Attachment(BaseModel, frozen=True):
     markdown: Phrase | None = None  # None keeps it out of the answer: it is only for other tools
     name: str = ""  # a later one takes its place only if it has the same kind and name
 
+    @property
+    def key(self) -> tuple[str, str]:
+        """What its versions have in common."""
+        return self.kind, self.name
+
 
 @dataclass(frozen=True)
 class AttachmentKind(Generic[Data]):
@@ -212,6 +217,7 @@ class ToolContext:
     request: str = ""  # this run's question, and what the user has added to it
     about_me: str = ""  # what the user has saved under "About me"
     files: Sequence[str] = ()  # the names of the conversation's files, the newly attached first
+    by_hand: bool = False  # the user made this call on the page, so there is no model to ask
     ask: Asker = _no_model
 
     def allows(self, question: Question) -> bool:

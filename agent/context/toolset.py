@@ -55,7 +55,7 @@ class Toolset:
         return next((tool for tool in self.tools.values() if tool.searches), None)
 
     def context(self, run: Run) -> ToolContext:
-        made = (a for call in run.calls.values() if call.result for a in call.result.attachments)
+        made = (attachment for result in run.outcomes for attachment in result.attachments)
         return ToolContext(
             today=run.today,
             language=run.language,

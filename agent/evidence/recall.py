@@ -75,12 +75,27 @@ def recall(
 
 def as_recalled(run: Run) -> list[e.Event]:
     """Return what the run itself was handed. Run again, it must not see its own old answer."""
-    before = takewhile(lambda event: event is not run.recalled, run.events)
+    before = takewhile(lambda event: not isinstance(event, e.ConversationRecalled), run.events)
     sources = [event for event in before if isinstance(event, e.SourceRead)]
     now = {"at": datetime.now(UTC)}
     handed = [event.model_copy(update=now) for event in (*sources, run.recalled) if event]
     # Its plan may have been revised after a file was read.
     return [*handed, *[e.FilesSeen(with_text=True)] * run.has_read_files]
+
+
+def with_changes_by_hand(run: Run, earlier: Sequence[Run]) -> list[e.Event]:
+    """Return the event that hands down the newest version of all that the user changed by hand.
+
+    A run inherits from its predecessor, yet any earlier turn may have been changed since, and
+    "Check again" inherits nothing from the turn that it repeats. `earlier` is oldest first.
+    """
+    changed = {a.key for old in earlier for one in old.by_hand for a in one.result.attachments}
+    made = (a for old in earlier for a in _attachments([], [old]) if a.key in changed)
+    recalled = run.recalled or e.ConversationRecalled()
+    known = {attachment.key: attachment for attachment in recalled.attachments}
+    unseen = [a for key, a in {a.key: a for a in made}.items() if known.get(key) != a]
+    update = {"attachments": [*recalled.attachments, *unseen], "at": datetime.now(UTC)}
+    return [recalled.model_copy(update=update)] if unseen else []
 
 
 def _self_contained(run: Run, finding: Finding) -> Finding:

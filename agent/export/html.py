@@ -41,7 +41,7 @@ def answer_html(run: Run, language: Language, checking: bool = False) -> Markup:
     urls = {} if result.verbatim else source_urls(run)
     text = to_html(result.text, urls, badges, address_at=address_at, marks=run.marks)
     remarks = "" if tables_of(run) else remarks_html(run, language, checking)
-    return _piece("answer", language, text=text, remarks=remarks)
+    return _piece("answer", language, text=text, remarks=remarks, is_outdated=run.is_outdated)
 
 
 def remarks_html(run: Run, language: Language, checking: bool = False) -> Markup:

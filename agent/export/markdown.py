@@ -39,6 +39,7 @@ def answer_markdown(run: Run, language: Language, with_paths: bool = True) -> st
     files = [f"- {literal_markdown(file.path if with_paths else file.name)}" for file in run.files]
     return _joined(
         _changes(run, language),
+        f"> {wording.OUTDATED.say(language)}" if run.is_outdated else "",
         answer_with_gaps(run.result, language, _joined(text, *tables)),
         f"> {literal_markdown(unjudged.say(language))}" if unjudged else "",
         *(a.markdown.say(language) for a in run.attachments if a.markdown),

@@ -93,6 +93,11 @@ def revision_cards(run: Run, language: Language) -> list[RevisionCard]:
             if cards[1:] and is_edit(run.revisions[len(cards) - 2], run.revisions[len(cards) - 1]):
                 changes += _moves(before, event.steps, language)
             before, causes = event.steps, []
+    changed = wording.CHANGED.say(language)
+    for number, change in enumerate(run.by_hand, 1):
+        lines = [Change("changed", changed, line.say(language)) for line in change.result.trace]
+        name = wording.BY_HAND.fill(number=number)
+        cards.append(RevisionCard(name.say(language), change.label.say(language), [], lines))
     return cards
 
 

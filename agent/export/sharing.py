@@ -38,10 +38,13 @@ def for_sharing(run: Run) -> Run:
             "findings": [finding for finding in run.recalled.findings if finding.source in cited]
         }
     )
+    calls = {id_: _without_rows(run, call, cited) for id_, call in run.calls.items()}
+    public = {a.key for a in replace(run, calls=calls, by_hand=[]).attachments}
     return replace(
         run,
         sources={id_: _without_content(run, source) for id_, source in run.sources.items()},
-        calls={id_: _without_rows(run, call, cited) for id_, call in run.calls.items()},
+        calls=calls,
+        by_hand=[_with_only(change, public) for change in run.by_hand],
         result=result.model_copy(update=shown),
         recalled=recalled,
     )
@@ -72,6 +75,13 @@ def _without_rows(run: Run, call: Call, cited: set[int]) -> Call:
     return replace(call, result=call.found.model_copy(update={"attachments": kept}))
 
 
+def _with_only(change: e.ChangedByHand, public: set[tuple[str, str]]) -> e.ChangedByHand:
+    """A change by hand shows new versions of what was shared, and nothing besides."""
+    kept = [attachment for attachment in change.result.attachments if attachment.key in public]
+    result = change.result.model_copy(update={"attachments": kept})
+    return change.model_copy(update={"result": result})
+
+
 def _without_stray_passage(claim: Claim) -> Claim:
     """A flagged sentence has the nearest passage beside it, which the answer may not have used."""
     is_used = claim.quote or claim.verdict == "supported"
@@ -79,6 +89,8 @@ def _without_stray_passage(claim: Claim) -> Claim:
 
 
 def _without_paths(event: e.Event) -> e.Event:
+    if isinstance(event, e.ChangedByHand):
+        return event.model_copy(update={"result": _without_paths(event.result)})
     if not isinstance(event, e.ToolFinished):
         return event
     files = [file.model_copy(update={"path": file.name}) for file in event.files]

@@ -387,6 +387,15 @@ class AnswerGiven(BaseEvent, frozen=True):
     is_salvage: bool = False  # no model wrote it: it is the bare findings
 
 
+class ChangedByHand(BaseEvent, frozen=True):
+    """The user called a tool on the finished run, with arguments of their own."""
+
+    type: Literal["changed_by_hand"] = "changed_by_hand"
+    action: Action
+    label: Phrase
+    result: ToolFinished  # its trace says what changed
+
+
 Event = Annotated[
     RunStarted
     | ConversationRecalled
@@ -424,6 +433,7 @@ Event = Annotated[
     | RunWaiting
     | RunStopped
     | RunFailed
+    | ChangedByHand
     | AnswerGiven,
     Field(discriminator="type"),
 ]

@@ -165,6 +165,8 @@ def _apply(run: Run, event: e.Event) -> None:
             _pause_steps(run)
         case e.AnswerGiven():
             run.status, run.result = "partial" if event.gaps else "answered", event
+        case e.ChangedByHand():
+            run.by_hand.append(event)
         case _:
             assert_never(event)
 

@@ -13,7 +13,7 @@ from agent.records.brief import Brief
 from agent.records.findings import Finding, name_key
 from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
-from agent.records.wording import FOR_EACH, SECTION, SOME_DONE, answer_with_gaps
+from agent.records.wording import FOR_EACH, OUTDATED, SECTION, SOME_DONE, answer_with_gaps
 from language.locales import primary_language
 from language.markdown.headings import with_headings
 from language.markdown.marks import marks_in
@@ -214,6 +214,7 @@ class Run:
     result: e.AnswerGiven | None = None
     earlier_result: e.AnswerGiven | None = None  # stands again if a new try gives no answer
     failure: Phrase | None = None
+    by_hand: list[e.ChangedByHand] = field(default_factory=list)
 
     @property
     def goal(self) -> str:
@@ -242,7 +243,13 @@ class Run:
 
     @property
     def answer(self) -> str:
-        return answer_with_gaps(self.result, self.language) if self.result else ""
+        text = answer_with_gaps(self.result, self.language) if self.result else ""
+        return f"> {OUTDATED.say(self.language)}\n\n{text}" if self.is_outdated else text
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the answer's text was written before the last change by hand."""
+        return bool(self.result and self.by_hand and self.by_hand[-1].at >= self.result.at)
 
     @property
     def ended(self) -> bool:
@@ -390,12 +397,11 @@ class Run:
     @property
     def attachments(self) -> list[Attachment]:
         """Of each kind and name, those of the last call that succeeded or else of the last call."""
-        results = [call.result for call in self.calls.values() if call.result]
-        results.sort(key=lambda result: (isinstance(result, e.ToolFinished), result.at))
+        results = sorted(self.outcomes, key=lambda r: (isinstance(r, e.ToolFinished), r.at))
         latest: dict[tuple[str, str], list[Attachment]] = {}
         for result in results:
-            shown = [((a.kind, a.name), a) for a in result.attachments if a.markdown]
-            latest |= {key: [a for own, a in shown if own == key] for key, _ in shown}
+            shown = [a for a in result.attachments if a.markdown]
+            latest |= {one.key: [a for a in shown if a.key == one.key] for one in shown}
         return [attachment for group in latest.values() for attachment in group]
 
     @property
@@ -452,8 +458,17 @@ class Run:
     def children(self, step: Step) -> list[Step]:
         return [self.steps[id_] for id_ in step.children]
 
+    @property
+    def outcomes(self) -> list[e.ToolFinished | e.ToolFailed]:
+        """Of the calls in order, with each change by hand after those that were made before it."""
+        made = [(call.started, call.result) for call in self.calls.values() if call.result]
+        for change in self.by_hand:
+            later = (place for place, (at, _) in enumerate(made) if at > change.at)
+            made.insert(next(later, len(made)), (change.at, change.result))
+        return [result for _, result in made]
+
     def results(self) -> Iterator[e.ToolFinished]:
-        return (call.found for call in self.calls.values() if call.found)
+        return (result for result in self.outcomes if isinstance(result, e.ToolFinished))
 
     def ancestors(self, step: Step) -> list[Step]:
         """The steps that this one builds on, in the plan's order."""

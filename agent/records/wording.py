@@ -14,6 +14,11 @@ FILES = Phrase(en="Files", zh="文件")
 PLAN = Phrase(en="Plan", zh="计划")
 FIRST_PLAN = Phrase(en="First plan", zh="最初的计划")
 REVISION = Phrase(en="Revision {number}", zh="第 {number} 次修订")
+BY_HAND = Phrase(en="Change by hand {number}", zh="第 {number} 次手动修改")
+OUTDATED = Phrase(
+    en="This text was written before a change by hand, and may no longer match the result.",
+    zh="这段文字写于手动修改之前，可能与现在的结果不一致。",
+)
 ADDED = Phrase(en="Added", zh="新增")
 CHANGED = Phrase(en="Changed", zh="修改")
 DROPPED = Phrase(en="Dropped", zh="删除")

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from contextlib import aclosing
 from functools import partial
+from itertools import dropwhile
 from typing import NamedTuple
 
 from agent.context.concurrency import all_of, first_of
@@ -12,7 +13,7 @@ from agent.context.journal import Journal
 from agent.context.model import RunModel
 from agent.context.run_context import RunContext
 from agent.context.toolset import Toolset
-from agent.evidence.recall import recall
+from agent.evidence.recall import recall, with_changes_by_hand
 from agent.executing.calls import ToolCaller
 from agent.modes.contract import RunParts
 from agent.modes.lifecycle import run_until_idle
@@ -156,6 +157,8 @@ class Driver:
             # A crash may have left the first few of these stored already.
             known = [x for x in recalled if getattr(x, "source_id", None) not in run.sources]
             journal.record(*known)
+        changed = await self._database.patiently(self._since_changed_by_hand, history, run)
+        journal.record(*with_changes_by_hand(run, changed))
         workspace = workspace_of(self._database, conversation.id, conversation.folder, patient=True)
         plugins, whole = self._plugins, MODES[run.mode].keeps_whole_sources
         plugins = plugins._replace(abilities=[*plugins.abilities, *earlier_turns(run)])
@@ -191,6 +194,14 @@ class Driver:
                 if not earlier.start.refreshes:
                     break
         return latest
+
+    def _since_changed_by_hand(self, history: History, run: Run) -> list[Run]:
+        """Return the turns before this one, from the first that was changed by hand."""
+        if not (changed := self._log.changed_by_hand(run.conversation_id)):
+            return []
+        ids = [summary.id for summary in reversed(history.runs(run.conversation_id))]
+        since = dropwhile(lambda id_: id_ not in changed, ids[: ids.index(run.id)])
+        return list(map(self._log.load, since))
 
     def _turn_of(self, history: History, run: Run, other_id: str) -> Run | None:
         """An imported run names turns that are not here, and may be somebody else's."""

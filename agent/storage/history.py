@@ -137,12 +137,13 @@ class History:
             return [RunSummary(*row) for row in connection.execute(query)]
 
 
-def shared_run_id(database: Database, token: str) -> str:
+def shared_run_summary(database: Database, token: str) -> RunSummary:
+    query = sa.select(runs.c.id, conversations.c.owner).join_from(runs, conversations)
     with database.transaction() as connection:
-        run_id = connection.scalar(sa.select(runs.c.id).filter_by(share_token=storable(token)))
-    if run_id is None:
+        row = connection.execute(query.where(runs.c.share_token == storable(token))).first()
+    if row is None:
         raise NotFound
-    return str(run_id)
+    return History(database, row.owner).run(row.id)
 
 
 def erase(database: Database, conversation_id: str) -> None:

@@ -91,12 +91,10 @@ class RunLog:
         rows = _rows(entry.run_id, entry.position, entry.events)
         summary: dict[str, str | None] = {"draft": storable(entry.draft)}
         if rows:
-            # A link is to the answer that was shared, so a run that moves on withdraws it.
-            summary |= {
-                "status": entry.status,
-                "answer": storable(entry.answer),
-                "share_token": None,
-            }
+            summary |= {"status": entry.status, "answer": storable(entry.answer)}
+        # A link is to the answer that was shared: it follows the user's hand, but not a model's.
+        if any(event.type != "changed_by_hand" for event in entry.events):
+            summary["share_token"] = None
         try:
             with self._database.transaction() as connection:
                 connection.execute(_SUMMARISE, {"run": entry.run_id, **summary})
@@ -122,6 +120,19 @@ class RunLog:
         with self._database.transaction() as connection:
             rows = connection.execute(query.order_by(runs.c.created_at))
             return {row[0]: row[1] for row in rows}
+
+    def changed_by_hand(self, conversation_id: str) -> set[str]:
+        """Return the ids of the conversation's runs that have had a change by hand."""
+        query = (
+            sa.select(runs.c.id)
+            .join_from(events, runs)
+            .where(
+                runs.c.conversation_id == conversation_id,
+                events.c.body.contains('"type": "changed_by_hand"', autoescape=True),
+            )
+        )
+        with self._database.transaction() as connection:
+            return set(connection.scalars(query))
 
     def post(self, run_id: str, command: Command) -> None:
         try:

@@ -1,10 +1,13 @@
-"""One loopback server that plays Nominatim, OSRM and Open-Meteo."""
+"""One loopback server that plays Nominatim, OSRM, Open-Meteo and a server of map tiles."""
 
 import math
 from datetime import date, timedelta
+from io import BytesIO
 from typing import NamedTuple
 
-from tests.support.loopback import Loopback, json_response
+from PIL import Image, ImageOps
+
+from tests.support.loopback import Loopback, Response, json_response
 
 CLEAR, RAIN = 1, 63  # WMO weather codes
 
@@ -56,6 +59,8 @@ class PlacesServer(Loopback):
     def respond(self, request):
         if request.path == "/search":
             return self.search(request.query)
+        if request.path.startswith("/tiles/"):
+            return Response(_tile(), kind="image/png", headers={"Access-Control-Allow-Origin": "*"})
         if request.path == "/v1/forecast":
             return self.forecast(request.query)
         if request.path.startswith("/table/v1/driving/"):
@@ -113,6 +118,13 @@ class PlacesServer(Loopback):
         if "daily" in query:
             reply["daily"] = {"time": days} | {k: daily[k] for k in query["daily"].split(",")}
         return json_response(reply)
+
+
+def _tile():
+    ImageOps.expand(Image.new("RGB", (254, 254), "#cfe3c1"), 1, "white").save(
+        png := BytesIO(), "PNG"
+    )
+    return png.getvalue()
 
 
 def shaoyang_trip(first_day):

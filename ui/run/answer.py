@@ -15,30 +15,36 @@ from ui.run.chart import show_chart
 from ui.run.tables import show_tables
 from ui.strings import language, t
 from ui.text import said
+from ui.visit import Visit
 
 ITINERARY = "itinerary"
 # An attachment with no view shows as its Markdown.
 VIEWS: dict[str, Callable[[Attachment, Mapping[int, str], str], None]] = {"chart": show_chart}
 
 try:
-    from ui.trip.view import show_comparison, show_trip
+    from ui.trip.view import show_trips
 except ModuleNotFoundError as error:  # trips may be removed
     if not (error.name or "").startswith(("tools.trips", "ui.trip")):
         raise
+    HAS_TRIPS = False
 else:
-    VIEWS[ITINERARY] = show_trip
+    HAS_TRIPS = True
 
 
-def show_answer(run: Run, cited_only: bool = False, checking: bool = False) -> None:
+def show_answer(
+    run: Run, cited_only: bool = False, checking: bool = False, visit: Visit | None = None
+) -> None:
+    """With a `visit`, what is attached can be changed by hand."""
     if changes := changes_html(run, language()):
         st.html(changes)
     st.html(answer_html(run, language(), checking))
     # A trip is the answer itself, and the table of its sights only what it was made from.
     trips = [attachment for attachment in run.attachments if attachment.kind == ITINERARY]
-    if ITINERARY in VIEWS:
+    if HAS_TRIPS:
         with plain_errors():
-            show_comparison(trips)
-    _show_attachments(run, trips)
+            show_trips(run, trips, visit)
+    else:
+        _show_attachments(run, trips)
     if show_tables(run):
         st.html(remarks_html(run, language(), checking))
     _show_attachments(run, [other for other in run.attachments if other not in trips])

@@ -62,7 +62,7 @@ def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest:
             _show_state(visit, run, queued, live)
         show_trace(visit, run, live, steerable=(newest or live) and not run.imported)
         if run.result:
-            show_answer(run, checking=live)
+            show_answer(run, checking=live, visit=None if live else visit)
             show_files(visit, run)
             if not live:  # an export or a link would lack the verdicts that are still to come
                 show_footer(visit, run)

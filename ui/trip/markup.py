@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tools.trips import weather, words
-from tools.trips.distances import Mode, is_drive, named_mode
 from tools.trips.links import map_link
 from tools.trips.trip import Item, Trip
 from tools.trips.writing import remarks
 from ui.strings import language, t
-from ui.trip.sketch import sketch
+from ui.trip.stops import HEIGHT, WIDTH, Layout, Pin, colour, lay_out, stops_of
+
+PIN_SIZE = 120  # the side of a pin's image, whose centre is the place
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
@@ -21,42 +23,63 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_ICONS = {"sight": "📍", "meal": "🍲", "stay": "🏨"}
-_VEHICLES = {Mode.ROAD: "🚗", Mode.RAIL: "🚆", Mode.AIR: "✈️", None: "🧳"}
+_TEMPLATES.globals.update(words=words, weather=weather, remarks=remarks, colour=colour, t=t)
+_ICONS = {"sight": "📍", "meal": "🍲", "rest": "☕", "stay": "🏨"}
+_VEHICLES = {"walk": "🚶", "road": "🚗", "rail": "🚆", "air": "✈️", "": "🧳"}
 
 
-def trip_html(trip: Trip, links: Mapping[int, str]) -> str:
-    return _render_trip("trip.html", trip, links)
+def days_html(trip: Trip, links: Mapping[int, str], editor: str = "") -> str:
+    """With the key of an editor, it has the buttons that open that editor."""
+    return _render_trip("days.html", trip, links=links, editor=editor)
+
+
+def stops_html(trip: Trip, layout: Layout, on_tiles: bool) -> str:
+    return _render_trip("stops.html", trip, layout=layout, drawing=not on_tiles and _drawn(layout))
+
+
+def costs_html(trip: Trip) -> str:
+    return _render_trip("costs.html", trip)
+
+
+def outcome_html(trip: Trip) -> str:
+    return _render_trip("outcome.html", trip)
 
 
 def trip_page(trip: Trip, links: Mapping[int, str]) -> str:
     """A file of its own, which fetches nothing: to print, or to read on a phone with no signal."""
-    return _render_trip("page.html", trip, links)
+    cited = {item.source for item in trip.items}
+    cited |= {n for day in trip.days for item in day.items for _, n in remarks(item, day)}
+    links = {number: url for number, url in sorted(links.items()) if number in cited}
+    layout = lay_out(trip) if stops_of(trip) else None
+    drawing = layout and _drawn(layout)
+    return _render_trip("page.html", trip, links=links, editor="", layout=layout, drawing=drawing)
 
 
 def comparison_html(trips: Sequence[Trip]) -> str:
     return _render("comparison.html", trips=trips)
 
 
-def _render_trip(template: str, trip: Trip, links: Mapping[int, str]) -> str:
-    cited = {item.source for item in trip.items}
-    cited |= {n for day in trip.days for item in day.items for _, n in remarks(item, day)}
-    return _render(
-        template,
-        trip=trip,
-        map=sketch(trip),
-        links={number: url for number, url in sorted(links.items()) if number in cited},
-        icon=_icon,
-        is_drive=is_drive,
-        remarks=remarks,
-        map_link=partial(map_link, trip),
-        weather=weather,
-    )
+def pin_image(pin: Pin) -> str:
+    return data_url("image/svg+xml", _render("drawing.html", pin=pin, size=PIN_SIZE))
+
+
+def data_url(media_type: str, text: str) -> str:
+    return f"data:{media_type},{quote(' '.join(text.split()))}"
+
+
+def _drawn(layout: Layout) -> str:
+    svg = _render("drawing.html", layout=layout, width=WIDTH, height=HEIGHT)
+    return data_url("image/svg+xml", svg)
+
+
+def _render_trip(template: str, trip: Trip, **values: object) -> str:
+    link = partial(map_link, trip)
+    return _render(template, trip=trip, stops=stops_of(trip), icon=_icon, map_link=link, **values)
 
 
 def _render(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(language=language(), words=words, t=t, **values)
+    return _TEMPLATES.get_template(template).render(language=language(), **values)
 
 
 def _icon(item: Item) -> str:
-    return _VEHICLES[named_mode(item)] if item.kind == "travel" else _ICONS[item.kind]
+    return _VEHICLES[item.mode] if item.kind == "travel" else _ICONS[item.kind]

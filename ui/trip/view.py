@@ -1,24 +1,51 @@
-"""Show a checked trip, with its calendar file and a copy to print."""
+"""Show a checked trip, with its map, its calendar file and a copy to print."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 
 import streamlit as st
 
+from agent.export.html import source_urls
 from agent.export.markup import is_web_address
+from agent.records.run import Run
+from agent.runtime.by_hand import why_not_by_hand
 from tools.contract import Attachment
 from tools.trips.ics import calendar_file
-from tools.trips.trip import ITINERARY, Trip
+from tools.trips.trip import ITINERARY
+from tools.trips.versions import stored_trips
 from ui.strings import language, t
-from ui.trip.markup import comparison_html, trip_html, trip_page
+from ui.trip.editor import Editor
+from ui.trip.map import show_map
+from ui.trip.markup import comparison_html, costs_html, days_html, trip_page
+from ui.visit import Visit
 
 
-def show_trip(attachment: Attachment, source_urls: Mapping[int, str], key: str) -> None:
-    trip = Trip.model_validate(attachment.data)
-    links = {n: url for n, url in source_urls.items() if is_web_address(url)}
+def show_trips(run: Run, attachments: Sequence[Attachment], visit: Visit | None) -> None:
+    """With no `visit` they are only read. Several are set side by side before each is shown."""
+    if len(attachments) > 1:
+        st.html(comparison_html(ITINERARY.read(attachments)))
+    for number, attachment in enumerate(attachments):
+        _show_trip(run, attachment, visit, f"trip-{run.id}-{number}")
+
+
+def _show_trip(run: Run, attachment: Attachment, visit: Visit | None, key: str) -> None:
+    [trip] = stored_trips([attachment])
+    links = {n: url for n, url in source_urls(run).items() if is_web_address(url)}
+    is_superseded = bool(visit and _is_superseded(visit, run, attachment))
+    is_online = not (run.no_web or is_superseded)  # a browser can hold only a few live maps
+    editor = (
+        Editor(visit, run, trip, key) if visit and is_online and not why_not_by_hand(run) else None
+    )
+    if is_superseded:
+        st.caption(t("trip_superseded"))
+    st.html(days_html(trip, links, key if editor else ""))
+    if editor:
+        editor.show()
+    show_map(trip, st.session_state.host.engine.settings.tile_url if is_online else "", key)
+    st.html(costs_html(trip))
     name = re.sub(r"\W+", "-", trip.title).strip("-")[:60] or "trip"
-    st.html(trip_html(trip, links))
     with st.container(horizontal=True):
         st.download_button(
             t("trip_calendar"),
@@ -40,7 +67,7 @@ def show_trip(attachment: Attachment, source_urls: Mapping[int, str], key: str) 
         )
 
 
-def show_comparison(attachments: Sequence[Attachment]) -> None:
-    """Where an answer has several trips, they are set side by side before each is shown."""
-    if len(attachments) > 1:
-        st.html(comparison_html(ITINERARY.read(attachments)))
+def _is_superseded(visit: Visit, run: Run, attachment: Attachment) -> bool:
+    turns = visit.account.history.runs(run.conversation_id)
+    later = (visit.run(turn.id) for turn in takewhile(lambda turn: turn.id != run.id, turns))
+    return any(other.key == attachment.key for turn in later for other in turn.attachments)

@@ -7,12 +7,14 @@ import pytest
 from lxml import html
 from streamlit.testing.v1 import AppTest
 
+from agent.records.events import RunStarted
+from agent.records.run import Run, Source
 from language.phrase import Phrase
 from tests.support.places import SHAOYANG, PlacesServer, shaoyang_trip
 from tools.contract import Document, ToolContext, ToolError
 from tools.trips.tool import TripServices, trip_tools
 from tools.trips.trip import ITINERARY, Trip
-from ui.trip.sketch import HEIGHT, PIN, WIDTH, sketch
+from ui.trip.stops import HEAD, HEIGHT, WIDTH, lay_out
 
 TODAY = date(2027, 4, 9)
 SOURCES = {1: Document(url="https://example.org/trains", title="Trains", text="08:05, 329元")}
@@ -35,20 +37,22 @@ def checked(arguments, places=SHAOYANG):
             return error.attachment
 
 
-def script(attachment, url):
-    from ui.trip.view import show_trip
+def script(run, attachment):
+    from ui.trip.view import show_trips
 
-    for key in ("first", "second"):
-        show_trip(attachment, {1: url}, key)
+    show_trips(run, [attachment], None)
 
 
 def shown(attachment, language="en", url=SOURCES[1].url):
-    app = AppTest.from_function(script, args=(attachment, url), default_timeout=60)
+    """As in a conversation that is kept off the web."""
+    start = RunStarted(goal="A trip", mode="react", language=language, timezone="UTC")
+    run = Run("r", start, sources={1: Source(1, url, "Trains", "page", None)}, no_web=True)
+    app = AppTest.from_function(script, args=(run, attachment), default_timeout=60)
     app.session_state["language"] = language
     app.run()
     assert not app.exception
-    assert len(app.get("download_button")) == 4
-    return html.fromstring(f"<div>{app.get('html')[0].proto.body}</div>").find("article")
+    assert (len(app.get("download_button")), len(app.get("deck_gl_json_chart"))) == (2, 0)
+    return html.fromstring(f"<div>{''.join(part.proto.body for part in app.get('html'))}</div>")
 
 
 @pytest.mark.parametrize(
@@ -68,7 +72,7 @@ def test_the_whole_trip_is_shown_in_the_visitors_language(trip, language, expect
 
 
 def test_a_rejected_draft_opens_with_its_problems(trip):
-    first_section = shown(checked(trip | {"budget": 3000})).find("section")
+    first_section = shown(checked(trip | {"budget": 3000})).find(".//section")
     assert "¥912 over the budget" in first_section.text_content()
 
 
@@ -84,16 +88,20 @@ def test_model_text_stays_text(trip):
     trip["days"][1]["items"][0].update(title=nasty, place=nasty, cost=None)
     page = shown(checked(trip, SHAOYANG | {nasty: SHAOYANG["崀山"]}), url="javascript:alert(1)")
     assert page.find_class("trip-title")[0].text == nasty
-    assert not page.xpath(".//img")
+    assert page.xpath(".//img/@class") == ["trip-drawing"]
     assert {urlsplit(link).netloc for link in page.xpath(".//@href")} == {"uri.amap.com"}
 
 
 def test_pins_keep_their_bearings_and_can_all_be_read(trip):
-    pins = sketch(Trip.model_validate(checked(trip).data)).pins
+    trip = Trip.model_validate(checked(trip).data)
+    pins = {pin.stop.spot.name: pin for pin in lay_out(trip).pins}
     south_west = pins["崀山"].at - pins["邵阳站"].at
     assert south_west.real < 0 < south_west.imag
-    assert all(0 < pin.at.real < WIDTH and 0 < pin.at.imag < HEIGHT for pin in pins.values())
-    assert min(abs(a.at - b.at) for a, b in combinations(pins.values(), 2)) > PIN * 0.9
+    heads = [pin.at + pin.lean for pin in pins.values()]
+    assert all(0 < head.real < WIDTH and 0 < head.imag < HEIGHT for head in heads)
+    assert min(abs(a - b) for a, b in combinations(heads, 2)) >= HEAD
+    second_day = [(leg.start.stop.number, leg.end.stop.number) for leg in lay_out(trip, 2).legs]
+    assert second_day[-2:] == [(5, 6), (6, 1)]
 
 
 def test_a_long_list_of_changes_is_folded_but_whole(trip):

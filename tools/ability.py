@@ -26,6 +26,7 @@ class Ability:
     tools: Sequence[Tool]
     guidance: str = ""  # how to use the tools, for whoever plans or calls them
     examples: Sequence[Example] = ()
+    sample: str = ""  # a request in English that needs it, so that a small model knows one
     label: Phrase | None = None  # its name for people
     always: bool = False  # it reaches later prompts even if the brief leaves it out
     data: str = ""  # what a model must see of the user's material to use the tools

@@ -186,7 +186,9 @@ class KnownFinding(NamedTuple):
 
 
 class Asker(Protocol):
-    async def __call__(self, shape: type[Data], prompt: str | Path, /, **values: object) -> Data:
+    async def __call__(
+        self, shape: type[Data], prompt: str | Path, /, *, max_tokens: int = 1024, **values: object
+    ) -> Data:
         """Ask the run's model a typed question. Raises ToolError if no usable reply comes.
 
         `prompt` is a Jinja template, or its file, and `values` fill it. Put text from pages and
@@ -219,6 +221,8 @@ class ToolContext:
     files: Sequence[str] = ()  # the names of the conversation's files, the newly attached first
     by_hand: bool = False  # the user made this call on the page, so there is no model to ask
     ask: Asker = _no_model
+    evidence_tokens: int = 6000  # about how much of the sources a question to `ask` should hold
+    is_small: bool = False  # the model needs short and easy questions
 
     def allows(self, question: Question) -> bool:
         """Whether the user has agreed. If not yet, return the question; a refusal raises."""

@@ -28,11 +28,18 @@ class RunContext:
     def for_tool(self, step_id: str | None = None) -> ToolContext:
         """Return what a tool may know of the run, with a way to ask its model."""
 
-        async def ask(shape: type[Data], prompt: str | Path, /, **values: object) -> Data:
+        async def ask(
+            shape: type[Data], prompt: str | Path, /, *, max_tokens: int = 1024, **values: object
+        ) -> Data:
             template = own_template(prompt)
-            reply = await self.model.ask(shape, template, step_id=step_id, given=values)
+            reply = await self.model.ask(
+                shape, template, step_id=step_id, max_tokens=max_tokens, given=values
+            )
             if isinstance(reply, Failure):
                 raise ToolError(reply.reason)
             return reply
 
-        return replace(self.toolset.context(self.run), ask=ask)
+        known, profile = self.toolset.context(self.run), self.model.profile("executor")
+        return replace(
+            known, ask=ask, evidence_tokens=profile.evidence_tokens, is_small=profile.is_small
+        )

@@ -13,6 +13,7 @@ ROLES = {
     "You review the evidence": "review",
     "You fill in blanks": "link",
     "You take notes": "read",
+    "You read notices": "notices",
     "You outline a report": "outline",
     "You write one section": "section",
     "You write the summary": "summary",
@@ -39,6 +40,7 @@ def script(**by_role):
     by_role = {"replanner": FINISH, "answer": "Here is the answer.", "checkup": "OK"} | by_role
     by_role.setdefault("read", noting)
     by_role.setdefault("enough", {"noted": True})
+    by_role.setdefault("notices", {"best_known": ""})
     by_role.setdefault("review", "Ready.")
     by_role.setdefault("brief", brief())
     by_role.setdefault("judge", judging(by_shared_words))

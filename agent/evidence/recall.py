@@ -90,12 +90,15 @@ def with_changes_by_hand(run: Run, earlier: Sequence[Run]) -> list[e.Event]:
     "Check again" inherits nothing from the turn that it repeats. `earlier` is oldest first.
     """
     changed = {a.key for old in earlier for one in old.by_hand for a in one.result.attachments}
-    made = (a for old in earlier for a in _attachments([], [old]) if a.key in changed)
+    made = [a for old in earlier for a in _attachments([], [old]) if a.key in changed]
     recalled = run.recalled or e.ConversationRecalled()
     known = {attachment.key: attachment for attachment in recalled.attachments}
-    unseen = [a for key, a in {a.key: a for a in made}.items() if known.get(key) != a]
-    update = {"attachments": [*recalled.attachments, *unseen], "at": datetime.now(UTC)}
-    return [recalled.model_copy(update=update)] if unseen else []
+    stale = [key for key, newest in {a.key: a for a in made}.items() if known.get(key) != newest]
+    # The versions before the newest come along, so that a change can still be undone.
+    versions = [a for key in stale for a in [a for a in made if a.key == key][-ATTACHMENTS:]]
+    kept = [attachment for attachment in recalled.attachments if attachment not in versions]
+    update = {"attachments": [*kept, *versions], "at": datetime.now(UTC)}
+    return [recalled.model_copy(update=update)] if stale else []
 
 
 def _self_contained(run: Run, finding: Finding) -> Finding:

@@ -86,6 +86,8 @@ def test_checking_again_starts_from_the_changed_version(engine):
     account, run = engine.account(), by_hand(engine, ask(engine, "milk"), "eggs")
     again = by_hand(engine, account.wait(account.refresh(run.id)), "tea")
     assert things(account.wait(account.refresh(again.id))) == ["milk", "eggs", "tea"]
+    to_undo = [attachment.data["things"] for attachment in again.recalled.attachments]
+    assert to_undo == [["milk"], ["milk", "eggs"]]
 
 
 def test_a_refusal_says_why_and_stores_nothing(world, engine):

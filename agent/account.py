@@ -71,7 +71,7 @@ class Account:
     def preferences(self) -> Preferences:
         return read_preferences(self._database, self.owner)
 
-    def prefer(self, **changes: str | None) -> None:
+    def prefer(self, **changes: object) -> None:
         write_preferences(self._database, self.owner, self.preferences.model_copy(update=changes))
 
     def start(self, ask: Ask) -> str:
@@ -91,10 +91,11 @@ class Account:
         self._admission.check_room_to_run(len(modes))
         model = self.settings.model
         in_turn = isinstance(model, Path) or bool(model and model.preset.local)
+        ask = replace(ask, fresh=True, comparison=new_id())
         ids: list[str] = []
         for mode in modes:
             follows = ids[-1] if ids and in_turn else None
-            ids.append(self.start(replace(ask, mode=mode, fresh=True, follows=follows)))
+            ids.append(self.start(replace(ask, mode=mode, follows=follows)))
         return ids
 
     def say(self, ask: Ask) -> list[Phrase]:
@@ -139,6 +140,7 @@ class Account:
             "plan": plan_to_repeat(old),
             "review": False,
             "follows": None,
+            "comparison": None,
             "sent_before": [call.action for call in old.calls.values() if call.found],
             "own_key": self.settings.own_key,
             "refreshes": old.id,
@@ -266,6 +268,7 @@ class Account:
             depth=ask.depth,
             fresh=ask.fresh,
             follows=ask.follows,
+            comparison=ask.comparison,
         )
         return self._drive([started, *[WebAllowed()] * ask.allow_web], conversation_id)
 

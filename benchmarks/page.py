@@ -21,8 +21,6 @@ from tests.support.world import World
 REPEATS = 7
 STEPS = 10
 
-# Ten browsers drawing spinners without a graphics card would take both cores from the server.
-STILL = "*, *::before, *::after { animation: none !important; transition: none !important }"
 NOTE_ARRIVALS = """() => {
   window.arrivals = {}
   new MutationObserver(() => {
@@ -98,7 +96,6 @@ def delay_with_watchers(world: World, browser: object, watchers: int) -> None:
     app = App(world, shared=True)
     users = [Person(browser, app).visit() for _ in range(watchers)]
     for number, user in enumerate(users):
-        user.page.add_style_tag(content=STILL)
         user.say(f"watcher{number}")
         user.sees("Making a plan")
         user.page.evaluate(NOTE_ARRIVALS)

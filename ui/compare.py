@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import takewhile
 
 import streamlit as st
 
@@ -11,13 +12,15 @@ from agent.records import wording
 from agent.records.run import Run
 from agent.storage.faults import NotFound
 from language.phrase import Phrase, PlainError
+from ui.browser import announce
 from ui.clicks import callback, once, show_fault
 from ui.faults import plain_errors
 from ui.pulse import pulse
 from ui.run.answer import show_answer
-from ui.run.controls import show_halted, show_questions, show_stop, show_working
-from ui.run.details import TEMPLATES, cost_in_words
-from ui.sidebar import link_to_chat
+from ui.run.controls import show_checking, show_halted, show_questions, show_stop, show_working
+from ui.run.details import TEMPLATES, price_of
+from ui.run.trace import show_trace
+from ui.sidebar import link_to_chat, link_to_comparison
 from ui.strings import language, t
 from ui.text import plain, said
 from ui.visit import Visit
@@ -28,12 +31,19 @@ REFRESH_SECONDS = 0.6
 def show_compare(visit: Visit) -> None:
     st.title(t("compare"), anchor=False)
     _show_form(visit)
-    show_fault("compare")
     asked = list(dict.fromkeys(st.query_params.get_all("run")))[: len(FOR_QUESTIONS)]
-    if run_ids := [run_id for run_id in asked if _is_there(visit, run_id)]:
-        _show_runs(visit, run_ids, any(map(visit.account.is_driven, run_ids)))
-    if len(run_ids) < len(asked):
-        st.info(said(NotFound().phrase))
+    with st.container():
+        show_fault("compare")
+    with st.container():
+        if run_ids := [run_id for run_id in asked if _is_there(visit, run_id)]:
+            _show_runs(visit, run_ids, any(map(visit.account.is_driven, run_ids)))
+        if len(run_ids) < len(asked):
+            st.info(said(NotFound().phrase))
+    if comparisons := visit.account.history.comparisons():
+        st.header(t("comparisons"), anchor=False)
+        with st.container(key="chat-links-compared", gap="xsmall"):
+            for runs in comparisons:
+                link_to_comparison(runs, runs[0].goal)
 
 
 def _is_there(visit: Visit, run_id: str) -> bool:
@@ -53,14 +63,14 @@ def _show_form(visit: Visit) -> None:
             selection_mode="multi",
             default=FOR_QUESTIONS,
             format_func=names.__getitem__,
-            key="compare-modes",
+            key=f"compare-modes-{language()}",
         )
         start = callback("compare", partial(_compare, visit))
         st.form_submit_button(t("compare_go"), type="primary", on_click=start)
 
 
 def _compare(visit: Visit) -> None:
-    goal, chosen = st.session_state["compare-goal"], st.session_state["compare-modes"]
+    goal, chosen = st.session_state["compare-goal"], st.session_state[f"compare-modes-{language()}"]
     modes = [mode for mode in FOR_QUESTIONS if mode in chosen]
     if len(modes) < 2:
         raise PlainError(Phrase.verbatim(t("compare_two")))
@@ -84,29 +94,57 @@ def _show_runs(visit: Visit, run_ids: list[str], live: bool) -> None:
         ):
             with column:
                 _show_run(visit, run, working, max(longest, 0.001))
+        announce(" · ".join(f"{t(f'mode_{run.mode}')}: {_status(run)}" for run in runs))
 
 
 def _show_run(visit: Visit, run: Run, working: bool, longest: float) -> None:
-    status = said(wording.STATUSES[run.status])
-    st.subheader(f"{t(f'mode_{run.mode}')} :gray[:small[{status}]]", anchor=False)
+    st.header(f"{t(f'mode_{run.mode}')} :gray[:small[{_status(run)}]]", anchor=False)
+    checking = _seconds_checking(run)
     figures = {
-        t("time"): t("seconds", count=f"{run.seconds:.1f}"),
+        t("time"): t("seconds", count=f"{run.seconds + checking:.1f}"),
+        t("of_it_checking"): t("seconds", count=f"{checking:.1f}") if checking else "",
         t("calls"): str(run.usage.model_calls),
-        t("tokens"): f"{run.usage.input_tokens + run.usage.output_tokens:,}",
-        t("cost"): cost_in_words(run.usage),
+        t("cost"): price_of(run.usage),
     }
-    st.markdown("  \n".join(f":gray[{name}] **{plain(value)}**" for name, value in figures.items()))
+    st.markdown("  \n".join(f":gray[{name}] **{plain(n)}**" for name, n in figures.items() if n))
+    with st.container():  # it keeps its place, or the reply that is being typed would be lost
+        show_fault(run.id)
+    with st.container():
+        show_questions(visit, run)
+    with st.container():
+        if any(call.question and call.question.kind == "fact" for call in run.asking[:1]):
+            reply = callback(run.id, partial(_reply, visit, run.conversation_id))
+            st.chat_input(t("your_reply"), key=f"say-{run.conversation_id}", on_submit=reply)
+    with st.container():
+        if working and run.is_answered:
+            show_checking(visit, run)
+        elif working:
+            show_working(run)
+        elif not run.is_answered:
+            show_halted(visit, run)
+        if run.result:
+            show_answer(run, checking=working)
+        show_stop(visit, run)
+    st.caption(t("timeline"))
     st.html(TEMPLATES.get_template("timeline.html").render(lanes=_lanes(run), longest=longest))
-    show_fault(run.id)
-    show_questions(visit, run)
-    if run.result:
-        show_answer(run)
-    elif working:
-        show_working(run)
-    else:
-        show_halted(visit, run)
-    show_stop(visit, run)
+    show_trace(visit, run, working, steerable=False, folded=True)
     link_to_chat(run.conversation_id, t("open_as_chat"))
+
+
+def _reply(visit: Visit, conversation_id: str) -> None:
+    if words := st.session_state[f"say-{conversation_id}"]:
+        visit.account.say(Ask(words, conversation_id=conversation_id, timezone=visit.timezone))
+
+
+def _status(run: Run) -> str:
+    return wording.STATUSES[run.status].say(language())
+
+
+def _seconds_checking(run: Run) -> float:
+    """The run's own clock stops at the answer, which is given again as each verdict comes."""
+    since_resumed = takewhile(lambda event: event.type != "run_resumed", reversed(run.events))
+    given = [e.at for e in since_resumed if e.type in ("answer_given", "findings_judged")]
+    return (given[0] - given[-1]).total_seconds() if given else 0
 
 
 def _began(run: Run) -> datetime:

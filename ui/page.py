@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from agent.export.html import STYLE
+from ui.browser import fit_browser
 from ui.faults import plain_errors
 from ui.host import host
 from ui.identity import identify
@@ -35,3 +36,4 @@ def show_page(title: str, body: Callable[[Visit], None], wide: bool = False) -> 
                     st.error(said(visit.fault))
             if not visit.fault or title == "settings":
                 body(visit)
+        fit_browser()

@@ -26,5 +26,7 @@ def pulse(seconds: float, key: str) -> bool:
     if is_outdated():  # a fragment skips the page's frame, and with it the password
         st.rerun()
     timer = st.components.v2.component("plainplan_pulse", js=_SCRIPT)
-    result = timer(key=f"pulse-{key}", data={"seconds": seconds}, on_beat_change=lambda: None)
+    result = timer(
+        key=f"unseen-pulse-{key}", data={"seconds": seconds}, on_beat_change=lambda: None
+    )
     return result.get("beat") is not None

@@ -1,7 +1,11 @@
 """The sidebar: pages, recent chats and the language."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
+from agent.storage.history import RunSummary
+from language.tokens import clip
 from ui.identity import uses_login
 from ui.strings import language, t
 from ui.text import plain
@@ -47,3 +51,8 @@ def show_sidebar(visit: Visit) -> None:
 
 def link_to_chat(conversation_id: str, title: str) -> None:
     st.page_link("app.py", label=plain(title), query_params={"c": conversation_id}, width="stretch")
+
+
+def link_to_comparison(runs: Sequence[RunSummary], title: str) -> None:
+    ids = {"run": [run.id for run in runs]}
+    st.page_link("pages/compare.py", label=plain(clip(title, 60)), query_params=ids)

@@ -12,6 +12,7 @@ from agent.account import Account
 from agent.records.run import Run
 from agent.settings.choices import Choices
 from agent.settings.layers import Values, read_saved, save
+from agent.settings.limits import Limits
 from language.phrase import Phrase, PlainError
 from ui.host import Host, host
 from ui.identity import is_admitted
@@ -49,8 +50,11 @@ class Visit:
 
     def _follow(self, host: Host) -> None:
         self.host = host
-        home = host.engine.settings.home
-        chosen = read_saved(home) if host.for_owner else host.visitors.of(self._owner).settings
+        if host.for_owner:
+            chosen = read_saved(host.engine.settings.home)
+        else:
+            limits = host.engine.account(self._owner).preferences.limits
+            chosen = host.visitors.of(self._owner).settings | limits
         self.choices = Choices(host.values, chosen, host.for_owner)
         self.fault: Phrase | None = None
         try:
@@ -82,12 +86,14 @@ class Visit:
         return self.host.engine.account(self._owner, choices.settings())
 
     def choose(self, changes: Mapping[str, str]) -> None:
-        """The owner's choices are saved in a file; a visitor's stay in memory."""
+        """The owner's choices are saved in a file; of a visitor's, only limits are stored."""
         choices = self.choices.changed(changes)
         if self.host.for_owner:
             save(self.host.engine.settings.home, choices.chosen)
         else:
-            self.host.visitors.of(self._owner).settings = choices.chosen
+            rest, names = dict(choices.chosen), Limits.setting_names().values()
+            self._account.prefer(limits={name: rest.pop(name) for name in names if name in rest})
+            self.host.visitors.of(self._owner).settings = rest
         self._account, self.choices = self.trying(changes), choices
 
     def run(self, run_id: str) -> Run:

@@ -28,3 +28,4 @@ class Ask:
     about_me: bool = True  # whether the model is told the account's "About me"
     fresh: bool = False  # no search is shared with another run
     follows: str | None = None  # the id of a run that must end first
+    comparison: str | None = None  # an id that it shares with the runs that it is compared with

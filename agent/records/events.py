@@ -53,6 +53,7 @@ class RunStarted(BaseEvent, frozen=True):
     earlier_findings: list[Finding] = []  # that run's
     fresh: bool = False  # it is timed, so no other run's search may serve it
     follows: str | None = None  # the id of a run that must end first
+    comparison: str | None = None  # an id that it shares with the runs that it is compared with
     sent_before: list[Action] = []  # the calls that the run which it repeats has made
 
 

@@ -14,7 +14,7 @@ from agent.records.run import RunStatus
 from agent.storage.database import Database, storable
 from agent.storage.faults import NotFound
 from agent.storage.locks import lock_file
-from agent.storage.tables import conversations, runs
+from agent.storage.tables import conversations, events, runs
 from agent.storage.workspaces import remove_files
 from language.terms import unaccented
 
@@ -90,6 +90,19 @@ class History:
         """Newest first."""
         within = [runs.c.conversation_id == conversation_id] if conversation_id else []
         return self._runs(*within, limit=limit)
+
+    def comparisons(self) -> list[list[RunSummary]]:
+        """The runs that were started together to compare modes, the newest comparison first."""
+        body = (sa.type_coerce if self._database.file else sa.cast)(events.c.body, sa.JSON)
+        comparison = body["comparison"].as_string()
+        query = _RUNS.add_columns(comparison).join(events, events.c.run_id == runs.c.id)
+        query = query.where(self._mine, events.c.position == 0, comparison.is_not(None))
+        found: dict[str, dict[Mode, RunSummary]] = {}
+        with self._database.transaction() as connection:
+            for row in connection.execute(query.order_by(runs.c.created_at)):
+                run = RunSummary(*row[:-1])
+                found.setdefault(row[-1], {}).setdefault(run.mode, run)  # not an imported copy
+        return [list(by_mode.values()) for by_mode in reversed(found.values())]
 
     def running(self) -> list[RunSummary]:
         return self._runs(runs.c.status == "running", limit=None)

@@ -15,6 +15,7 @@ ABOUT_ME_LENGTH = 500
 class Preferences(BaseModel, frozen=True):
     about_me: str = ""
     language: Language | None = None  # None follows the browser
+    limits: dict[str, str] = {}  # a visitor's, by setting; the owner's are in the settings file
 
 
 def read_preferences(database: Database, owner: str) -> Preferences:

@@ -20,7 +20,7 @@ def test_a_plan_is_edited_before_it_runs(world, person):
         planner=plan(*steps, search("s4", "ferry")), link={"s1": "Pellmouth"}, step="Done."
     )
     user = person()
-    user.page.get_by_text("Review the plan first").click()
+    user.switch("Review the plan first")
     user.say(RIVER)
     user.button("Move down").first.click()
     user.sees("so it must come after it")

@@ -35,7 +35,7 @@ def test_deep_research_is_chosen_beside_the_mode_and_shows_its_cost_so_far(world
     slow = world.hold_search("harbours")
     world.script(planner=PLAN)
     user = person("zh")
-    user.page.get_by_text("深度研究").click()
+    user.switch("深度研究")
     user.say(GOAL)
     slow.await_arrival()
     user.sees("到目前为止")

@@ -29,7 +29,7 @@ def test_edits_and_messages_hold_through_a_whole_conversation(world, person):
     revising = world.gate()
     world.script(planner=plan(*steps), step="Done.", replanner=revising.before({"finished": False}))
     user = person()
-    user.page.get_by_text("Review the plan first").click()
+    user.switch("Review the plan first")
     user.say("A day out?")
     user.click("Remove")
     user.click("Add a step")
@@ -70,7 +70,7 @@ def test_edits_and_messages_hold_through_a_whole_conversation(world, person):
     assert done == ["Look up ferry", "Think of a pub", "Add up the two prices above"]
     expect(user.open("Look up Pellmouth hotels")).to_contain_text("Run it after all")
 
-    user.page.get_by_text("No web").click()
+    user.switch("No web")
     user.settle()
     user.page.reload()
     expect(user.page.get_by_label("No web", exact=True)).to_be_checked()

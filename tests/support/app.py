@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.world import ROOT, eventually
@@ -15,6 +16,12 @@ MODE_NAMES = {
     "en": {"plan-execute": "Plan and revise", "plan-solve": "Plan once", "react": "Step by step"},
     "zh": {"plan-execute": "边做边改计划", "plan-solve": "一次定好计划", "react": "走一步看一步"},
 }
+
+# Without a graphics card, spinners and shimmers take a whole core from the app.
+STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML(
+  "beforeend",
+  "<style>*, ::before { animation-duration: 0s !important; transition: none !important }</style>",
+))"""
 
 
 def free_port():
@@ -53,6 +60,7 @@ class Person:
         locale = {"en": "en-GB", "zh": "zh-CN"}[language]
         self.context = browser.new_context(locale=locale, viewport=viewport, **options)
         self.context.set_default_timeout(30_000)
+        self.context.add_init_script(STILL)
         self.page = self.context.new_page()
         self.requested = []
         self.page.on("request", lambda request: self.requested.append(request.url))
@@ -118,6 +126,32 @@ class Person:
         self.page.get_by_role("radiogroup").get_by_text(names[mode], exact=True).click()
         expect(self.button(names[mode])).to_be_visible()
         self.page.keyboard.press("Escape")
+
+    def open_options(self):
+        button = self.page.locator(".st-key-options button").locator("visible=true")
+        button.wait_for()
+        self.settle()
+        button.click()
+
+    def switch(self, name):
+        """Flip one of the switches that are folded beside the mode."""
+        self.open_options()
+        self.page.get_by_test_id("stPopoverBody").get_by_text(name, exact=True).click()
+        self.settle()
+        self.page.keyboard.press("Escape")
+
+    def is_accessible(self):
+        """Fail on whatever axe finds against WCAG 2.2 AA, or if the page scrolls sideways."""
+        self.settle()
+        tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+        found = Axe().run(self.page, options={"runOnly": tags, "resultTypes": ["violations"]})
+        faults = [
+            f"{rule['id']}: {node['html'][:200]} {node['failureSummary']}"
+            for rule in found.response["violations"]
+            for node in rule["nodes"]
+        ]
+        assert not faults, "\n".join(faults)
+        assert self.page.locator("#stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
     def expander(self, label):
         summary = self.page.locator("> summary", has_text=label)

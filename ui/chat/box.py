@@ -27,7 +27,9 @@ def show_box(visit: Visit, conversation_id: str | None, open_run: Run | None) ->
             for why in st.session_state.get(f"refused-{place}", ()):
                 st.warning(said(why))
             _show_unsent_files(place)
-        with st.container(horizontal=True, vertical_alignment="center", key="chat-options"):
+        with st.container(
+            horizontal=True, vertical_alignment="center", key="chat-options", wrap=False
+        ):
             if open_run:
                 show_stop(visit, open_run)
                 if open_run.status != "running":  # a run reads the switch when it starts or goes on

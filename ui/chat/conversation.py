@@ -3,13 +3,14 @@
 import streamlit as st
 
 from agent.storage.faults import NotFound, StorageError
-from agent.storage.history import RunSummary
+from agent.storage.history import Conversation, RunSummary
+from ui.browser import announce
 from ui.chat.box import show_box
 from ui.chat.welcome import show_first_steps, show_welcome
 from ui.pulse import pulse
-from ui.run.turn import show_turn
+from ui.run.turn import progress_in_words, show_turn
 from ui.strings import t
-from ui.text import said
+from ui.text import plain, said
 from ui.visit import Visit
 
 TURNS_AT_A_TIME = 5
@@ -23,9 +24,11 @@ _SCROLL_TO = """<script>if (window.plainplanTurn !== "{run_id}") setTimeout(() =
 
 
 def show_chat(visit: Visit) -> None:
-    conversation_id = _conversation_id(visit)
-    if conversation_id:
-        _show_conversation(visit, conversation_id)
+    if conversation := _conversation(visit):
+        st.set_page_config(page_title=f"{conversation.title} · Plainplan")
+        with st.container(key="unseen-title"):
+            st.title(plain(conversation.title), anchor=False)
+        _show_conversation(visit, conversation.id)
     elif visit.account.settings.model is None:
         show_first_steps(visit)
     else:
@@ -33,11 +36,11 @@ def show_chat(visit: Visit) -> None:
         show_welcome(visit)
 
 
-def _conversation_id(visit: Visit) -> str | None:
+def _conversation(visit: Visit) -> Conversation | None:
     if not (asked := st.query_params.get("c")):
         return None
     try:
-        return visit.account.history.conversation(asked).id
+        return visit.account.history.conversation(asked)
     except NotFound as error:
         st.warning(said(error.phrase))
         return None
@@ -57,6 +60,8 @@ def _show_conversation(visit: Visit, conversation_id: str) -> None:
         for summary in reversed(newest[:wanted]):
             with st.container(key=f"turn-{summary.id}"):
                 live |= show_turn(visit, summary.id, summary is newest[0])
+    if newest:
+        announce(progress_in_words(visit.run(newest[0].id), live))
     if len(newest) > 1:
         st.html(_SCROLL_TO.format(run_id=newest[0].id), unsafe_allow_javascript=True)
     if not live:

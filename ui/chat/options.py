@@ -1,4 +1,4 @@
-"""The switches above the chat box."""
+"""Above the chat box: the mode, and the other switches folded beside it."""
 
 from functools import partial
 
@@ -6,8 +6,11 @@ import streamlit as st
 
 from agent.account import Ask
 from agent.modes.registry import FOR_QUESTIONS, MODES
+from agent.records import wording
+from ui.choices import Choice
 from ui.clicks import callback, show_fault
 from ui.strings import t
+from ui.text import said
 from ui.visit import Visit
 
 
@@ -28,49 +31,74 @@ def chosen_ask(visit: Visit, conversation_id: str | None) -> Ask:
 
 
 def show_options(visit: Visit, conversation_id: str | None) -> None:
-    name = t(f"mode_{st.session_state.get('mode', FOR_QUESTIONS[0])}")
-    with st.popover(name, type="tertiary", icon=":material/tune:", key="options"):
-        mode = st.radio(
-            t("mode"),
-            FOR_QUESTIONS,
-            format_func={mode: t(f"mode_{mode}") for mode in FOR_QUESTIONS}.__getitem__,
-            captions=[t(f"mode_{mode}_line") for mode in FOR_QUESTIONS],
-            key="mode",
-            persist_state="session",
-        )
-        st.toggle(t("thorough"), help=t("thorough_help"), key="thorough", persist_state="session")
+    ask = chosen_ask(visit, conversation_id)
+    _show_mode()
+    label = _switched_on(visit, ask) or t("options")
+    with st.popover(label, type="tertiary", icon=":material/tune:", key="options", wrap=False):
+        for name in ("review", "deep", "thorough"):
+            with st.container(gap=None):
+                is_idle = name == "review" and not MODES[ask.mode].plans
+                st.toggle(t(name), key=name, disabled=is_idle, persist_state="session")
+                st.caption(t(f"{name}_line"))
+        with st.container(gap=None):
+            show_no_web(visit, conversation_id)
+            st.caption(t("no_web_line"))
         if visit.account.is_owner:
-            _folder(visit, conversation_id)
-    st.toggle(t("deep"), help=t("deep_help"), key="deep", persist_state="session")
-    st.toggle(t("review"), key="review", disabled=not MODES[mode].plans, persist_state="session")
-    show_no_web(visit, conversation_id)
+            with st.container(gap="xxsmall"):
+                _show_folder(visit, conversation_id)
+                st.caption(t("folder_line"))
 
 
 def show_no_web(visit: Visit, conversation_id: str | None) -> None:
-    history, switch = visit.account.history, partial(st.toggle, t("no_web"), help=t("no_web_help"))
     if conversation_id is None:
-        switch(key="no-web-None", persist_state="session")
+        st.toggle(t("no_web"), key="no-web-None", persist_state="session")
         return
 
+    history = visit.account.history
     is_on = history.conversation(conversation_id).no_web
     flip = callback(
         f"box-{conversation_id}", partial(history.set_no_web, conversation_id, not is_on)
     )
-    switch(is_on, key=f"no-web-{conversation_id}-{is_on}", on_change=flip)
+    st.toggle(t("no_web"), is_on, key=f"no-web-{conversation_id}-{is_on}", on_change=flip)
 
 
-def _folder(visit: Visit, conversation_id: str | None) -> None:
+def _show_mode() -> None:
+    mode, names = Choice("mode", FOR_QUESTIONS[0]), {m: t(f"mode_{m}") for m in FOR_QUESTIONS}
+    with st.popover(names[mode.value], type="tertiary", icon=":material/route:", key="modes"):
+        st.radio(
+            t("mode"),
+            FOR_QUESTIONS,
+            FOR_QUESTIONS.index(mode.value),
+            names.__getitem__,
+            mode.key,
+            on_change=mode.keep,
+            captions=[t(f"mode_{name}_line") for name in names],
+        )
+
+
+def _switched_on(visit: Visit, ask: Ask) -> str:
+    """Name what is on, since a folded switch is easily forgotten."""
+    chat = visit.account.history.conversation(ask.conversation_id) if ask.conversation_id else ask
+    switches = {
+        "no_web": chat.no_web,
+        "deep": ask.depth == "deep",
+        "review": ask.review and MODES[ask.mode].plans,
+        "thorough": ask.thorough,
+        "folder_in_use": chat.folder,
+    }
+    names = [t(name) for name, is_on in switches.items() if is_on]
+    return said(wording.listed(names)) if names else ""
+
+
+def _show_folder(visit: Visit, conversation_id: str | None) -> None:
     key = f"folder-{conversation_id}"
-    field = partial(st.text_input, t("folder"), key=key, help=t("folder_help"))
     if conversation_id is None:
-        field(persist_state="session")
+        st.text_input(t("folder"), key=key, persist_state="session")
         return
 
     def store() -> None:
         visit.account.set_folder(conversation_id, st.session_state[key])
 
-    field(
-        visit.account.history.conversation(conversation_id).folder or "",
-        on_change=callback(key, store),
-    )
+    folder = visit.account.history.conversation(conversation_id).folder
+    st.text_input(t("folder"), folder or "", key=key, on_change=callback(key, store))
     show_fault(key)

@@ -40,14 +40,22 @@ def thinking_html(thoughts: Sequence[str]) -> str:
 
 
 def usage_line(usage: Usage) -> str:
+    """For the trace alone: tokens mean nothing to most people."""
     tokens = usage.input_tokens + usage.output_tokens
-    return " · ".join([t("usage", count=usage.model_calls, tokens=tokens), cost_in_words(usage)])
+    cost = price_of(usage) or t("cost_unknown" if usage.cost is None else "cost_free")
+    return f"{t('usage', count=usage.model_calls, tokens=tokens)} · {cost}"
 
 
-def cost_in_words(usage: Usage) -> str:
-    if usage.cost is None:
-        return t("cost_unknown")
-    return f"${usage.cost:.4f}" if usage.cost else t("cost_free")
+def time_and_cost(run: Run) -> str:
+    took = t("seconds", count=max(1, round(run.seconds)))
+    return " · ".join(filter(None, [took, price_of(run.usage)]))
+
+
+def price_of(usage: Usage) -> str:
+    """Empty when it is free or unknown."""
+    if not usage.cost:
+        return ""
+    return f"${usage.cost:.2f}" if usage.cost >= 0.1 else f"${usage.cost:.4f}"
 
 
 def _render(

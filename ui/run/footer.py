@@ -13,8 +13,9 @@ from agent.export.sharing import without_paths
 from agent.export.word import run_document
 from agent.records.run import Run
 from ui.clicks import callback, once
-from ui.run.details import usage_line
+from ui.run.details import time_and_cost
 from ui.run.sharing import show_sharing
+from ui.sidebar import link_to_comparison
 from ui.strings import language, t
 from ui.text import plain
 from ui.visit import Visit
@@ -33,8 +34,10 @@ def show_footer(visit: Visit, run: Run) -> None:
                 show_sharing(visit, run)
         if run.calls and not run.imported:
             _check_again(visit, run)
-        took = t("seconds", count=f"{run.seconds:.0f}")
-        st.caption(plain(f"{took} · {usage_line(run.usage)}"), width="content")
+        for runs in visit.account.history.comparisons() if run.start.comparison else []:
+            if any(other.id == run.id for other in runs):
+                link_to_comparison(runs, t("see_comparison"))
+        st.caption(plain(time_and_cost(run)), width="content")
 
 
 def _check_again(visit: Visit, run: Run) -> None:

@@ -8,13 +8,13 @@ import streamlit as st
 
 from agent.export.html import revision_html
 from agent.export.revisions import brief_line, revision_cards
-from agent.modes.registry import MODES
 from agent.records import wording
 from agent.records.commands import Retry, Skip
 from agent.records.decisions import NEEDS_APPROVAL
 from agent.records.run import Run, Step, StepStatus
+from ui.browser import is_narrow
 from ui.run.controls import command_button
-from ui.run.details import call_html, step_html, thinking_html
+from ui.run.details import call_html, step_html, thinking_html, usage_line
 from ui.run.graph import plan_graph
 from ui.strings import language, t
 from ui.text import plain, said
@@ -34,18 +34,21 @@ GIST_LENGTH = 60
 ITEMS_AT_A_TIME = 20
 
 
-def show_trace(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
-    """Open for whoever watches the run; folded away for whoever comes to read its answer."""
+def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool = False) -> None:
+    """Open for whoever watches the run on a wide screen, and otherwise one tap away."""
     reviewing = run.in_review and run.status == "waiting"
     watched = st.session_state.setdefault(f"watched-{run.id}", not run.result)
     thoughts = [e.thinking for e in run.events if e.type == "model_called" and e.thinking]
-    if not (outline := run.outline(language())) and not thoughts:
+    if not ((outline := run.outline(language())) or thoughts or run.result):
         return
-    title = [said(wording.PLAN) if MODES[run.mode].plans else t("what_i_did")]
-    title.append(t("count_steps", count=len(outline)))
+    title = [said(wording.PLAN) if run.has_plan and outline else t("what_i_did")]
+    if outline:
+        is_under_way = run.has_plan and not (run.result or reviewing)
+        title.append(steps_done(run) if is_under_way else t("count_steps", count=len(outline)))
     if len(run.revisions) > 1:
         title.append(t("count_revisions", count=len(run.revisions) - 1))
-    with st.expander(" · ".join(title), watched, key=f"trace-{run.id}", type="compact"):
+    is_open = watched and bool(outline) and not (folded or is_narrow())
+    with st.expander(" · ".join(title), is_open, key=f"trace-{run.id}", type="compact"):
         with st.container():
             if not reviewing:
                 show_brief(run)
@@ -56,12 +59,20 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
         with st.container(gap="xxsmall"):
             show_revisions(run)
         with st.container(gap="xxsmall"):
-            if run.revisions:
+            if run.plan:
                 _show_graph(run)
             if thoughts:
                 key, icon = f"thinking-{run.id}", ":material/psychology:"
                 row = st.expander(t("thinking"), key=key, icon=icon, type="compact")
                 row.html(thinking_html(thoughts))
+            key, icon = f"usage-{run.id}", ":material/data_usage:"
+            row = st.expander(t("model_use"), key=key, icon=icon, type="compact")
+            row.caption(plain(usage_line(run.usage)))
+
+
+def steps_done(run: Run) -> str:
+    done = sum(step.status == "done" for step in run.planned)
+    return t("steps_done", done=done, count=len(run.planned))
 
 
 def show_brief(run: Run) -> None:
@@ -86,7 +97,7 @@ def _show_steps(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
 def _show_step(visit: Visit, run: Run, step: Step, live: bool, steerable: bool) -> None:
     children = run.children(step)
     state = _state(step.status, any(one.waits_for_user for one in (step, *children)), live)
-    label, key = _label(run.headline(step, language()), state), f"step-{run.id}-{step.id}"
+    label, key = step_label(run.headline(step, language()), state), f"step-{run.id}-{step.id}"
     with st.expander(label, key=key, icon=ICONS[state], type="step"):
         if not children:
             st.html(step_html(run, step))
@@ -117,7 +128,7 @@ def _show_calls(run: Run, live: bool) -> None:
     for turn in (turn for step in run.steps.values() for turn in step.turns):
         for call in turn.calls:
             state = _state(call.status, bool(call.question), live)
-            label = _label(call.label.say(language()), state)
+            label = step_label(call.label.say(language()), state)
             row = st.expander(label, key=f"call-{run.id}-{call.id}", icon=ICONS[state], type="step")
             row.html(call_html(run, call, turn.reply.text))
 
@@ -133,7 +144,7 @@ def _state(status: StepStatus, asking: bool, live: bool) -> str:
     return "waiting" if asking else "stopped" if status == "running" and not live else status
 
 
-def _label(title: str, state: str) -> str:
+def step_label(title: str, state: str) -> str:
     if state in ("done", "pending"):  # the icon says it
         return plain(title)
     return f"{plain(title)} :{COLOURS.get(state, 'gray')}[· {said(wording.STATUSES[state])}]"

@@ -8,6 +8,7 @@ import streamlit as st
 from agent.export.html import source_urls
 from agent.export.markup import to_html
 from agent.modes.registry import FOR_QUESTIONS, MODES
+from agent.records import wording
 from agent.records.commands import Command, DraftPlan, Respond, Steer, plan_draft
 from agent.records.run import Run
 from language.tokens import clip
@@ -22,13 +23,13 @@ from ui.run.controls import (
     show_questions,
     show_working,
 )
-from ui.run.details import usage_line
+from ui.run.details import time_and_cost
 from ui.run.files import show_files
 from ui.run.footer import show_footer
 from ui.run.review import show_review
 from ui.run.tables import show_tables
-from ui.run.trace import show_trace
-from ui.strings import t
+from ui.run.trace import show_trace, steps_done
+from ui.strings import language, t
 from ui.text import plain, said
 from ui.visit import Visit
 
@@ -44,6 +45,16 @@ def show_turn(visit: Visit, run_id: str, newest: bool) -> bool:
     return live
 
 
+def progress_in_words(run: Run, live: bool) -> str:
+    """Return where the run stands, for someone who hears the page."""
+    if run.asking:
+        return next(call.question.text for call in run.asking if call.question).say(language())
+    if run.status == "running" and not live:
+        return t("was_cut_off")
+    status = wording.STATUSES[run.status].say(language())
+    return f"{status} · {steps_done(run)}" if live and run.has_plan and not run.result else status
+
+
 def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest: bool) -> None:
     drawn = len(run.events)
     with st.chat_message("user", avatar=":material/person:"):
@@ -57,21 +68,25 @@ def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest:
         st.chat_message("assistant", avatar=":material/route:"),
         st.container(key=f"reply-{run.id}"),
     ):
-        with st.container():  # above the plan, which may be longer than a phone's screen
+        with st.container(key=f"state-{run.id}"):
             show_fault(run.id)
             _show_state(visit, run, queued, live)
+        with st.container():  # so that the trace keeps its place, and stays as the user left it
+            _show_result(visit, run, live)
+            if live:
+                _follow(visit, run.id, drawn)
         show_trace(visit, run, live, steerable=(newest or live) and not run.imported)
-        if run.result:
-            show_answer(run, checking=live, visit=None if live else visit)
-            show_files(visit, run)
-            if not live:  # an export or a link would lack the verdicts that are still to come
-                show_footer(visit, run)
-        else:
-            show_tables(run)
-            if not live:
-                show_files(visit, run)
-        if live:
-            _follow(visit, run.id, drawn)
+        if run.result and not live:  # an export or a link would lack the verdicts still to come
+            show_footer(visit, run)
+
+
+def _show_result(visit: Visit, run: Run, live: bool) -> None:
+    if run.result:
+        show_answer(run, checking=live, visit=None if live else visit)
+    else:
+        show_tables(run)
+    if run.result or not live:
+        show_files(visit, run)
 
 
 def _show_messages(run: Run, queued: Sequence[Command]) -> None:
@@ -119,7 +134,7 @@ def _show_state(visit: Visit, run: Run, queued: Sequence[Command], live: bool) -
     elif live:
         show_working(run)
         if run.start.depth == "deep":
-            st.caption(plain(t("so_far", usage=usage_line(run.usage))))
+            st.caption(plain(t("so_far", usage=time_and_cost(run))))
         if isinstance(visit.account.settings.model, Path):
             st.caption(t("builtin_is_slower"))
     else:

@@ -7,6 +7,7 @@ from agent.models.providers import PROVIDERS
 from agent.runtime.checkups import Checkups
 from agent.settings.layers import ADDRESS, CONNECTION, MODEL_NAMES, Values, names_address
 from language.phrase import PlainError
+from ui.choices import Choice
 from ui.faults import plain_errors
 from ui.settings.form import Form, secret_input
 from ui.strings import language, t
@@ -38,7 +39,7 @@ def show_model_form(visit: Visit, first_time: bool = False) -> None:
         pressed = form.buttons(*names, "list_models")
         if pressed:
             with plain_errors():
-                _act(visit, form, pressed, typed, stored)
+                _act(visit, form, pressed, provider, typed, stored)
     _offer_listed(form, provider)
     if names_address(visit.chosen) and st.button(t("forget"), "forget-model", type="tertiary"):
         with plain_errors():
@@ -51,8 +52,11 @@ def _provider(visit: Visit, form: Form) -> str:
     names = [name for name, preset in PROVIDERS.items() if visit.host.for_owner or not preset.local]
     labels = {name: PROVIDERS[name].label for name in names} | {"custom": t("custom_provider")}
     present = visit.chosen.get("PLAINPLAN_PROVIDER", "")
-    place = names.index(present) if present in names else 0
-    return st.selectbox(t("provider"), names, place, labels.__getitem__, key=form.key("provider"))
+    chosen = Choice(form.key("provider"), present if present in names else names[0])
+    place = names.index(chosen.value)
+    return st.selectbox(
+        t("provider"), names, place, labels.__getitem__, chosen.key, on_change=chosen.keep
+    )
 
 
 def _fields(form: Form, provider: str, stored: Values, first_time: bool) -> Values:
@@ -72,6 +76,11 @@ def _fields(form: Form, provider: str, stored: Values, first_time: bool) -> Valu
     if preset.key_page:
         st.caption(t("get_key", provider=preset.label, page=preset.key_page))
     field(t("model"), MODEL, preset.default_model or t("first_model"))
+    if preset.needs_key:
+        field(t("address"), "OPENAI_BASE_URL", "https://example.com/v1")
+        st.caption(t("own_address", provider=preset.label))
+        if typed["OPENAI_BASE_URL"]:
+            typed["PLAINPLAN_PROVIDER"] = "custom"
     if not first_time:
         with st.expander(t("advanced_models"), type="compact"):
             for role in ROLES:
@@ -79,12 +88,14 @@ def _fields(form: Form, provider: str, stored: Values, first_time: bool) -> Valu
     return typed
 
 
-def _act(visit: Visit, form: Form, pressed: str, typed: Values, stored: Values) -> None:
+def _act(
+    visit: Visit, form: Form, pressed: str, provider: str, typed: Values, stored: Values
+) -> None:
     changes, remarks = _with_what_carries_over(visit, typed, stored)
     if pressed == "list_models":
         with st.spinner(t("testing")):
             names = visit.trying(changes).checkups.model_names()
-        st.session_state[f"models-{typed['PLAINPLAN_PROVIDER']}"] = names
+        st.session_state[f"models-{provider}"] = names
     elif pressed == "test":
         form.test(changes, Checkups.models)
     elif pressed == "save" or form.test(changes, Checkups.models):

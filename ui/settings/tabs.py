@@ -9,6 +9,7 @@ from agent.runtime.checkups import Checkups
 from agent.settings.limits import Limits
 from agent.settings.typed import SEARCH_NEEDS
 from agent.storage.preferences import ABOUT_ME_LENGTH
+from ui.choices import Choice
 from ui.faults import plain_errors
 from ui.settings.form import Check, Form
 from ui.strings import language, t
@@ -33,12 +34,15 @@ def show_search(visit: Visit) -> None:
     form, offered = Form(visit, "search"), visit.choices.services()
     labels = {name: t(f"service_{name}") for name in offered}
     fixed = form.is_fixed("PLAINPLAN_SEARCH")
+    in_use = visit.account.settings.search.order
+    chosen = Choice(form.key("services"), [name for name in in_use if name in offered])
     order = st.multiselect(
         t("services"),
         offered,
-        [name for name in visit.account.settings.search.order if name in offered],
+        chosen.value,
         labels.__getitem__,
-        key=form.key("services"),
+        key=chosen.key,
+        on_change=chosen.keep,
         placeholder="",
         disabled=fixed,
     )
@@ -51,7 +55,6 @@ def show_search(visit: Visit) -> None:
                 form.secret(t("service_key", service=labels[name]), SEARCH_NEEDS[name])
         st.caption(t("services_help"))
         _save_or_test(form, Checkups.search)
-    in_use = visit.account.settings.search.order
     idle = [
         need for name, need in SEARCH_NEEDS.items() if name not in in_use and need in visit.chosen
     ]

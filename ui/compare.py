@@ -12,6 +12,7 @@ from agent.records import wording
 from agent.records.run import Run
 from agent.storage.faults import NotFound
 from language.phrase import Phrase, PlainError
+from language.tokens import clip
 from ui.browser import announce
 from ui.clicks import callback, once, show_fault
 from ui.faults import plain_errors
@@ -56,25 +57,26 @@ def _is_there(visit: Visit, run_id: str) -> bool:
 def _show_form(visit: Visit) -> None:
     with st.form("compare", border=False):
         st.text_input(t("compare_help"), placeholder=t("example_compare"), key="compare-goal")
-        names = {mode: t(f"mode_{mode}") for mode in FOR_QUESTIONS}
-        st.pills(
-            t("modes"),
-            FOR_QUESTIONS,
-            selection_mode="multi",
-            default=FOR_QUESTIONS,
-            format_func=names.__getitem__,
-            key=f"compare-modes-{language()}",
-        )
+        with st.container(horizontal=True):
+            for mode in FOR_QUESTIONS:
+                st.checkbox(t(f"mode_{mode}"), True, key=f"compare-{mode}")
         start = callback("compare", partial(_compare, visit))
         st.form_submit_button(t("compare_go"), type="primary", on_click=start)
 
 
 def _compare(visit: Visit) -> None:
-    goal, chosen = st.session_state["compare-goal"], st.session_state[f"compare-modes-{language()}"]
-    modes = [mode for mode in FOR_QUESTIONS if mode in chosen]
+    goal = st.session_state["compare-goal"]
+    modes = [mode for mode in FOR_QUESTIONS if st.session_state[f"compare-{mode}"]]
     if len(modes) < 2:
         raise PlainError(Phrase.verbatim(t("compare_two")))
-    start = partial(visit.account.compare, Ask(goal, timezone=visit.timezone), modes)
+
+    def start() -> list[str]:
+        run_ids = visit.account.compare(Ask(goal, timezone=visit.timezone), modes)
+        for run in map(visit.account.history.run, run_ids):  # or History could not tell them apart
+            title = f"{clip(run.goal, 20)} ({t(f'mode_{run.mode}')})"
+            visit.account.history.rename(run.conversation_id, title)
+        return run_ids
+
     st.query_params["run"] = once((visit.account.owner, goal, *modes), start)
 
 

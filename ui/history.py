@@ -10,6 +10,7 @@ from agent.storage.history import TITLE_LENGTH, Conversation
 from ui.faults import plain_errors
 from ui.sidebar import link_to_chat
 from ui.strings import t
+from ui.text import plain
 from ui.visit import Visit
 
 AT_A_TIME = 20
@@ -40,8 +41,8 @@ def _show_row(visit: Visit, conversation: Conversation) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         link_to_chat(conversation.id, conversation.title)
         st.caption(f"{when:%Y-%m-%d}", width="content", wrap=False)
-        key = f"icon-manage-{conversation.id}"
-        if st.button(t("manage"), key=key, type="tertiary", icon=":material/more_horiz:"):
+        key, label = f"icon-manage-{conversation.id}", f"{t('manage')}: {plain(conversation.title)}"
+        if st.button(label, key, type="tertiary", icon=":material/more_horiz:"):
             st.dialog(t("manage"))(_manage)(visit, conversation)
 
 

@@ -9,6 +9,7 @@ from language.markdown.escaping import literal_markdown
 from language.phrase import Language, Phrase
 
 COULD_NOT_FIND = Phrase(en="Could not find out", zh="未能查到")
+EXCERPT = Phrase(en="what it says", zh="看原文")
 SOURCES = Phrase(en="Sources", zh="来源")
 FILES = Phrase(en="Files", zh="文件")
 PLAN = Phrase(en="Plan", zh="计划")

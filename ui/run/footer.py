@@ -22,7 +22,7 @@ from ui.visit import Visit
 
 
 def show_footer(visit: Visit, run: Run) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"tools-{run.id}"):
         with st.popover(
             t("export"), type="tertiary", icon=":material/download:", key=f"export-{run.id}"
         ):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from agent.records.run import Run
+from ui.browser import is_narrow
 
 FILLS = {
     "pending": "#e9ecef",
@@ -13,11 +14,12 @@ FILLS = {
     "failed": "#fbd5d5",
     "skipped": "#d5d5d5",
 }
+SIGNS = {"pending": "○", "running": "…", "done": "✓", "failed": "✕", "skipped": "⊘"}
 LINE_WIDTH, MOST_LINES = 26, 3
 
 
 def plan_graph(run: Run) -> str:
-    nodes = {step.id: (step.title, FILLS[step.status]) for step in run.planned}
+    nodes = {s.id: (f"{SIGNS[s.status]} {s.title}", FILLS[s.status]) for s in run.planned}
     return digraph(nodes, ((need, step.id) for step in run.plan for need in step.depends_on))
 
 
@@ -25,7 +27,8 @@ def digraph(nodes: Mapping[str, tuple[str, str]], edges: Iterable[tuple[str, str
     """`nodes` gives each one's words and colour."""
     names = {id_: f"n{number}" for number, id_ in enumerate(nodes)}
     lines = [
-        "digraph { rankdir=LR; bgcolor=transparent; nodesep=0.2; ranksep=0.35",
+        "digraph { bgcolor=transparent; nodesep=0.2; ranksep=0.35",
+        "rankdir=TB" if is_narrow() else "rankdir=LR",
         'node [shape=box style="rounded,filled" penwidth=0 fontsize=12 fontcolor="#1c2422"]',
         'edge [color="#8a9491" arrowsize=0.7]',
         *(

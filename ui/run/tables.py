@@ -26,7 +26,7 @@ def show_tables(run: Run) -> bool:
 
 def _show_controls(run: Run, table: Table, key: str) -> Table:
     """Return the table in the order that is chosen."""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"tools-{key}"):
         with st.popover(t("sort"), type="tertiary", icon=":material/sort:", key=f"{key}-sorting"):
             names = [plain(name) for name in table.columns]
             column = st.radio(t("sort_by"), range(len(names)), None, names.__getitem__, f"{key}-by")

@@ -41,6 +41,8 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool
     thoughts = [e.thinking for e in run.events if e.type == "model_called" and e.thinking]
     if not ((outline := run.outline(language())) or thoughts or run.result):
         return
+    if reviewing and len(run.revisions) == 1:  # the editor shows all there is
+        return
     title = [said(wording.PLAN) if run.has_plan and outline else t("what_i_did")]
     if outline:
         is_under_way = run.has_plan and not (run.result or reviewing)
@@ -48,7 +50,8 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool
     if len(run.revisions) > 1:
         title.append(t("count_revisions", count=len(run.revisions) - 1))
     is_open = watched and bool(outline) and not (folded or is_narrow())
-    with st.expander(" · ".join(title), is_open, key=f"trace-{run.id}", type="compact"):
+    key = f"trace-{run.id}-{is_open}"  # an expander takes its first state only once
+    with st.expander(" · ".join(title), is_open, key=key, type="compact"):
         with st.container():
             if not reviewing:
                 show_brief(run)
@@ -145,6 +148,7 @@ def _state(status: StepStatus, asking: bool, live: bool) -> str:
 
 
 def step_label(title: str, state: str) -> str:
-    if state in ("done", "pending"):  # the icon says it
+    """Icons are silent in a screen reader, so every state but the usual end has its word."""
+    if state == "done":
         return plain(title)
     return f"{plain(title)} :{COLOURS.get(state, 'gray')}[· {said(wording.STATUSES[state])}]"

@@ -47,12 +47,11 @@ def show_turn(visit: Visit, run_id: str, newest: bool) -> bool:
 
 def progress_in_words(run: Run, live: bool) -> str:
     """Return where the run stands, for someone who hears the page."""
-    if run.asking:
-        return next(call.question.text for call in run.asking if call.question).say(language())
-    if run.status == "running" and not live:
-        return t("was_cut_off")
-    status = wording.STATUSES[run.status].say(language())
-    return f"{status} · {steps_done(run)}" if live and run.has_plan and not run.result else status
+    state = "waiting" if run.asking else run.status
+    if state == "running" and not live:
+        state = "stopped"
+    status = wording.STATUSES[state].say(language())
+    return f"{status} · {steps_done(run)}" if state == "running" and run.has_plan else status
 
 
 def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest: bool) -> None:

@@ -86,6 +86,7 @@ class Document(BaseModel, frozen=True):
     pages: tuple[str | None, ...] = ()  # of a PDF, with None for a scan that was not read
     extent: Extent | None = None
     web: WebPage | None = None
+    ocr: str | None = None  # where a model read the text from a picture: what OCR found there
     # A web page's main text comes first. These are where, in all of its text, the rest begins:
     side_at: int | None = None  # its data and side boxes
     chrome_at: int | None = None  # and the site's header, footer and menus
@@ -187,12 +188,19 @@ class KnownFinding(NamedTuple):
 
 class Asker(Protocol):
     async def __call__(
-        self, shape: type[Data], prompt: str | Path, /, *, max_tokens: int = 1024, **values: object
+        self,
+        shape: type[Data],
+        prompt: str | Path,
+        /,
+        *,
+        max_tokens: int = 1024,
+        pictures: Sequence[bytes] = (),
+        **values: object,
     ) -> Data:
         """Ask the run's model a typed question. Raises ToolError if no usable reply comes.
 
         `prompt` is a Jinja template, or its file, and `values` fill it. Put text from pages and
-        files through the filter `quoted`, which marks it as data.
+        files through the filter `quoted`, which marks it as data. `pictures` are JPEGs.
         """
 
 
@@ -223,6 +231,7 @@ class ToolContext:
     ask: Asker = _no_model
     evidence_tokens: int = 6000  # about how much of the sources a question to `ask` should hold
     is_small: bool = False  # the model needs short and easy questions
+    can_see: bool = False  # the model is not known to refuse pictures
 
     def allows(self, question: Question) -> bool:
         """Whether the user has agreed. If not yet, return the question; a refusal raises."""

@@ -125,6 +125,7 @@ class RunModel:
         on_partial: Callable[[dict[str, Any]], None] | None = None,
         may_be_cut: bool = False,
         given: Mapping[str, object] = {},
+        pictures: Sequence[bytes] = (),
         **values: object,
     ) -> Shape | Failure:
         """Ask a typed question. An unusable reply is asked for once more, with its faults named.
@@ -141,7 +142,9 @@ class RunModel:
         def build(budget: int) -> Request:
             filled = {name: v(budget) if callable(v) else v for name, v in values.items()}
             system, user = self.prompt(role, template, **{"schema": schema, **filled, **given})
-            return Request(system, [UserText(user + retry)], schema=schema, max_tokens=max_tokens)
+            return Request(
+                system, [UserText(user + retry)], (), schema, max_tokens, pictures=pictures
+            )
 
         for _ in range(ATTEMPTS):
             try:

@@ -1,11 +1,13 @@
 """What the stages of one run are handed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent.context.journal import Journal
 from agent.context.model import Failure, RunModel
 from agent.context.toolset import Toolset
+from agent.models.providers import Quirk
 from agent.prompts import own_template
 from agent.records.run import Run
 from agent.settings.limits import Limits
@@ -29,11 +31,22 @@ class RunContext:
         """Return what a tool may know of the run, with a way to ask its model."""
 
         async def ask(
-            shape: type[Data], prompt: str | Path, /, *, max_tokens: int = 1024, **values: object
+            shape: type[Data],
+            prompt: str | Path,
+            /,
+            *,
+            max_tokens: int = 1024,
+            pictures: Sequence[bytes] = (),
+            **values: object,
         ) -> Data:
             template = own_template(prompt)
             reply = await self.model.ask(
-                shape, template, step_id=step_id, max_tokens=max_tokens, given=values
+                shape,
+                template,
+                step_id=step_id,
+                max_tokens=max_tokens,
+                given=values,
+                pictures=pictures,
             )
             if isinstance(reply, Failure):
                 raise ToolError(reply.reason)
@@ -41,5 +54,9 @@ class RunContext:
 
         known, profile = self.toolset.context(self.run), self.model.profile("executor")
         return replace(
-            known, ask=ask, evidence_tokens=profile.evidence_tokens, is_small=profile.is_small
+            known,
+            ask=ask,
+            evidence_tokens=profile.evidence_tokens,
+            is_small=profile.is_small,
+            can_see=Quirk.NO_PICTURES not in profile.quirks,
         )

@@ -137,6 +137,7 @@ def add_passages(
                     ends=_ends(document),
                     links=links,
                     web=document.web,
+                    ocr=document.ocr,
                 )
             )
     references = list(dict.fromkeys(places[id(passage)] for passage in passages))

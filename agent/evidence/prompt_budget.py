@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from agent.models.contract import Message, Request
+from agent.models.contract import PICTURE_TOKENS, Message, Request
 from agent.models.profile import ModelProfile
 from agent.records.reply import Reply
 from language.tokens import tokens
@@ -22,7 +22,9 @@ def message_tokens(message: Message) -> int:
 def request_tokens(request: Request) -> int:
     shapes = [request.schema, *([t.name, t.description, t.parameters] for t in request.tools)]
     fixed = tokens(request.system) + tokens(json.dumps(shapes, ensure_ascii=False))
-    return fixed + sum(map(message_tokens, request.messages))
+    return (
+        fixed + PICTURE_TOKENS * len(request.pictures) + sum(map(message_tokens, request.messages))
+    )
 
 
 def evidence_budget(bare: Request, profile: ModelProfile) -> int:

@@ -218,4 +218,5 @@ def _carried(source: Source, passages: list[str]) -> e.SourceRead:
         passages=passages,
         headings=[above[passage] for passage in passages],
         web=source.web,
+        ocr=source.ocr,
     )

@@ -58,7 +58,7 @@ def without_paths(run: Run) -> Run:
 
 def _without_content(run: Run, source: Source) -> Source:
     if source.kind == "file":
-        source = replace(source, url=f"file:{source.id}", title=A_FILE.say(run.language))
+        source = replace(source, url=f"file:{source.id}", title=A_FILE.say(run.language), ocr=None)
     if source.kind in ("file", "service"):
         source = replace(
             source, passages=[""] * len(source.passages), headings=[None] * len(source.passages)

@@ -108,7 +108,7 @@ class BuiltinModel:
             if self._chat is None or server is not self._server:
                 await self.aclose()
                 self._server = server
-                profile = replace(self._profile, quirks=server.quirks)
+                profile = replace(self._profile, quirks=self._profile.quirks | server.quirks)
                 self._chat = ChatModel(server.endpoint, retries=_RETRIES, profile=profile)
             try:
                 return await self._chat.complete(request, listener)

@@ -16,12 +16,18 @@ from agent.models import error_messages, ollama
 from agent.models.contract import Estimate, Listener, ModelError, Request, Reservation, UserText
 from agent.models.endpoint import Endpoint
 from agent.models.incoming import ReplyBuilder
-from agent.models.outgoing import least_reply, limit_reply, reply_limit, write_body
+from agent.models.outgoing import (
+    least_reply,
+    limit_reply,
+    reply_limit,
+    without_pictures,
+    write_body,
+)
 from agent.models.prices import listed_context, price_of, together, usage_of
 from agent.models.profile import DEFAULT_PROFILE, ModelProfile
 from agent.models.provider_error import ProviderError
 from agent.models.providers import Quirk
-from agent.models.quirks import quirk_guessed, quirk_named
+from agent.models.quirks import quirk_guessed, quirk_named, refuses_pictures
 from agent.models.throttle import Throttle, throttle_for
 from agent.records.reply import Reply, RequestUsage
 from language.phrase import Phrase
@@ -34,6 +40,7 @@ NO_MODELS = Phrase(
     en="The server at {host} lists no chat model. Load one there, or name one in your settings.",
     zh="{host} 上没有可用的对话模型。请先在那里加载一个，或在设置中填写模型名称。",
 )
+NO_PICTURES = Phrase(en="The model does not take pictures.", zh="这个模型不能看图片。")
 
 LOCAL_SLOWNESS = 6  # a model on the user's own computer or network gets this many times as long
 THROTTLE_SLOWNESS = 8  # so that the usual waits add up to the minute that a throttle lasts
@@ -209,6 +216,9 @@ class ChatModel:
             try:
                 answer = await self._ask(connection, request, body, listener)
             except ProviderError as fault:
+                if request.pictures and refuses_pictures(fault):
+                    self._learn(quirks=self._learned.quirks | {Quirk.NO_PICTURES})
+                    raise ModelError("service", NO_PICTURES) from None
                 if quirk := quirk_named(fault, body, quirks):
                     named.add(quirk)
                 elif quirk := quirk_guessed(fault, body):
@@ -288,7 +298,8 @@ class ChatModel:
     ) -> AbstractAsyncContextManager[Reservation]:
         if not listener.reserve:
             return nullcontext(Reservation(reply_limit(body)))
-        prompt = tokens(json.dumps(body, ensure_ascii=False))
+        messages, prompt = without_pictures(body)
+        prompt += tokens(json.dumps(body | {"messages": messages}, ensure_ascii=False))
         price = await price_of(self._model, self._endpoint, prompt)
         return listener.reserve(Estimate(self._model, prompt, reply_limit(body), price))
 

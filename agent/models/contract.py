@@ -11,6 +11,8 @@ from agent.records.reply import Reply, RequestUsage
 from language.phrase import Phrase, PlainError
 from tools.contract import Tool
 
+PICTURE_TOKENS = 2500  # about the most that providers count for one of the size that we send
+
 
 @dataclass(frozen=True)
 class UserText:
@@ -34,6 +36,7 @@ class Request:
     schema: dict[str, Any] | None = None  # asks for JSON of this shape; the caller still checks it
     max_tokens: int = 1024  # room for the visible reply; thinking gets more on top
     little_thinking: bool = False  # the job is routine, so long thought only costs time and money
+    pictures: Sequence[bytes] = ()  # JPEGs, which go with the last message
 
 
 @dataclass(frozen=True)

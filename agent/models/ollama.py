@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, PositiveInt, ValidationError
 
-from agent.models.outgoing import prompt_tokens
+from agent.models.outgoing import prompt_tokens, without_pictures
 from agent.models.provider_error import ProviderError
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def assumed_context() -> int:
 
 def may_be_cut(body: Mapping[str, Any], context: int) -> bool:
     """Many models spend a whole token on each digit, so a table is longer than it looks."""
-    digits = sum(map(str.isdigit, json.dumps(body["messages"], ensure_ascii=False)))
+    digits = sum(map(str.isdigit, json.dumps(without_pictures(body)[0], ensure_ascii=False)))
     return prompt_tokens(body) + digits * 3 // 4 > context - context // 16
 
 

@@ -1,11 +1,12 @@
 """Writes a request as a Chat Completions body, in the form that the model's quirks allow."""
 
+import base64
 import json
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, assert_never
 
 from agent.models import actions
-from agent.models.contract import Message, Request, ToolResult, UserText
+from agent.models.contract import PICTURE_TOKENS, Message, Request, ToolResult, UserText
 from agent.models.providers import Quirk
 from agent.records.reply import Reply
 from tools.contract import Tool, inline_schema
@@ -44,6 +45,10 @@ def write_body(
     history = _as_text if Quirk.NO_TOOLS in quirks else _as_native
     opening = [{"role": role, "content": system}] if system else []
     body["messages"] = _alternating([*opening, *history(request.messages)])
+    if request.pictures:
+        last = body["messages"][-1]
+        words = {"type": "text", "text": last["content"]}
+        last["content"] = [*map(_picture, request.pictures), words]
 
     room = ROOM_TO_THINK_LONG if Quirk.THINKS_LONG in quirks else ROOM_TO_THINK
     if Quirk.THINKS not in quirks or Quirk.SHORT_OUTPUT in quirks:
@@ -82,9 +87,25 @@ def _limit_name(is_newer: bool) -> str:
 
 def prompt_tokens(body: Mapping[str, Any]) -> int:
     """The likely count, not the safe one of `tokens`, since a request is refused for it."""
-    text = json.dumps([body["messages"], body.get("tools")], ensure_ascii=False)
+    messages, for_pictures = without_pictures(body)
+    text = json.dumps([messages, body.get("tools")], ensure_ascii=False)
     plain = len(text.encode("ascii", "ignore"))
-    return (plain + 3 * (len(text) - plain)) // 4
+    return for_pictures + (plain + 3 * (len(text) - plain)) // 4
+
+
+def without_pictures(body: Mapping[str, Any]) -> tuple[list[Json], int]:
+    """Return the messages as text alone, and the tokens that their pictures take."""
+    messages = body["messages"]
+    if not (messages and isinstance(messages[-1]["content"], list)):
+        return messages, 0
+    *pictures, words = messages[-1]["content"]
+    last = messages[-1] | {"content": words["text"]}
+    return [*messages[:-1], last], PICTURE_TOKENS * len(pictures)
+
+
+def _picture(jpeg: bytes) -> Json:
+    url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def _function(tool: Tool) -> Json:

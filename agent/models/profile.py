@@ -75,5 +75,9 @@ def _least(*sizes: int | None) -> int | None:
 DEFAULT_PROFILE = ModelProfile()
 # On a processor a model reads some tens of tokens a second, and one call fills every core.
 BUILTIN_PROFILE = ModelProfile(
-    SMALL_CONTEXT, reply_tokens=2048, calls_at_once=1, first_token_seconds=600
+    SMALL_CONTEXT,
+    reply_tokens=2048,
+    calls_at_once=1,
+    quirks=frozenset([Quirk.NO_PICTURES]),
+    first_token_seconds=600,
 )

@@ -10,6 +10,7 @@ class Quirk(Enum):
 
     TOOLS_NEED_REASONING_OFF = auto()
     NO_TOOLS = auto()
+    NO_PICTURES = auto()
     NO_SCHEMA = auto()
     NO_JSON_MODE = auto()
     NO_SYSTEM_ROLE = auto()

@@ -12,7 +12,14 @@ _UNSUPPORTED = (
     r"|unrecogni[sz]ed|unknown (parameter|field|argument)|requires --|不支持"
 )
 _THIS_SCHEMA_ONLY = r"invalid (json.)?schema|conversion|grammar|validate_failed"
+_PICTURES = r"image|vision|multi.?modal|mmproj|content\W.*must be a string|图[片像]"
 _BAD_REQUEST = (400, 422)
+
+
+def refuses_pictures(fault: ProviderError) -> bool:
+    """Whether the refusal of a request with pictures says that the model takes none."""
+    is_refusal = fault.status in (*_BAD_REQUEST, 404, 500, 501) and not is_filtered(fault)
+    return is_refusal and fault.mentions(_PICTURES) and not is_overflow(fault)
 
 
 def quirk_named(fault: ProviderError, body: Mapping[str, Any], known: Set[Quirk]) -> Quirk | None:

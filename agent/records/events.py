@@ -239,6 +239,7 @@ class SourceRead(BaseEvent, frozen=True):
     ends: tuple[int, int] | None = None  # of the page's own text, and of the site's chrome after it
     links: list[tuple[str, str]] = []  # the words and address of those worth showing
     web: WebPage | None = None
+    ocr: str | None = None  # as in Document
 
 
 class Span(BaseModel, frozen=True):

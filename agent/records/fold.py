@@ -273,4 +273,5 @@ def _extended(known: Source | None, event: e.SourceRead) -> Source:
         ends=event.ends or known.ends,
         links=list(dict.fromkeys([*event.links, *known.links])),
         web=event.web or known.web,
+        ocr=known.ocr if event.ocr is None else event.ocr,
     )

@@ -57,6 +57,7 @@ class Source:
     ends: tuple[int, int] | None = None
     links: list[tuple[str, str]] = field(default_factory=list)
     web: WebPage | None = None
+    ocr: str | None = None
 
     @property
     def leads_to(self) -> list[tuple[str, str]]:

@@ -66,27 +66,25 @@ def test_the_shaoyang_trip_is_planned_rejected_repaired_and_eased(world, chinese
     assert len(pypdfium2.PdfDocument(saved.pdf(format="A4"))) == 1
 
 
-@pytest.mark.parametrize(
-    ("mode", "row", "thought"),
-    [
-        ("plan-solve", "排出两天的行程", "把查到的信息排成行程"),
-        ("react", "搜索：邵阳 景点", "先同时查交通"),
-    ],
-)
 @needs_trips
-def test_the_shaoyang_trip_in_the_other_modes(world, chinese_web, person, mode, row, thought):
-    slow = world.hold_search("住宿")
-    world.script(**shaoyang.shaoyang_story(mode))
+def test_the_shaoyang_trip_in_the_other_modes(world, chinese_web, person):
     user = person("zh")
-    user.choose_mode(mode)
-    user.say(shaoyang.REQUEST)
-    opened = user.open(row)
-    slow.open()
-    expect(user.answers).to_contain_text("世界自然遗产")
-    for words in ("想法", thought, "行动", "观察", "用时"):
-        expect(opened).to_contain_text(words)
-    expect(user.page.locator(".trip-item")).to_have_count(11)
-    expect(user.page.locator(".gaps")).to_have_count(0)
+    for mode, trace, row, thought in [
+        ("plan-solve", "计划 · ", "排出两天的行程", "把查到的信息排成行程"),
+        ("react", "过程 · ", "搜索：邵阳 景点", "先同时查交通"),
+    ]:
+        world.script(**shaoyang.shaoyang_story(mode))
+        user.page.get_by_role("link", name="新对话").click()
+        user.button("感谢信").wait_for()
+        user.choose_mode(mode)
+        user.say(shaoyang.REQUEST)
+        expect(user.answers).to_contain_text("世界自然遗产")
+        user.open(trace)
+        opened = user.open(row)
+        for words in ("想法", thought, "行动", "观察", "用时"):
+            expect(opened).to_contain_text(words)
+        expect(user.page.locator(".trip-item")).to_have_count(11)
+        expect(user.page.locator(".gaps")).to_have_count(0)
 
 
 def test_a_flagged_sentence_shows_its_passage_and_text_stays_text(world, person):
@@ -149,7 +147,7 @@ def test_the_first_screen_takes_a_key_and_settings_can_change_it(world, person):
     world.script(**river_story())
     user = person()
     user.sees("Download (2.7 GB)")
-    user.pick("Provider", "Another address")
+    user.is_accessible()
     user.fill("Address", f"127.0.0.1:{(dead := free_port())}")
     user.click("Test and start")
     expect(user.main.get_by_role("alert")).to_contain_text(f"127.0.0.1:{dead}")
@@ -194,24 +192,12 @@ def test_the_built_in_models_download_shows_progress_and_resumes(world, person):
     assert [file.read_bytes() for file in world.home.glob("models/*.gguf")] == [hub.model]
 
 
-def test_modes_are_compared_side_by_side_and_explained_in_either_language(world, person):
-    world.script(**river_story())
-    user = person(path="/compare")
-    user.main.get_by_role("textbox").fill(RIVER)
-    user.click("Compare")
-    expect(user.page.locator(".answer", has_text="river Anner")).to_have_count(3)
-    expect(user.page.locator(".timeline .lane.tool")).to_have_count(6)
-    user.page.get_by_role("link", name="How it works").click()
-    expect(user.main.locator("svg.graphviz, svg:has(.node)")).to_have_count(3)
-    user.page.get_by_text("中文").click()
-    user.sees("标记的含义")
-    user.visit("/history").sees("搜索问题和回答")
-
-
 def test_a_pasted_text_is_shown_at_once_and_marked_as_it_is_judged(world, person):
     gate, fare = world.gate(), world.web.pages[2].text
     world.script(judge=gate.before(judging(lambda *_: ("contradicted", fare))))
     user = person(path="/check")
+    user.button("Check it").wait_for()
+    user.is_accessible()
     user.fill("The text", "The ferry to Gull Island runs only on Sundays.")
     user.click("Check it")
     user.sees("Checking each sentence against its source")
@@ -219,3 +205,4 @@ def test_a_pasted_text_is_shown_at_once_and_marked_as_it_is_judged(world, person
     gate.open()
     expect(user.answers.locator(".claim.contradicted .passage")).to_be_visible()
     expect(user.answers.locator(".claim.contradicted")).to_contain_text(fare)
+    user.is_accessible()

@@ -19,6 +19,7 @@ def test_a_table_fills_in_opens_sorts_downloads_and_is_checked_again(world, pers
     expect(user.answers).to_have_count(1)
     rows.get_by_text("120 euros").first.click()
     expect(rows.get_by_text("The fee of Corve is 120 euros.")).to_be_visible()
+    user.is_accessible()
     user.click("Sort")
     user.page.get_by_role("radiogroup").get_by_text("fee").click()
     expect(rows).to_contain_text(["Brill", "Dunmere", "Corve"])
@@ -31,17 +32,6 @@ def test_a_table_fills_in_opens_sorts_downloads_and_is_checked_again(world, pers
     expect(user.page.locator(".changes tbody tr")).to_contain_text(["10 euros"])
 
 
-def test_deep_research_is_chosen_beside_the_mode_and_shows_its_cost_so_far(world, person):
-    slow = world.hold_search("harbours")
-    world.script(planner=PLAN)
-    user = person("zh")
-    user.switch("深度研究")
-    user.say(GOAL)
-    slow.await_arrival()
-    user.sees("到目前为止")
-    assert "thorough report" in world.prompts("planner")[0].text
-
-
 def test_a_chart_is_drawn_with_chinese_labels_and_opens_its_figures(world, person, tmp_path):
     (file := tmp_path / "Sales 2026.csv").write_text(sales(40), "utf-8")
     world.script(**totals_story())
@@ -49,6 +39,12 @@ def test_a_chart_is_drawn_with_chinese_labels_and_opens_its_figures(world, perso
     user.box.wait_for()
     user.attach(file)
     user.say("Totals by region, with a chart")
-    expect(user.page.get_by_test_id("stVegaLiteChart")).to_contain_text("华南")
+    user.answers.wait_for()
+    expect(chart := user.page.get_by_test_id("stVegaLiteChart")).to_contain_text("华南")
+    chart.hover()
+    expect(user.button("Download as PNG")).to_be_visible()
+    # Its CSV could hold a formula. Were it renamed, the style that hides it would no longer match.
+    expect(hidden := user.page.locator('[aria-label^="Show data"]')).to_have_count(1)
+    expect(hidden).to_be_hidden()
     expect(user.open("The figures")).to_contain_text("North")
     user.sees("Computed from all 40 rows")

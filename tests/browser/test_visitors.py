@@ -59,6 +59,7 @@ def test_one_visitor_cannot_open_list_download_or_steer_anothers_work(world, per
     first.click("Make a link")
     link = first.page.locator("code", has_text="/shared?link=").inner_text()
     second.visit(link).sees("Your cabin is number 12 [1]")
+    second.is_accessible()
     expect(second.page.get_by_text("First plan")).to_have_count(0)
     expect(second.box).to_have_count(0)
     expect(second.button("Download")).to_have_count(0)
@@ -95,7 +96,8 @@ def test_a_password_guards_every_page_and_a_visitor_gets_no_owners_powers(world,
         assert private.received == []
     for owners_only in ("MCP", "built-in model"):
         assert owners_only not in user.main.text_content()
-    user.visit("/").click("Plan and revise")
+    user.visit("/").open_options()
+    user.sees("Deep research")
     expect(user.page.get_by_text("Work in a folder")).to_have_count(0)
     user.page.keyboard.press("Escape")
     user.say("Hello")
@@ -127,12 +129,19 @@ def test_with_sign_in_chats_follow_the_person_not_the_browser(world, person):
     signed_in("second").visit(user.page.url).sees(NOT_HERE)
 
 
-def test_when_a_replica_dies_another_finishes_its_run(world, postgres, person):
+def test_when_a_replica_dies_another_finishes_its_run_and_keeps_its_visitors_limits(
+    world, postgres, person
+):
     world.set(DATABASE_URL=postgres.new_database())
     slow = world.hold_search("river")
     world.script(**river_story())
     doomed, survivor = App(world, shared=True), App(world, shared=True)
-    user = person(app=doomed)
+    user = person(app=doomed, path="/settings")
+    user.page.get_by_role("tab", name="Advanced").click()
+    user.fill("Steps in a plan", "7")
+    user.click("Save")
+    user.sees("Saved.")
+    user.page.get_by_role("link", name="New chat").click()
     user.say(RIVER)
     user.sees("Searching: Pellmouth river")
     token = user.page.evaluate("localStorage.getItem('plainplan-visitor')")
@@ -148,3 +157,7 @@ def test_when_a_replica_dies_another_finishes_its_run(world, postgres, person):
     slow.open()
     expect(watcher.answers).to_contain_text("river Anner")
     assert world.web.queries.count("Harrow Light") == len(world.prompts("planner")) == 1
+
+    watcher.page.get_by_role("link", name="Settings").click()
+    watcher.page.get_by_role("tab", name="Advanced").click()
+    expect(watcher.page.get_by_label("Steps in a plan")).to_have_value("7")

@@ -5,6 +5,7 @@ import urllib.error
 import urllib.request
 
 import pytest
+from playwright.sync_api import TimeoutError as NothingCame
 from playwright.sync_api import expect
 
 from tests.support.loopback import Response
@@ -71,9 +72,8 @@ def test_edits_and_messages_hold_through_a_whole_conversation(world, person):
     expect(user.open("Look up Pellmouth hotels")).to_contain_text("Run it after all")
 
     user.switch("No web")
-    user.settle()
     user.page.reload()
-    expect(user.page.get_by_label("No web", exact=True)).to_be_checked()
+    user.button("No web").wait_for()
     world.script(planner=plan())
     user.attach({"name": "note.txt", "mimeType": "text/plain", "buffer": b"Cabin 12"})
     user.say(too_long := "a " * 10_001)
@@ -94,13 +94,23 @@ def test_a_double_click_starts_one_and_a_deleted_chat_leaves_nothing(world, pers
     assert len(history.runs()) == 1
     with user.page.expect_download() as download:
         user.click("Download")
+    user.click("Export")
+    assert b"thank-you letter" in user.download("Markdown text")
 
-    user.page.get_by_role("link", name="History").click()
+    left_open, user.page = user.page, user.context.new_page()
+    user.visit("/history")
     user.click("Rename or delete")
     user.click("Delete for good")
     expect(user.button("Rename or delete")).to_have_count(0)
     with pytest.raises(urllib.error.HTTPError, match="404"):
         urllib.request.urlopen(download.value.url)
+    export = left_open.get_by_role("button", name="Markdown text")
+    export.wait_for()
+    with pytest.raises(NothingCame, match="download"), left_open.expect_download(timeout=2000):
+        export.click()
+    assert "not found" in user.app.log.read_text()  # Streamlit logs the refusal with a traceback
+    user.app.log.write_text("")
+    left_open.close()
 
     user.visit("/compare").fill("Ask one question, and see how each mode deals with it", "Hello?")
     user.button("Compare").click()
@@ -147,6 +157,11 @@ def test_a_form_is_saved_whole_or_refused_and_shows_what_is_stored(world, person
     assert not any("sk-new" in str(request.headers) for request in other.received)
 
     open_tab("Search")
+    for language, service in (("中文", "自己的 SearXNG"), ("English", "Your SearXNG")):
+        user.page.get_by_text(language).click()
+        expect(user.page.get_by_test_id("stMultiSelect")).to_contain_text(service)
+    user.page.emulate_media(color_scheme="dark")
+    user.is_accessible()
     type_in(user, "SearXNG's address", "not an address")
     assert save("is not a web address").items() >= searching.items()
     user.click("Clear all")

@@ -122,13 +122,16 @@ class Person:
 
     def choose_mode(self, mode):
         names = MODE_NAMES[self.language]
-        self.click(names["plan-execute"])
+        self._unfold("modes")
         self.page.get_by_role("radiogroup").get_by_text(names[mode], exact=True).click()
         expect(self.button(names[mode])).to_be_visible()
         self.page.keyboard.press("Escape")
 
     def open_options(self):
-        button = self.page.locator(".st-key-options button").locator("visible=true")
+        self._unfold("options")
+
+    def _unfold(self, key):
+        button = self.page.locator(f".st-key-{key} button").locator("visible=true")
         button.wait_for()
         self.settle()
         button.click()

@@ -17,10 +17,13 @@ MODE_NAMES = {
     "zh": {"plan-execute": "边做边改计划", "plan-solve": "一次定好计划", "react": "走一步看一步"},
 }
 
-# Without a graphics card, spinners and shimmers take a whole core from the app.
+# Without a graphics card, spinners and shimmers take a whole core from the app. Nor does anything
+# fade while the page is redrawn, which axe would take for poor contrast.
 STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML(
-  "beforeend",
-  "<style>*, ::before { animation-duration: 0s !important; transition: none !important }</style>",
+  "beforeend", `<style>
+    *, ::before { animation-duration: 0s !important; transition: none !important }
+    [data-stale=true], [data-stale=true] summary { opacity: 1 !important }
+  </style>`
 ))"""
 
 

@@ -8,7 +8,6 @@ from agent.answering.gaps import gaps_for_prompt
 from agent.answering.report import FEWEST_CALLS, SHORTEST_REPORT, write_report
 from agent.answering.writer import Writer
 from agent.evidence.groups import run_evidence
-from agent.records.claims import Claim
 from agent.records.endings import read_ending, without_tag
 from agent.records.events import Gap, MoreNeeded
 from agent.records.length import asked_length, length_notes
@@ -90,13 +89,6 @@ async def write_answer(
     if reply.cut:
         return replace(answer, gaps=[Gap(why=CUT)])
     return replace(answer, notes=answer.notes + length_notes(run, text, length))
-
-
-async def corrected(writer: Writer, text: str, doubted: Sequence[Claim]) -> str | Phrase:
-    """Return the answer with its doubted sentences written again, or why that failed."""
-    evidence = run_evidence(writer.context.run)
-    reply = await writer.write("recheck", evidence, answer=text, doubted=doubted)
-    return reply if isinstance(reply, Phrase) else CUT if reply.cut else reply.text
 
 
 def _made_by_a_tool(run: Run) -> str:

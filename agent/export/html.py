@@ -6,7 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from agent.export.markup import at_quote, link, to_html
+from agent.export.markdown import tally_of
+from agent.export.markup import as_typed, at_quote, link, to_html
 from agent.export.revisions import RevisionCard, revision_cards
 from agent.export.sources import SourceCard, source_cards
 from agent.records import wording
@@ -38,10 +39,23 @@ def answer_html(run: Run, language: Language, checking: bool = False) -> Markup:
         quote = next((c.quote for c in around if c.passage_source == source), "")
         return at_quote(run.sources[source].url, quote)
 
-    urls = {} if result.verbatim else source_urls(run)
-    text = to_html(result.text, urls, badges, address_at=address_at, marks=run.marks)
+    if result.verbatim:
+        text = as_typed(result.text, badges)
+    else:
+        text = to_html(
+            result.text, source_urls(run), badges, address_at=address_at, marks=run.marks
+        )
     remarks = "" if tables_of(run) else remarks_html(run, language, checking)
-    return _piece("answer", language, text=text, remarks=remarks, is_outdated=run.is_outdated)
+    return _piece(
+        "answer",
+        language,
+        text=text,
+        remarks=remarks,
+        result=result,
+        sources=run.sources,
+        tally=tally_of(result),
+        is_outdated=run.is_outdated,
+    )
 
 
 def remarks_html(run: Run, language: Language, checking: bool = False) -> Markup:
@@ -106,5 +120,5 @@ def _attachment_html(run: Run, attachment: Attachment, language: Language) -> Ma
 
 def _piece(name: str, language: Language, **values: object) -> Markup:
     template = _TEMPLATES.get_template(f"{name}.html")
-    helpers = {"wording": wording, "link": link, "at_quote": at_quote}
+    helpers = {"wording": wording, "link": link, "at_quote": at_quote, "to_html": to_html}
     return Markup(template.render(language=language, **helpers, **values))

@@ -38,6 +38,14 @@ def at_quote(url: str, words: str) -> str:
     return f"{url.partition('#')[0]}#:~:text={text}" if text else url
 
 
+def as_typed(text: str, inserts: Sequence[tuple[int, Markup]]) -> Markup:
+    """Return a user's text character for character, with our own HTML at these offsets."""
+    html, done = Markup(), 0
+    for offset, insert in inserts:
+        html, done = html + text[done:offset] + insert, offset
+    return Markup('<div class="typed">{}{}</div>').format(html, text[done:])
+
+
 def to_html(
     text: str,
     sources: Mapping[int, str] | None = None,

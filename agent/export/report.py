@@ -25,6 +25,7 @@ from language.phrase import Phrase, PlainError
 FORMAT = 1
 STEP_EVIDENCE_TOKENS = 3000
 CLAIM_FIELDS = {"text", "sources", "verdict", "reason", "quote", "passage", "missing", "working"}
+CLAIM_FIELDS |= {"basis", "elsewhere"}
 
 NOT_A_RUN = Phrase(
     en="That file is not a run exported by Plainplan. Choose one saved with Export → JSON.",
@@ -60,6 +61,10 @@ def report(run: Run) -> dict[str, Any]:
         ],
         "sources": [_source(run, source) for source in run.own_sources],
         "claims": [c.model_dump(include=CLAIM_FIELDS) for c in claims],
+        "corrections": [
+            {"before": c.before.model_dump(include=CLAIM_FIELDS), "after": c.after}
+            for c in (run.result.corrections if run.result else [])
+        ],
         "findings": [_finding(finding) for finding in run.findings],
         "tables": [table_json(table) for table in tables_of(run)],
         "conflicts": [_conflict(c) for c in (run.result.conflicts if run.result else [])],

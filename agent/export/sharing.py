@@ -28,7 +28,7 @@ def for_sharing(run: Run) -> Run:
         return run
     claims = [_without_stray_passage(claim) for claim in result.claims]
     cited = {id_ for claim in claims for id_ in claim.sources}
-    shown: dict[str, object] = {"claims": claims, "coverage": []}
+    shown: dict[str, object] = {"claims": claims, "coverage": [], "corrections": []}
     if not shares_its_plan(run):
         shown["gaps"] = [e.Gap(why=SOME_GAPS)] * bool(result.gaps)
     if run.has_seen_files or run.has_read_files or run.start.uploads:

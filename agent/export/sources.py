@@ -33,6 +33,7 @@ def _card(run: Run, source: Source, cited: bool, language: Language) -> SourceCa
         for c in claims
         if c.passage_source == source.id and (c.quote or c.verdict == "supported")
     ]
+    used += [basis.quote for c in claims for basis in c.basis if basis.source == source.id]
     used += [f.quote for f in run.item_findings if f.source == source.id]
     found = (i for r in run.results() for source_id, i in r.passages if source_id == source.id)
     age = age_warning(run, source)  # which has the date in it

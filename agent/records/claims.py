@@ -9,6 +9,14 @@ Verdict = Literal["supported", "unsupported", "unchecked"]
 Reason = Literal["contradicted", "not_stated", "figure"]
 
 
+class Basis(BaseModel, frozen=True):
+    """Further words that a verdict rests on, such as those that give a figure of its working."""
+
+    figure: str = ""
+    source: int | None = None  # None if the user gave the figure, a tool, or another working
+    quote: str = ""  # or that working
+
+
 class Claim(BaseModel, frozen=True):
     """One sentence, list item or table cell of an answer."""
 
@@ -23,6 +31,15 @@ class Claim(BaseModel, frozen=True):
     passage_source: int | None = None
     missing: list[str] = []  # figures that its sources lack
     working: list[str] = []  # how code got its figures from others: "14 + 6 = 20"
+    basis: list[Basis] = []
+    elsewhere: bool = False  # a pasted sentence is supported, though not by the page that it cites
+
+
+class Correction(BaseModel, frozen=True):
+    """A flagged sentence, and what the writer put in its place."""
+
+    before: Claim
+    after: str
 
 
 def flagged(claims: Sequence[Claim]) -> list[Claim]:

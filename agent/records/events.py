@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, TypeAdapter
 
 from agent.records.brief import Brief
-from agent.records.claims import Claim
+from agent.records.claims import Claim, Correction
 from agent.records.findings import Conflict, Finding
 from agent.records.plan import Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
@@ -387,6 +387,8 @@ class AnswerGiven(BaseEvent, frozen=True):
     conflicts: list[Conflict] = []
     coverage: list[Coverage] = []
     is_salvage: bool = False  # no model wrote it: it is the bare findings
+    corrections: list[Correction] = []
+    awaiting_judge: int = 0  # how many of the claims
 
 
 class ChangedByHand(BaseEvent, frozen=True):

@@ -33,11 +33,25 @@ NOT_STATED = Phrase(
 MISSING = Phrase(en="Not found: {what}", zh="未找到：{what}")
 WORKING = Phrase(en="Worked out: {what}", zh="算式：{what}")
 SNIPPET = Phrase(en="search snippet only", zh="仅为搜索摘要")
+ELSEWHERE = Phrase(
+    en="The page that this sentence cites was not found to say it. Another page does.",
+    zh="在这句话所引的网页里没有找到依据，依据来自另一个网页。",
+)
+GIVEN = Phrase(en="given by you, or by a tool", zh="由你或工具给出")
+CORRECTED = Phrase(en="Corrected after checking ({count})", zh="核对后已更正（{count} 处）")
+TALLY = Phrase(
+    en="Matching a source: {supported} · Contradicted: {contradicted} · Not found: {unsupported}"
+    " · No mark: {unchecked}",
+    zh="与来源一致 {supported} 句 · 与来源不符 {contradicted} 句 · 未找到 {unsupported} 句"
+    " · 未标记 {unchecked} 句",
+)
 BADGES = {
     "supported": Phrase(en="matches source", zh="与来源一致"),
     "unsupported": Phrase(en="not found in source", zh="来源中未找到"),
     "contradicted": Phrase(en="source says otherwise", zh="与来源不符"),
     "computed": Phrase(en="worked out", zh="推算所得"),
+    "miscalculated": Phrase(en="does not add up", zh="计算有误"),
+    "elsewhere": Phrase(en="matches another page", zh="与其他网页一致"),
 }
 STATUSES = {
     "pending": Phrase(en="Not started", zh="未开始"),
@@ -89,8 +103,14 @@ LABELLED = Phrase(en="{label}: {text}", zh="{label}：{text}")
 
 def badge_of(claim: Claim | Finding) -> str | None:
     """Return the key in BADGES of the mark that the claim is shown with, if any."""
+    if isinstance(claim, Claim) and claim.elsewhere:
+        return "elsewhere"
+    if isinstance(claim, Claim) and claim.working and claim.verdict != "unsupported":
+        return "computed"
+    if isinstance(claim, Claim) and any(basis.figure for basis in claim.basis):
+        return "miscalculated"
     if claim.verdict == "unchecked":
-        return "computed" if isinstance(claim, Claim) and claim.working else None
+        return None
     return "contradicted" if claim.reason == "contradicted" else claim.verdict
 
 

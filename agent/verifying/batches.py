@@ -2,19 +2,20 @@
 
 import asyncio
 import logging
-import math
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
 from agent.context.concurrency import all_of
+from agent.models.profile import ModelProfile
 from agent.verifying.contract import Case, Judge, Judgement
 from language.phrase import Phrase, PlainError
+from language.tokens import tokens
 
 log = logging.getLogger(__name__)
 
-# A small model judges better the fewer it is given at once, but each call costs its instructions.
-FURTHER_CALL_AT = (4, 9)  # statements
-LARGEST_BATCH = 8
+SMALL_BATCH = 3  # a small model judges better the fewer it is given at once
+LARGEST_BATCH = 40
+SHARE_FOR_SOURCES = 0.8  # of a prompt's room; their titles and headings take the rest
 BATCHES_AT_ONCE = 16
 
 UNREADABLE = Phrase(
@@ -40,22 +41,28 @@ class Judgeable(Protocol[Entry]):
 
 
 async def judge_all(
-    check: Judgeable[Entry], judge: Judge, deadline: float | None, on_batch: Callable[[], None]
+    check: Judgeable[Entry],
+    judge: Judge,
+    profile: ModelProfile,
+    deadline: float | None = None,
+    on_batch: Callable[[], None] = lambda: None,
 ) -> Phrase | None:
-    """Judge what is undecided, and return why some of it still is, if so. Never raises."""
+    """Judge what is undecided, and return why some of it still is, if so. Never raises.
+
+    An entry that its judgement leaves undecided is put to the judge again, with a new case.
+    """
     reasons: list[Phrase] = []
-    choosing = asyncio.Lock()  # the batches share an index, which the first one builds
+    judged: list[Entry] = []
     turns = asyncio.Semaphore(BATCHES_AT_ONCE)
 
-    async def judge_batch(batch: Sequence[Entry]) -> None:
+    async def judge_batch(batch: Sequence[tuple[Entry, Case]]) -> None:
         try:
-            async with choosing:
-                cases = await asyncio.to_thread(lambda: [check.case(entry) for entry in batch])
             async with turns:
-                judgements = await judge(cases)
-            for entry, judgement in zip(batch, judgements, strict=True):
+                judgements = await judge([case for _, case in batch])
+            for (entry, _), judgement in zip(batch, judgements, strict=True):
                 if judgement:
                     check.accept(entry, judgement)
+                    judged.append(entry)
         except PlainError as error:
             reasons.append(error.phrase)
         except Exception as error:  # the answer is on screen, and must outlive a faulty judge
@@ -65,13 +72,32 @@ async def judge_all(
             on_batch()
 
     entries = list(check.undecided)
-    calls = 1 + sum(len(entries) >= count for count in FURTHER_CALL_AT)
-    size = max(1, min(math.ceil(len(entries) / calls), LARGEST_BATCH))
     try:
         async with asyncio.timeout_at(deadline):
-            await all_of(
-                *(judge_batch(entries[n : n + size]) for n in range(0, len(entries), size))
-            )
+            while entries:
+                batches = await asyncio.to_thread(_batches, check, entries, profile)
+                await all_of(*map(judge_batch, batches))
+                entries = [entry for entry in check.undecided if entry in judged]
+                judged.clear()
     except TimeoutError:
         reasons.append(OUT_OF_TIME)
     return next(iter(reasons), UNREADABLE) if check.undecided else None
+
+
+def _batches(
+    check: Judgeable[Entry], entries: Sequence[Entry], profile: ModelProfile
+) -> list[list[tuple[Entry, Case]]]:
+    """Return as few batches as the model has room for. Cases share the excerpts that they can."""
+    batches: list[list[tuple[Entry, Case]]] = []
+    shown: set[str] = set()
+    for entry in entries:
+        case = check.case(entry)
+        own = {x.text for excerpt in case.excerpts for x in (excerpt, *excerpt.neighbours)}
+        fits = sum(map(tokens, shown | own)) <= SHARE_FOR_SOURCES * profile.evidence_tokens
+        most = SMALL_BATCH if profile.is_small else LARGEST_BATCH * fits
+        if not batches or len(batches[-1]) >= most:
+            batches.append([])
+            shown = set()
+        batches[-1].append((entry, case))
+        shown |= own
+    return batches

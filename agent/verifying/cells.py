@@ -7,6 +7,7 @@ from agent.evidence.source_text import Citable, SourceText
 from agent.records.findings import Finding
 from agent.verifying.contract import Case, Excerpt, Judgement
 from agent.verifying.excerpts import excerpt_of
+from agent.verifying.verdicts import is_sound
 from language.figures import figures_in
 from language.phrase import language_of
 from language.terms import terms
@@ -14,8 +15,13 @@ from language.terms import terms
 
 class CellCheck:
     def __init__(
-        self, findings: Sequence[Finding], items: Sequence[str], sources: Sequence[Citable]
+        self,
+        findings: Sequence[Finding],
+        items: Sequence[str],
+        sources: Sequence[Citable],
+        is_weak: bool,
     ) -> None:
+        self._is_weak = is_weak
         self._items = items  # the tables' rows
         self.undecided = list(findings)
         self._judged: list[Finding] = []
@@ -32,13 +38,16 @@ class CellCheck:
         self.undecided.remove(finding)
         text = self._texts[finding.source]
         quote = text.quoted(judgement.quote)
-        if judgement.verdict == "not_stated" or (judgement.verdict == "contradicted" and quote):
+        is_refused = judgement.verdict == "not_stated" or (
+            judgement.verdict == "contradicted" and quote
+        )
+        if is_refused and not self._is_weak:
             update = {"verdict": "unsupported", "reason": judgement.verdict}
             self._judged.append(finding.model_copy(update=update))
-        elif judgement.verdict == "supported" and quote and not quote.is_denied:
-            owed = [figure for figure in figures_in(finding.value) if figure.is_firm]
+        elif judgement.verdict == "supported" and quote and is_sound(quote, "", self._is_weak):
+            owed = [f for f in figures_in(finding.value, text.language) if f.is_firm]
             if self._may_be_about_its_item(finding) and all(
-                any(map(f.agrees_with, quote.figures)) for f in owed
+                any(map(f.agrees_with, text.legible(quote.figures))) for f in owed
             ):
                 self._judged.append(finding.model_copy(update={"verdict": "supported"}))
 

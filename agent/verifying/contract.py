@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 
 class Excerpt(NamedTuple):
-    """A sentence or a row of a source. A tool's own result has the source 0."""
+    """A sentence or a row of a source. A tool's result has the source 0, the user's words -1."""
 
     source: int
     place: int  # neighbours in the source have consecutive places
@@ -13,17 +13,22 @@ class Excerpt(NamedTuple):
     text: str
     headings: tuple[str, ...] = ()  # that it stands under, outermost first
     neighbours: tuple["Excerpt", ...] = ()  # which a judge must see with it
+    origin: str = ""  # the source's site and date
+    is_last: bool = True  # nothing follows it in its source
 
 
 class Case(NamedTuple):
     statement: str
     context: str  # the heading or sentence that says what it is about
     excerpts: Sequence[Excerpt]  # likeliest to decide it first
+    unfound: Sequence[str] = ()  # its figures that no source gives, which may be worked out
+    cited: Sequence[int] = ()  # the sources that it names
 
 
 class Judgement(NamedTuple):
     verdict: Literal["supported", "contradicted", "not_stated", "no_fact"]
-    quote: str = ""
+    quote: str = ""  # several are joined by " … "
+    working: str = ""  # how a figure follows from the sources': "2 * 14 + 6"
 
 
 class Judge(Protocol):

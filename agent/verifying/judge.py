@@ -7,13 +7,15 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agent.context.model import Failure, RunModel
-from agent.models.shapes import TEXT, Keyed, object_schema
+from agent.models.shapes import TEXT, Keyed, Schema, object_schema
 from agent.verifying.contract import Case, Excerpt, Judgement
 from language.phrase import PlainError
 from language.quoting import as_data
+from language.ranking import in_turn
 from language.tokens import clip, tokens
 
 QUOTE_TOKENS = 250  # room in the reply for each quote and verdict
+SMALL_SOURCE = 300  # tokens that a small model is shown for each statement
 
 # A small model does better with the everyday words.
 _VERDICTS: dict[str, Literal["supported", "contradicted", "not_stated", "no_fact"]] = {
@@ -26,13 +28,14 @@ _VERDICTS: dict[str, Literal["supported", "contradicted", "not_stated", "no_fact
 
 class Judged(BaseModel):
     quote: str | None = ""
+    working: str | None = ""
     verdict: str | bool = ""
 
     @property
     def judgement(self) -> Judgement | None:
         word = str(self.verdict).strip().lower()
         known = (ours for said, ours in _VERDICTS.items() if word in (said, ours))
-        return next((Judgement(verdict, self.quote or "") for verdict in known), None)
+        return next((Judgement(v, self.quote or "", self.working or "") for v in known), None)
 
 
 class ModelJudge:
@@ -40,52 +43,78 @@ class ModelJudge:
         self._model = model
 
     async def __call__(self, cases: Sequence[Case]) -> list[Judgement | None]:
-        statements = [clip(case.statement, 600).replace("<", "‹") for case in cases]
+        is_small = self._model.profile("checker").is_small
+        statements = [_on_one_line(case.statement, 600) for case in cases]
+        is_cut = False
 
         def shown(budget: int) -> list[dict[str, str]]:
+            nonlocal is_cut
+            if is_small:  # it needs each source right above its statement
+                room = min(budget // len(cases), SMALL_SOURCE)
+                sources = [_source(case.excerpts, room, False)[0] for case in cases]
+            else:
+                shared, is_cut = _source(in_turn(case.excerpts for case in cases), budget, True)
+                sources = [shared] * len(cases)
             return [
                 {
-                    "source": _source(case.excerpts, budget // len(cases)) if budget else "",
+                    "source": source if budget else "",
                     "statement": statement,
-                    "context": clip(case.context, 40).replace("<", "‹"),
+                    "context": _on_one_line(case.context, 40) * _needs_context(case, before),
+                    "cited": "".join(f"[{id_}]" for id_ in case.cited),
+                    "unfound": _on_one_line("; ".join(case.unfound), 40),
                 }
-                for case, statement in zip(cases, statements, strict=True)
+                for case, before, statement, source in zip(
+                    cases, [None, *cases], statements, sources, strict=False
+                )
             ]
 
-        # In a batch, a small model loses track of a statement unless it writes it out by its quote.
-        echoes = len(cases) > 1 and self._model.profile("checker").is_small
-        verdict = {"verdict": TEXT | {"enum": list(_VERDICTS)}}
-        shapes = {
-            str(number): object_schema(
-                {"quote": TEXT} | ({"statement": {"const": statement}} if echoes else {}) | verdict
-            )
-            for number, statement in enumerate(statements, 1)
-        }
-        room = sum(QUOTE_TOKENS + tokens(statement) for statement in statements)
+        shapes = {}
+        for number, (case, statement) in enumerate(zip(cases, statements, strict=True), 1):
+            fields: Schema = {"quote": TEXT}
+            if is_small and len(cases) > 1:  # or it loses track of which one it is judging
+                fields["statement"] = {"const": clip(statement, 40)}
+            fields |= {"working": TEXT} if case.unfound or not is_small else {}
+            shapes[str(number)] = object_schema(fields | {"verdict": TEXT | {"enum": [*_VERDICTS]}})
         reply = await self._model.ask(
-            Keyed[Judged], "judge", role="checker", max_tokens=room, narrow=shapes, cases=shown
+            Keyed[Judged],
+            "judge",
+            role="checker",
+            max_tokens=QUOTE_TOKENS * (len(cases) + 1),
+            narrow=shapes,
+            cases=shown,
+            has_sums=any(case.unfound for case in cases),
         )
         if isinstance(reply, Failure) and reply.error:
             raise PlainError(reply.reason)
         judged = {} if isinstance(reply, Failure) else reply.root
-        return [judged[number].judgement if number in judged else None for number in shapes]
+        found = [judged[number].judgement if number in judged else None for number in shapes]
+        # What it was not shown may well state it.
+        return [None if is_cut and one and one.verdict == "not_stated" else one for one in found]
 
 
-def _source(excerpts: Sequence[Excerpt], room: int) -> str:
-    """Return the likeliest excerpts that fit, and always the first, in their sources' order.
+def _on_one_line(words: str, room: int) -> str:
+    return clip(" ".join(words.split()), room).replace("<", "‹")
 
-    None is shown without its neighbours and its headings.
+
+def _needs_context(case: Case, before: Case | None) -> bool:
+    return not before or case.context not in (before.statement, before.context)
+
+
+def _source(excerpts: Sequence[Excerpt], room: int, numbered: bool) -> tuple[str, bool]:
+    """Return the likeliest excerpts that fit, in their sources' order, and whether any did not.
+
+    The first is always shown, and none without its neighbours and its headings.
     """
     chosen: dict[tuple[int, int], Excerpt] = {}
     for excerpt in excerpts:
         more = chosen | {(x.source, x.place): x for x in (*excerpt.neighbours, excerpt)}
-        if chosen and tokens(_written(more.values())) > room:
-            break
+        if chosen and len(more) > len(chosen) and tokens(_written(more.values(), numbered)) > room:
+            return as_data(_written(chosen.values(), numbered)), True
         chosen = more
-    return as_data(_written(chosen.values()))
+    return as_data(_written(chosen.values(), numbered)), False
 
 
-def _written(excerpts: Iterable[Excerpt]) -> str:
+def _written(excerpts: Iterable[Excerpt], numbered: bool) -> str:
     parts = []
     for _, group in groupby(sorted(excerpts), key=lambda excerpt: excerpt.source):
         own, body = list(group), ""
@@ -94,7 +123,12 @@ def _written(excerpts: Iterable[Excerpt]) -> str:
                 body += excerpt.text
             else:
                 gap = ["…"] if previous else []
-                body += "\n".join(["", *gap, *excerpt.headings, excerpt.text.lstrip()])
+                is_same = previous and previous.headings == excerpt.headings
+                headings = () if is_same else excerpt.headings
+                body += "\n".join(["", *gap, *headings, excerpt.text.lstrip()])
+        body += "\n…" * (not own[-1].is_last)
         title = "" if body.lstrip("#\n ").startswith(own[0].title) else clip(own[0].title, 30)
-        parts.append(f"{title}{body}".strip())
+        number = f"[{own[0].source}] " * (numbered and own[0].source > 0)
+        origin = f" ({own[0].origin})" if own[0].origin else ""
+        parts.append(f"{number}{(title + origin).strip()}{body}".strip())
     return "\n\n".join(parts)

@@ -1,71 +1,94 @@
-"""The statements to be judged, and answers made of them."""
+"""The answers to be judged, each made of labelled statements."""
 
 import random
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from agent.evidence.source_text import Citable
+from agent.models.profile import DEFAULT_PROFILE, ModelProfile
 from agent.records.claims import Claim
-from agent.verifying.check import Check, Evidence
+from agent.verifying.check import Check
+from agent.verifying.evidence import Evidence
 from benchmarks.data import is_for_tuning, rows
 from language.passages import cut
 
-STATEMENTS = 9  # in one answer
+STATEMENTS = 9  # in an answer that is put together from unrelated ones
 
 
 class Item(NamedTuple):
+    label: str  # empty for a heading, or whatever else only holds the answer together
+    kind: str
+    text: str
+
+
+class Answer(NamedTuple):
     id: str
-    label: str
-    source: str
-    statement: str
-    kind: str = ""
-    language: str = "en"
+    items: Sequence[Item]
+    sources: Sequence[Citable]
+    question: str = ""
+    language: str = ""
+
+    def check(self, profile: ModelProfile = DEFAULT_PROFILE) -> Check:
+        evidence = Evidence(
+            self.sources, given=[self.question], today=date.today(), language=self.language
+        )
+        text = "".join(item.text for item in self.items)
+        return Check(text, evidence, profile, language=self.language)
+
+    def claims_by_item(self, check: Check) -> Iterator[tuple[Item, list[Claim]]]:
+        claims, end = check.result(as_written=True)[1], 0
+        for item in self.items:
+            span = range(end, end := end + len(item.text))
+            if item.label:
+                yield item, [claim for claim in claims if claim.start in span]
 
 
-def contrast_answers(tuning: bool = False) -> list[list[Item]]:
+def whole_answers() -> list[Answer]:
+    written = tomllib.loads(Path(__file__).with_name("answers.toml").read_text("utf-8"))
+    return [
+        Answer(
+            id_,
+            [Item(*item) for item in answer["items"]],
+            [
+                Citable(n, s["url"], s["title"], cut(s["text"]), published=s.get("published"))
+                for n, s in enumerate(answer["sources"], 1)
+            ],
+            answer["question"],
+            answer["language"],
+        )
+        for id_, answer in written.items()
+    ]
+
+
+def contrast_answers(tuning: bool = False) -> list[Answer]:
     """Shuffled, and never with both statements of one source in one answer."""
     triples = rows(Path(__file__).with_name("tuning.jsonl" if tuning else "contrast.jsonl"))
     chance = random.Random(0)
-    numbered = chance.sample(list(enumerate(triples)), len(triples))
+    chance.shuffle(triples)
     orders = [chance.sample(["true", "false"], 2) for _ in triples]
     return [
         answer
         for turn in (0, 1)
         for answer in _answers(
+            f"contrast{'-tuning' * tuning}-{turn}",
             [
-                Item(f"{n}-{o[turn]}", o[turn], t["source"], t[o[turn]], t["kind"], t["language"])
-                for (n, t), o in zip(numbered, orders, strict=True)
-            ]
+                (Item(order[turn], triple["kind"], triple[order[turn]]), triple["source"])
+                for triple, order in zip(triples, orders, strict=True)
+            ],
         )
     ]
 
 
-def wice_answers(folder: Path, count: int, tuning: bool = False) -> list[list[Item]]:
-    """The first claims of each label. Few are not supported, so the tuning half tops them up."""
-    claims = rows(folder / "dev.jsonl")
-    items = [
-        Item(row["id"], label, row["evidence"], row["claim"])
-        for label in ("supported", "not_supported")
-        for row in _of_label(claims, label, tuning)[:count]
-    ]
-    return _answers(random.Random(0).sample(items, len(items)))
-
-
-def check_of(answer: Sequence[Item]) -> Check:
-    """Each statement is a paragraph that cites its own source, which has no title."""
-    sources = [Citable(n, "", "", cut(item.source)) for n, item in enumerate(answer, 1)]
-    return Check(
-        "\n\n".join(_cited(i.statement, n) for n, i in enumerate(answer, 1)), Evidence(sources)
-    )
-
-
-def claims_by_item(check: Check, count: int) -> list[list[Claim]]:
-    text, claims = check.result()
-    grouped: list[list[Claim]] = [[] for _ in range(count)]
-    for claim in claims:
-        grouped[text.count("\n\n", 0, claim.start)].append(claim)
-    return grouped
+def wice_answers(folder: Path, label: str, count: int, tuning: bool = False) -> list[Answer]:
+    """The first claims of the label. Few are not supported, so the tuning half tops them up."""
+    labelled = [row for row in rows(folder / "dev.jsonl") if row["label"] == label]
+    own = [row for row in labelled if is_for_tuning(row) == tuning]
+    chosen = (own + [row for row in reversed(labelled) if row not in own])[:count]
+    pairs = [(Item(label, "", row["claim"]), row["evidence"]) for row in chosen]
+    return _answers(f"wice{'-tuning' * tuning}-{label}-{count}", pairs)
 
 
 def verdict_of(claims: Sequence[Claim]) -> str:
@@ -76,14 +99,15 @@ def verdict_of(claims: Sequence[Claim]) -> str:
     return "supported" if verdicts == {"supported"} else "unchecked"
 
 
-def _of_label(claims, label, tuning):
-    labelled = [row for row in claims if row["label"] == label]
-    own = [row for row in labelled if is_for_tuning(row) == tuning]
-    return own + [row for row in reversed(labelled) if row not in own]
-
-
-def _answers(items: list[Item]) -> list[list[Item]]:
-    return [items[start : start + STATEMENTS] for start in range(0, len(items), STATEMENTS)]
+def _answers(name: str, pairs: Sequence[tuple[Item, str]]) -> list[Answer]:
+    """Each statement is a paragraph that cites its own source, which has no title."""
+    answers = []
+    for start in range(0, len(pairs), STATEMENTS):
+        numbered = list(enumerate(pairs[start : start + STATEMENTS], 1))
+        items = [item._replace(text=f"{_cited(item.text, n)}\n\n") for n, (item, _) in numbered]
+        sources = [Citable(n, "", "", cut(source)) for n, (_, source) in numbered]
+        answers.append(Answer(f"{name}-{start}", items, sources))
+    return answers
 
 
 def _cited(statement: str, number: int) -> str:

@@ -5,10 +5,12 @@ import random
 import time
 
 from agent.evidence.source_text import Citable
+from agent.models.profile import DEFAULT_PROFILE
 from agent.verifying.batches import judge_all
-from agent.verifying.check import Check, Evidence
+from agent.verifying.check import Check
 from agent.verifying.contract import Judgement
-from benchmarks.verdicts.items import check_of, claims_by_item, contrast_answers, verdict_of
+from agent.verifying.evidence import Evidence
+from benchmarks.verdicts.items import contrast_answers, verdict_of
 from language.passages import cut
 
 QUOTES = {
@@ -27,12 +29,12 @@ def falsely_supported(quote=None) -> list[str]:
 
     passed = []
     for answer in contrast_answers():
-        check = check_of(answer)
+        check = answer.check()
         if quote:
-            asyncio.run(judge_all(check, agree, None, lambda: None))
-        for item, claims in zip(answer, claims_by_item(check, len(answer)), strict=True):
+            asyncio.run(judge_all(check, agree, DEFAULT_PROFILE))
+        for item, claims in answer.claims_by_item(check):
             if item.label == "false" and verdict_of(claims) == "supported":
-                passed.append(item.statement)
+                passed.append(item.text)
     return passed
 
 
@@ -71,7 +73,7 @@ def cost_of_checking(rows: int) -> tuple[int, int, float, float]:
     check = Check(answer, Evidence(sources))
     check.result()
     shown = time.perf_counter() - began
-    asyncio.run(judge_all(check, quote_the_first, None, lambda: None))
+    asyncio.run(judge_all(check, quote_the_first, DEFAULT_PROFILE))
     check.result()
     size = sum(len(passage) for source in sources for passage in source.passages)
     return size, len(calls), shown, time.perf_counter() - began

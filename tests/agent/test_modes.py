@@ -14,7 +14,6 @@ from tests.support.loopback import Response
 from tests.support.model_server import Say, chunk
 from tests.support.script import (
     FINISH,
-    cite,
     plan,
     revision,
     role_of,
@@ -257,19 +256,6 @@ def test_the_planner_and_replanner_may_be_other_models(world):
         "medium",
         "scripted",
     ]
-
-
-def test_the_thorough_check_rewrites_a_flagged_answer_once(world):
-    world.script(
-        planner=plan(search("s1", "ferry")),
-        answer="The ferry to Gull Island costs 19 euros [1].",
-        recheck=lambda p: f"The ferry to Gull Island costs 14 euros {cite(p, 'Ferry fares')}.",
-    )
-    plain, thorough = world.ask(), world.ask(thorough=True)
-    assert [claim.verdict for claim in plain.result.claims] == ["unsupported"]
-    assert [claim.verdict for claim in thorough.result.claims] == ["supported"]
-    [prompt] = world.prompts("recheck")
-    assert "- The ferry to Gull Island costs 19 euros" in prompt.text
 
 
 @pytest.mark.parametrize("review", [False, True])

@@ -33,7 +33,7 @@ def query(id_, sql, **more):
 def test_totals_and_a_chart_take_one_query_each_and_are_in_every_export(world):
     world.script(**totals_story())
     run = world.ask("Totals by region, with a chart", uploads=SALES)
-    assert (run.status, world.roles()) == ("answered", ["planner", "answer", "judge", "judge"])
+    assert (run.status, world.roles()) == ("answered", ["planner", "answer", "judge"])
     assert "sales_2026 (Sales 2026.csv; 500 rows" in world.prompts("planner")[0].text
     assert report(run)["coverage"] == [
         {"source": "Sales 2026.csv", "read": 500, "total": 500, "unit": "rows"}
@@ -78,11 +78,12 @@ def test_a_maximum_from_part_of_a_sheet_is_partial_and_never_green(world):
     row = "Date: 2026-01-02 | Region: South | Amount: ¥47.25"
     world.script(
         planner=plan(step("s1", "Read it", "read_file", path="Sales 2026.csv")),
-        answer="The highest amount is ¥47.25 [1]. South had an amount of ¥47.25 [1].",
+        answer="The highest amount is ¥47.25 [1].",
         judge=judging(lambda *_: ("supported", row)),
     )
     run = world.ask(uploads=SALES)
-    assert [claim.verdict for claim in run.result.claims] == ["unchecked", "supported"]
+    assert [claim.verdict for claim in run.result.claims] == ["unchecked"]
+    assert "\n…</quoted>" in world.prompts("judge")[0].text
     seen = world.last_prompt.text.count("Date: ")
     assert (run.status, run.result.coverage[0].read) == ("partial", seen)
     assert f"Read only rows 1 to {seen} of 501" in run.answer

@@ -43,6 +43,7 @@ def script(**by_role):
     by_role.setdefault("notices", {"best_known": ""})
     by_role.setdefault("review", "Ready.")
     by_role.setdefault("brief", brief())
+    by_role.setdefault("recheck", {})
     by_role.setdefault("judge", judging(by_shared_words))
     queues = {role: list(replies) for role, replies in by_role.items() if type(replies) is list}
 
@@ -61,7 +62,7 @@ def script(**by_role):
 
 
 def judging(decide):
-    """A judge whose `decide(statement, source)` gives each verdict and its quote."""
+    """A judge whose `decide(statement, source)` gives each verdict, its quote and any working."""
 
     def reply(prompt):
         source, judged = "", {}
@@ -69,8 +70,8 @@ def judging(decide):
         for quoted, number, statement in re.findall(pattern, prompt.messages[-1]["content"]):
             source = quoted or source
             if number:
-                verdict, quote = decide(statement, source)
-                judged[number] = {"quote": quote, "verdict": verdict}
+                fields = ("verdict", "quote", "working")
+                judged[number] = dict(zip(fields, decide(statement, source), strict=False))
         return judged
 
     return reply

@@ -58,7 +58,8 @@ def test_a_cell_is_green_only_once_a_judge_has_quoted_it(world):
     def decide(statement, source):
         verdicts = {"Brill": "true", "Corve": "unknown", "Dunmere": "true"}
         name = next((name for name in FEES if name in statement), "Brill")
-        return verdicts[name], "It is so." if name == "Dunmere" else source.splitlines()[-1]
+        quote = next(line for line in source.splitlines() if f"fee of {name}" in line)
+        return verdicts[name], "It is so." if name == "Dunmere" else quote
 
     world.script(planner=PLAN, judge=judging(decide))
     assert [row[1] for row in grid(world.ask(GOAL), "verdict")] == [

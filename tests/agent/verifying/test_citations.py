@@ -12,8 +12,9 @@ from markdown_it import MarkdownIt
 
 from agent.evidence.source_text import Citable
 from agent.export.markup import to_html
-from agent.verifying.check import Check, Evidence
+from agent.verifying.check import Check
 from agent.verifying.contract import Judgement
+from agent.verifying.evidence import Evidence
 from agent.verifying.tidy import tidy
 from tools.documents.word import word_file
 

@@ -72,13 +72,13 @@ def test_without_a_judgement_there_is_no_mark_and_the_run_stands(world, settings
     assert bool(world.prompts("judge")) == bool(judge)
 
 
-def test_twenty_sentences_take_three_calls_of_the_checkers_model(world):
+def test_twenty_sentences_take_one_call_of_the_checkers_model(world):
     world.set(PLAINPLAN_CHECKER_MODEL="strict")
     run = ask(
         world, " ".join(f"The Gull Island ferry {'x' * n} costs 14 euros." for n in range(20))
     )
     assert verdicts(run) == ["supported"] * 20
-    assert [prompt.body["model"] for prompt in world.prompts("judge")] == ["strict"] * 3
+    assert [prompt.body["model"] for prompt in world.prompts("judge")] == ["strict"]
 
 
 def test_a_contradicted_sentence_is_shown_beside_what_the_source_says(world):
@@ -95,19 +95,54 @@ def test_a_mark_opens_the_page_at_its_quote_and_an_index_is_no_mark(world):
     assert "Use fares[1] or $x[1]$ for it." in html
 
 
-def test_a_thorough_run_judges_only_what_the_rewrite_changed(world):
-    def decide(statement, source):
-        return ("contradicted" if "never" in statement else "supported"), FARE
+def denying(statement, source):
+    verdicts = {"never": "contradicted", "bar": "not_stated", "not found": "advice"}
+    return next((v for word, v in verdicts.items() if word in statement), "supported"), FARE
 
-    world.script(
-        planner=plan(search("s1", "ferry")),
-        answer=f"{REWORDED} The ferry never runs.",
-        recheck=f"{REWORDED} The ferry runs daily.",
-        judge=judging(decide),
-    )
-    assert verdicts(world.ask(thorough=True)) == ["supported", "supported"]
-    assert f"Its source says: <quoted>{FARE}" in world.prompts("recheck")[0].text
-    assert sum(REWORDED in prompt.text for prompt in world.prompts("judge")) == 1
+
+def test_a_sentence_proved_wrong_is_corrected_and_the_change_can_be_opened(world):
+    answer, fixed = f"{REWORDED} The ferry never runs [1].", "The ferry runs daily [1]."
+    run = ask(world, answer, recheck={"1": fixed}, judge=judging(denying))
+    run = from_json(to_json(run).encode())
+    assert (run.answer, verdicts(run)) == (f"{REWORDED[:-1]} [1]. {fixed}", ["supported"] * 2)
+    assert f"says: <quoted>{FARE}" in world.prompts("recheck")[0].text
+    assert sum(f": {REWORDED}" in prompt.text for prompt in world.prompts("judge")) == 1
+    changed = answer_html(run, "en").partition("Corrected after checking (1)")[2]
+    assert "<del>The ferry never runs.</del>" in changed and FARE in changed
+    assert report(run)["corrections"][0]["after"] == fixed
+
+
+@pytest.mark.parametrize("recheck", [{"1": "The ferry never sails [1]."}, {"1": ""}, "Sorry!"])
+def test_a_correction_that_fails_leaves_the_warning_and_gets_no_second_try(world, recheck):
+    run = ask(world, "The ferry never runs [1].", recheck=recheck, judge=judging(denying))
+    assert (run.result.text, verdicts(run)) == ("The ferry never runs [1].", ["unsupported"])
+    assert (run.status, run.result.corrections) == ("answered", [])
+    is_unreadable = recheck == "Sorry!"
+    assert len(world.prompts("recheck")) == 1 + is_unreadable
+    assert ("could not be corrected" in answer_markdown(run, "en")) == is_unreadable
+
+
+@pytest.mark.parametrize("thorough", [False, True])
+def test_what_is_only_not_found_is_rewritten_in_a_thorough_run_alone(world, thorough):
+    answer, honest = "The ferry has a bar.", "What it has on board was not found."
+    roles = {"answer": answer, "recheck": {"1": honest}, "judge": judging(denying)}
+    world.script(planner=plan(search("s1", "ferry")), **roles)
+    assert world.ask(thorough=thorough).result.text == (honest if thorough else answer)
+
+
+def test_a_wrong_sum_is_corrected_and_its_working_opens_at_each_figure(world):
+    judge, fixed = judging(lambda *_: ("true", FARE, "2 * 14")), "Two pay 28 euros [1]."
+    run = ask(world, "Two pay 26 euros [1].", recheck={"1": fixed}, judge=judge)
+    assert "The right sum: 2 × 14 = 28" in world.prompts("recheck")[0].text
+    assert f"{fixed} ⟨worked out: 2 × 14 = 28⟩" in answer_markdown(run, "en").replace("\\", "")
+    assert "<summary>14 euros [1]</summary>" in answer_html(run, "en")
+
+
+@pytest.mark.parametrize("kind", ["chat", "document"])
+def test_chat_and_a_draft_take_no_judge_and_get_no_mark(world, kind):
+    world.script(planner=plan(kind=kind), answer="I will pay 250 euros by 3 May.")
+    run = world.ask("Tell my landlord that I will pay the 100 and the 120 soon")
+    assert (verdicts(run), world.prompts("judge")) == (["unchecked"], [])
 
 
 @pytest.mark.parametrize(("quote", "verdict"), [(FARE, "supported"), (None, "unchecked")])

@@ -3,9 +3,13 @@
 import pytest
 
 from agent.evidence.source_text import Citable
-from agent.verifying.check import Check, Evidence
+from agent.models.profile import BUILTIN_PROFILE, DEFAULT_PROFILE
+from agent.records.wording import badge_of
+from agent.verifying.check import Check
 from agent.verifying.contract import Judgement
+from agent.verifying.evidence import Evidence
 from benchmarks.verdicts.scripted import QUOTES, falsely_supported
+from tests.support.datasets import dataset
 
 PARK = """An adult ticket costs 120 yuan. Children pay 60 yuan. The main trail is 8 km long.
 The north trail is not open in winter. It is a myth that the caves were dug by monks.
@@ -21,14 +25,19 @@ SOURCES = [
     Citable(1, "https://park.example/", "Langshan guide", [PARK]),
     Citable(2, "file:budget.csv", "budget.csv", [SHEET]),
 ]
+ADULT = ("supported", "An adult ticket costs 120 yuan.")
+BOTH = ("supported", "An adult ticket costs 120 yuan. Children pay 60 yuan.")
 
 
-def claims_of(text, *judgements, sources=SOURCES, **evidence):
-    """The judgements go, in order, to the statements that code leaves undecided."""
-    check = Check(text, Evidence(sources, **evidence))
+def claims_of(text, *judgements, sources=SOURCES, weak=False, language="", **evidence):
+    """The judgements go to the statements in order. Without any, code decides alone."""
+    profile = BUILTIN_PROFILE if weak else DEFAULT_PROFILE
+    check = Check(text, Evidence(sources, **evidence), profile, language=language)
     for entry, judgement in zip(check.undecided, judgements, strict=bool(judgements)):
-        check.case(entry)
-        check.accept(entry, Judgement(*judgement))
+        while entry.look:
+            check.case(entry)
+            check.accept(entry, Judgement(*judgement))
+    check.decide_without_judge()
     return check.result()[1]
 
 
@@ -72,12 +81,10 @@ def test_shared_words_earn_no_mark(text):
     [
         ("An adult ticket costs 130 yuan [1].", "130 yuan"),
         ("An adult ticket costs $120 [1].", "$120"),
-        ("The main trail is 8 miles long.", "8 miles"),
+        ("The main trail is 8 miles long [1].", "8 miles"),
         ("An adult ticket costs 120 yuan or so [2].", "120 yuan"),
-        ("The ticket costs 999 yuan and includes:", "999 yuan"),
-        ("Go was released in 2009.", "2009"),
-        ("Hope Island has 300 people.", "300"),
-        ("The ride costs 180 yuan.", "180 yuan"),  # a sum only by chance
+        ("The ticket costs 999 yuan [1] and includes:", "999 yuan"),
+        ("Go was released in 2009 [1].", "2009"),
     ],
 )
 def test_a_figure_that_the_cited_sources_lack_is_flagged(text, missing):
@@ -86,7 +93,7 @@ def test_a_figure_that_the_cited_sources_lack_is_flagged(text, missing):
 
 
 def test_a_flagged_figure_comes_with_the_nearest_sentence():
-    [claim] = claims_of("Adult tickets cost 130 yuan.")
+    [claim] = claims_of("Adult tickets cost 130 yuan [1].")
     assert (claim.quote, claim.passage) == ("", "An adult ticket costs 120 yuan.")
 
 
@@ -112,7 +119,6 @@ def test_headings_questions_and_numbering_state_no_figure(text):
         ),
         ("Adults pay 60 yuan.", "supported", "An adult ticket … 60 yuan", "unchecked"),
         ("Children pay 120 yuan.", "supported", "120 yuan, children", "unchecked"),
-        ("Go in winter.", "supported", "The north trail is", "unchecked"),
         ("You can camp here.", "supported", "“possible to camp here”", "unchecked"),
         ("There are five lakes.", "supported", "The park has three lakes.", "unchecked"),
         ("Children pay 120 yuan.", "supported", "Children pay 60 yuan.", "unchecked"),
@@ -122,8 +128,6 @@ def test_headings_questions_and_numbering_state_no_figure(text):
         ("市场部的预算是52000元[2]。", "supported", SHEET, "unchecked"),
         ("研发部的预算是52000元[2]。", "supported", SHEET, "supported"),
         ("研发部的预算是52000元[2]。", "contradicted", "市场部 | 预算: 38000", "unchecked"),
-        ("Monks dug the caves.", "supported", "the caves were dug by monks", "unchecked"),
-        ("You can go in winter.", "supported", "open in winter", "unchecked"),
         ("You can camp here.", "supported", "possible to camp here", "unchecked"),
         ("The trail is paved.", "supported", "trail", "unchecked"),
         ("The trail is paved.", "supported", "", "unchecked"),
@@ -146,7 +150,7 @@ def test_each_cell_of_a_table_has_its_own_verdict():
     table = (
         "| Who | Price | Note |\n|---|---|---|\n| Adult | 120 yuan | – |\n| Child | 70 yuan [1] | |"
     )
-    claims = claims_of(table, ("supported", "An adult ticket costs 120 yuan."))
+    claims = claims_of(table, ADULT, ("not_stated",))
     assert [(claim.text, claim.verdict, claim.sources) for claim in claims] == [
         ("Adult, Price: 120 yuan", "supported", [1]),
         ("Child, Price: 70 yuan", "unsupported", [1]),
@@ -164,40 +168,129 @@ def test_a_struck_out_quote_supports_nothing():
     assert outcome("Pets are allowed.", agreed, sources=[source]) == "unchecked"
 
 
-PRICES = "An adult ticket costs 120 yuan. Children pay 60 yuan. "
-ADULT, CHILD = (
-    ("supported", "An adult ticket costs 120 yuan"),
-    ("supported", "Children pay 60 yuan"),
+@pytest.mark.parametrize(
+    ("text", "judgement", "expected"),
+    [
+        ("Monks dug the caves.", ("supported", "the caves were dug by monks"), "unchecked"),
+        ("You can go in winter.", ("supported", "open in winter"), "unchecked"),
+        ("Maps cost nothing [1].", ("supported", "Maps are free."), "supported"),
+        ("Maps cost nothing [1].", ("contradicted", "Maps are free."), "unchecked"),
+        ("Maps cost nothing [1].", ("not_stated",), "unchecked"),
+        ("Set out by 7:15 [1].", ("not_stated",), "unchecked"),
+        ("Take 35 yuan for lunch.", ("contradicted", "Children pay 60 yuan."), "unchecked"),
+        ("Children pay 75 yuan [1].", ("contradicted", "Children pay 60 yuan."), "figure"),
+        ("Children pay 75 yuan [1].", ("supported", "Children pay 75 yuan."), "figure"),
+        ("Two adults pay 240 yuan [1].", (*ADULT, "2 * 120"), "supported"),
+        ("Two adults pay 240 yuan [1].", ("contradicted", ADULT[1], "120 + 120 + 60"), "unchecked"),
+        ("Two adults pay 840 yuan [1].", (*ADULT, "7 * 120"), "figure"),
+    ],
 )
+def test_a_weak_judge_is_believed_only_where_code_can_see_it_too(text, judgement, expected):
+    assert outcome(text, judgement, weak=True) == expected
 
 
 @pytest.mark.parametrize(
-    ("sentence", "working"),
+    "text", ["Set out by 7:15 [1].", "Take 35 yuan for lunch.", "I did not read the 2027 prices."]
+)
+def test_what_the_judge_calls_no_claim_has_no_mark_whatever_its_figures(text):
+    assert outcome(text, ("no_fact",)) == "unchecked"
+
+
+@pytest.mark.parametrize("weak", [False, True])
+def test_advice_beside_a_true_figure_is_no_wrong_figure(weak):
+    text, sources = "It leaves at 08:05 [1], so set out by 7:15.", [Citable(1, "", "", [TIMES])]
+    assert outcome(text, ("supported", TIMES), sources=sources, weak=weak) == "unchecked"
+
+
+TIMES = "The boat leaves at 08:05 and lands at 09:40. It runs from 3 March 2027 to 10 April 2027."
+
+
+def worked_out(text, verdict, quote, working, **options):
+    sources = [*SOURCES, Citable(3, "", "Boat", [TIMES])]
+    given = ["We are 3, with 500 yuan."]
+    [claim] = claims_of(text, (verdict, quote, working), sources=sources, given=given, **options)
+    return badge_of(claim), *claim.working
+
+
+@pytest.mark.parametrize(
+    ("text", "working", "shown"),
     [
-        ("Together that is 180 yuan.", "120 + 60 = 180"),
-        ("An adult pays 2 times as much.", "120 ÷ 60 = 2"),
-        ("A child pays 50% of it.", "60 ÷ 120 = 50%"),
-        ("三位成人一共360元。", "120 × 3 = 360"),
-        ("Two adults and one child pay 300 yuan in total.", "120 × 2 + 60 = 300"),
-        ("You have 380 yuan left.", "500 − 120 = 380"),
+        ("Together that is 180 yuan [1].", "120 + 60", "120 + 60 = 180"),
+        ("A child pays 50% of it.", "60 / 120", "60 ÷ 120 = 50%"),
+        ("A child pays 50% less.", "(120 - 60) / 120 * 100", "(120 - 60) ÷ 120 × 100 = 50%"),
+        ("三位成人一共360元。", "120*3", "120×3 = 360"),
+        ("2 × 120 yuan + 60 yuan = 300 yuan.", "2 * 120 + 60 = 300", "2 × 120 + 60 = 300"),
+        ("For 14 children it is 840 yuan.", "14 * 60", "14 × 60 = 840"),
+        ("You have 380 yuan left.", "500 - 120", "500 - 120 = 380"),
+        ("You have 200 yuan left.", "2 * 120 + 60; 500 - 300", "500 - 300 = 200"),
+        ("It takes 1 hour 35 minutes [3].", "09:40 - 08:05", "09:40 - 08:05 = 95"),
+        ("It runs for 38 days [3].", "2027-04-10 - 2027-03-03", "2027-04-10 - 2027-03-03 = 38"),
+        ("A week in, it is 10 March [3].", "2027-03-03 + 1 * 7", "2027-03-03 + 1 × 7 = 2027-03-10"),
     ],
 )
-def test_a_figure_that_follows_from_others_is_shown_with_its_working(sentence, working):
-    given = ["We are 3, with 500 yuan."]
-    claim = claims_of(PRICES + sentence, ADULT, CHILD, ("not_stated",), given=given)[-1]
-    assert (claim.verdict, claim.working) == ("unchecked", [working])
+def test_a_right_sum_is_green_with_its_working(text, working, shown):
+    quote = TIMES if "[3]" in text else BOTH[1]
+    assert worked_out(text, "supported", quote, working) == ("computed", shown)
 
 
-def test_a_sum_is_supported_only_if_judged_so_and_its_parts_are():
-    agreed = ("supported", "An adult ticket costs 120 yuan. Children pay 60 yuan.")
-    assert (
-        claims_of(f"{PRICES}The total is 180 yuan.", ADULT, CHILD, agreed)[-1].verdict
-        == "supported"
-    )
-    assert claims_of(f"{PRICES}The total is 190 yuan.")[-1].reason == "figure"
-    doubtful = "Dogs pay 120 yuan. Children pay 60 yuan. The total is 180 yuan."
-    last = claims_of(doubtful, ("not_stated",), CHILD, agreed)[-1]
-    assert (last.verdict, last.working) == ("unchecked", [])
+@pytest.mark.parametrize("verdict", ["supported", "contradicted"])
+def test_a_wrong_sum_is_flagged_with_the_right_value_whatever_the_judge_says(verdict):
+    found = worked_out("Together that is 190 yuan [1].", verdict, BOTH[1], "120 + 60")
+    assert found == ("miscalculated", "120 + 60 = 180")
+
+
+@pytest.mark.parametrize(
+    "working",
+    ["120 + 70", "190", "190 * 1", "120 / 0", "120 ** 60", "len('a') + 120", "120 +", "(" * 999],
+)
+def test_a_working_proves_nothing_unless_it_is_a_sum_of_known_figures(working):
+    assert worked_out("Together that is 190 yuan [1].", "supported", BOTH[1], working) == (None,)
+
+
+def test_each_figure_of_a_working_has_its_origin_and_a_total_may_build_on_another():
+    text = "Both pay 180 yuan. That leaves 320 yuan."
+    judgements = (*BOTH, "120 + 60"), ("supported", "", "500 - 180")
+    first, second = claims_of(text, *judgements, given=["I have 500 yuan."])
+    assert [(b.figure, b.source) for b in first.basis] == [("120 yuan", 1), ("60 yuan", 1)]
+    assert "Children pay 60 yuan." in first.basis[1].quote
+    assert [(b.figure, b.quote) for b in second.basis] == [("500", ""), ("180", "120 + 60 = 180")]
+
+
+@pytest.mark.parametrize(("ocr", "expected"), [("120 60", "supported"), ("720 60", "unchecked")])
+def test_a_figure_that_a_model_read_in_a_picture_is_proof_only_if_ocr_saw_it_too(ocr, expected):
+    sources = [SOURCES[0]._replace(ocr=ocr)]
+    assert outcome("Adults pay 120 yuan [1].", ADULT, sources=sources) == expected
+    assert outcome("Both pay 180 yuan [1].", (*BOTH, "120 + 60"), sources=sources) == expected
+
+
+def test_a_calculate_step_is_a_working():
+    step = "120 * 3 + 60 = 420"
+    [claim] = claims_of("It comes to 420 yuan.", ("supported", step), tool_results=[step])
+    assert (claim.verdict, claim.working) == ("supported", ["120 × 3 + 60 = 420"])
+
+
+def test_a_wrong_conversion_is_flagged_with_the_right_value():
+    found = worked_out("It is 7 miles [1].", "contradicted", "The main trail is 8 km long.", "")
+    assert found == ("contradicted", "8 km = 4.97 miles")
+
+
+@pytest.mark.parametrize("weak", [False, True])
+def test_true_sentences_in_three_languages_are_green_and_none_is_flagged(weak):
+    folder = dataset("misread") / "foreign-figures"
+    answer, source = ((folder / f"{n}.txt").read_text("utf-8") for n in ("answer", "source"))
+    options = {"sources": [Citable(1, "", "Figures", [source])], "weak": weak}
+    agreed = [("supported", line) for line in source.splitlines()]
+    assert [claim.verdict for claim in claims_of(answer, **options)] == ["unchecked"] * 4
+    verdicts = [claim.verdict for claim in claims_of(answer, *agreed, **options)]
+    assert verdicts == ["supported"] * 4 or (weak and "unsupported" not in verdicts)
+
+
+@pytest.mark.parametrize("weak", [False, True])
+@pytest.mark.parametrize(("figure", "expected"), [("1.250", "supported"), ("1,250", "figure")])
+def test_a_figure_is_read_by_the_language_of_its_own_text(figure, expected, weak):
+    quote = "The pass costs €1,250 for everyone who lives in the town."
+    options = {"sources": [Citable(1, "", "", [quote])], "language": "de", "weak": weak}
+    assert outcome(f"Preis: {figure} € [1].", ("supported", quote), **options) == expected
 
 
 def test_a_conversion_is_shown_with_its_working():

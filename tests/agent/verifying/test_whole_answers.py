@@ -49,10 +49,16 @@ def test_a_follow_ups_judge_still_sees_the_headings(world):
     world.script(planner=plan(), answer=RULE)
     world.model.prompts.clear()
     world.ask("The fee of Brill again?", conversation_id=first.conversation_id)
-    assert (
-        "## Repealed\n### Moorings"
-        in shown_to_the_judge(world).partition(RULE)[0].rpartition("…")[2]
-    )
+    above = shown_to_the_judge(world).partition(RULE)[0]
+    assert above.rpartition("## Repealed")[2].startswith("\n### Moorings")
+
+
+def test_the_judge_sees_the_cited_row_with_its_header_and_its_site(world):
+    rows = "\n".join(f"| Quay {n} | {n} euros |" for n in range(100, 400))
+    table = f"## Fees\n| Harbour | Fee |\n| --- | --- |\n{rows}\n| Brill | 9 euros |\n{rows}"
+    ask(world, table, "停泊费是9欧元[1]。")
+    for words in ("[1] (127.0.0.1)\n# Bylaws", "## Fees\n| Harbour | Fee |", "| Brill | 9 euros |"):
+        assert words in shown_to_the_judge(world)
 
 
 def test_a_heading_holds_on_the_next_page_of_a_file():

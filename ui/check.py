@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from agent.account import Ask
+from agent.modes.check import most_claims
 from ui.clicks import once
 from ui.faults import plain_errors
 from ui.strings import t
@@ -18,7 +19,7 @@ def show_check(visit: Visit) -> None:
         text = st.text_area(t("check_text"), height=200, key="check-text")
         pages = st.text_area(t("check_pages"), height=68, key="check-pages")
         files = st.file_uploader(t("check_files"), accept_multiple_files=True, key="check-files")
-        st.caption(t("check_searches"))
+        st.caption(t("check_searches", limit=most_claims(visit.account.settings.limits)))
         if not st.form_submit_button(t("check_go"), type="primary"):
             return
     with plain_errors():

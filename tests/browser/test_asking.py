@@ -194,15 +194,20 @@ def test_the_built_in_models_download_shows_progress_and_resumes(world, person):
 
 def test_a_pasted_text_is_shown_at_once_and_marked_as_it_is_judged(world, person):
     gate, fare = world.gate(), world.web.pages[2].text
-    world.script(judge=gate.before(judging(lambda *_: ("contradicted", fare))))
+    judge = judging(lambda said, _: ("true", fare, "2 * 14") if "28" in said else ("false", fare))
+    world.script(judge=gate.before(judge))
     user = person(path="/check")
     user.button("Check it").wait_for()
     user.is_accessible()
-    user.fill("The text", "The ferry to Gull Island runs only on Sundays.")
+    user.fill("The text", "The ferry to Gull Island runs only on Sundays. Two pay 28 euros.")
     user.click("Check it")
-    user.sees("Checking each sentence against its source")
+    user.sees("0 of 2 sentences checked")
     expect(user.page.locator(".answer")).to_contain_text("runs only on Sundays")
     gate.open()
+    user.sees("Matching a source: 1 · Contradicted: 1")
+    for opened in ("worked out", "14 euros [1]"):
+        user.answers.locator("summary", has_text=opened).click()
+    expect(user.answers.locator(".operand .passage")).to_be_visible()
     expect(user.answers.locator(".claim.contradicted .passage")).to_be_visible()
     expect(user.answers.locator(".claim.contradicted")).to_contain_text(fare)
     user.is_accessible()

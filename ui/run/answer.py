@@ -37,6 +37,10 @@ def show_answer(
     """With a `visit`, what is attached can be changed by hand."""
     if changes := changes_html(run, language()):
         st.html(changes)
+    if checking and (result := run.result) and result.verbatim and result.claims:
+        count = len(result.claims)
+        done = count - result.awaiting_judge
+        st.progress(done / count, t("check_progress", done=done, count=count))
     st.html(answer_html(run, language(), checking))
     # A trip is the answer itself, and the table of its sights only what it was made from.
     trips = [attachment for attachment in run.attachments if attachment.kind == ITINERARY]

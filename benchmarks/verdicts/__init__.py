@@ -1,1 +1,1 @@
-"""How often the check is right, on a model-labelled contrast set and on WiCE."""
+"""How often the check is right, on model-labelled answers and on WiCE."""

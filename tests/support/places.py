@@ -130,6 +130,7 @@ def _tile():
 def shaoyang_trip(first_day):
     """Arguments for make_itinerary that break no rule: two days from Guangzhou, for three."""
     names = ("start", "end", "kind", "title", "place", "cost")
+    modes = {"高铁": {"mode": "rail"}, "包车": {"mode": "road"}}
     days = [
         [
             ("08:05", "11:20", "travel", "高铁前往邵阳", "广州南站 → 邵阳站", 987),
@@ -155,7 +156,10 @@ def shaoyang_trip(first_day):
         "days": [
             {
                 "date": str(first_day + timedelta(days=offset)),
-                "items": [dict(zip(names, item, strict=True)) for item in items],
+                "items": [
+                    dict(zip(names, item, strict=True)) | modes.get(item[3][:2], {})
+                    for item in items
+                ],
             }
             for offset, items in enumerate(days)
         ],

@@ -65,6 +65,56 @@ QUERIES = {
 }
 
 
+def lines(text, *words):
+    """The numbers of a notices prompt's lines that hold any of the words."""
+    numbered = re.findall(r"(?m)^(\d+)\| (.*)", text)
+    return [int(number) for number, line in numbered if any(word in line for word in words)]
+
+
+def notices(text):
+    """What a capable model reads in these pages."""
+
+    def sight(name, hours=None, prices=(), minutes=None, is_outdoor=True, **more):
+        said = [{"lines": lines(text, hours[0]), "notation": hours[1], **more}] if hours else []
+        return {
+            "name": name,
+            "hours": [entry | {"is_exact": True} for entry in said],
+            "prices": [
+                {"lines": lines(text, words), "amount": amount, "currency": "CNY", "min_age": age}
+                for words, amount, age in prices
+            ],
+            "minutes": minutes,
+            "is_outdoor": is_outdoor,
+        }
+
+    def train(leaves, arrives, origin, goal):
+        ends = {"origin": origin, "goal": goal, "is_return": goal == "广州南站"}
+        times = {"leaves": leaves, "arrives": arrives, "lines": lines(text, leaves)}
+        return {"mode": "rail", "fare": 329, **ends, **times}
+
+    seasons = "Apr 01-Oct 31 07:30-18:00; Nov 01-Mar 31 08:00-17:00"
+    museum = ("9:00-17:00", "Tu-Su 09:00-17:00; PH 09:00-17:00")
+    last = [{"closes": "17:00", "last_entry": "16:00"}]
+    sights = [
+        sight("崀山", ("旺季", seasons), [("门票136", 136, None), ("半价", 68, 60)], 240)
+        | {"steps": lines(text, "台阶较多"), "tips": lines(text, "半价")},
+        sight("邵阳市博物馆", museum, [("本馆免费", 0, None)], 120, False, last_entries=last),
+        sight("魏源故居", ("周二闭馆", "We-Mo 08:30-17:00"), [("门票20", 20, None)], 60, False),
+        sight("北塔", ("全天免费", "24/7"), [("全天免费", 0, None)], 40),
+        sight("双清公园", None, [("道路平坦", 0, None)]),
+    ]
+    asked = text.rpartition("Sights:")[2]
+    return {
+        "sights": [one for one in sights if one["name"] in asked or one["name"] == "崀山"],
+        "journeys": [
+            train("08:05", "11:20", "广州南站", "邵阳站"),
+            train("17:10", "20:30", "邵阳站", "广州南站"),
+        ],
+        "rooms": [{"lines": lines(text, "每晚"), "amount": 260, "near": ["崀山"]}],
+        "best_known": "崀山",
+    }
+
+
 def tomorrow(prompt):
     return date.fromisoformat(re.search(r"tomorrow is ([\d-]+)", prompt.text)[1])
 
@@ -132,4 +182,4 @@ def shaoyang_story(mode="plan-execute"):
         answer,
     )
     roles = {"planner": planner, "replanner": replanner, "step": worker, "react": react}
-    return roles | {"answer": answer}
+    return roles | {"answer": answer, "notices": lambda prompt: notices(prompt.text)}

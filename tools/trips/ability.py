@@ -5,10 +5,11 @@ from dataclasses import replace
 from language.phrase import Phrase
 from tools.ability import Ability
 from tools.contract import ToolContext
-from tools.trips import guide
-from tools.trips.scheduling_tools import scheduling_tools
+from tools.trips.excerpt import FIELDS
+from tools.trips.party import KNOWN_NEEDS
 from tools.trips.small_plan import small_plan
-from tools.trips.tool import TripServices, trip_tools
+from tools.trips.survey import TripServices
+from tools.trips.tool import trip_tools
 from tools.trips.trip import ITINERARY
 
 __all__ = ["TripServices", "trips_ability"]
@@ -19,17 +20,22 @@ _MAKING = (
     "plan_trip, or make_itinerary for several towns. Trips to compare need different titles."
 )
 _CHANGING = (
-    "A trip that was made or drafted is changed with change_trip, all changes in one call. Make it "
-    "anew, under the same title, only for more or fewer days or travellers. Look up a new sight "
-    "first."
+    "A trip that was made or drafted is changed with change_trip, all changes in one call. Look up "
+    "a new sight first."
+)
+_PARTY = (
+    ' party: everyone who goes, as [{"label": "Mum", "age": 68}], in the user\'s language, with an '
+    "age only if it was given or is implied (a toddler is 2). needs: each that applies of "
+    f"{', '.join(KNOWN_NEEDS)}; others in the user's words."
 )
 
 
 def trips_ability(services: TripServices) -> Ability:
     return Ability(
         "trips",
-        "planning or changing what to see and do on a visit somewhere; a weather forecast",
-        [*trip_tools(services), *scheduling_tools(services)],
+        "a trip, holiday, weekend or days in a town: what to see, an itinerary; a weather forecast",
+        trip_tools(services),
+        sample="What should we see in two days in Leeds?",
         label=Phrase(en="trip planning", zh="行程规划"),
         adapt=_adapt,
         small_plan=small_plan,
@@ -39,7 +45,7 @@ def trips_ability(services: TripServices) -> Ability:
 def _adapt(ability: Ability, context: ToolContext) -> Ability:
     """Once there is a trip, any message may be about it."""
     if any(attachment.kind == ITINERARY.name for attachment in context.attachments):
-        return replace(ability, guidance=_CHANGING, always=True)
-    fields = ", ".join(field.say(context.language) for field in guide.FIELDS)
+        return replace(ability, guidance=_CHANGING + _PARTY, always=True)
+    fields = ", ".join(field.say(context.language) for field in FIELDS)
     making = [tool for tool in ability.tools if tool.name != "change_trip"]
-    return replace(ability, tools=making, guidance=_MAKING.format(fields=fields))
+    return replace(ability, tools=making, guidance=_MAKING.format(fields=fields) + _PARTY)

@@ -1,25 +1,23 @@
 """The rules of time and money that an itinerary must keep, and the softer warnings."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from language.phrase import Phrase
-from tools.trips.draft import ONE_DAY, SMALL_HOURS
-from tools.trips.party import unmet_needs
-from tools.trips.trip import Day, Fault, Item, Trip
+from tools.trips import party
+from tools.trips.costs import check_costs
+from tools.trips.hours import check_hours, hours_faults, look_up_hours
+from tools.trips.legs import MINUTE, check_legs, leg_faults, settle_modes
+from tools.trips.router import Roads
+from tools.trips.survey import Survey, gaps
+from tools.trips.trip import ONE_DAY, CheckResults, Day, Fault, Item, Trip
 from tools.trips.weather import is_wet
-from tools.trips.words import duration, joined, money
+from tools.trips.words import duration, joined
+from tools.trips.zones import check_zones, set_zones
 
 LONG_DAY = timedelta(hours=14)
 HUNGRY_AFTER = timedelta(hours=5)
-
-_INDOORS = re.compile(
-    r"[物术念技览族化书]馆|博物院|故居|剧院|商场|购物中心|室内"
-    r"|museum|gallery|aquarium|theat(?:re|er)|\bmall\b|library|cathedral|indoor",
-    re.IGNORECASE,
-)
 
 _BACKWARDS = Phrase(
     en='day {day}: "{title}" ends at {end:%H:%M}, before it starts at {start:%H:%M}; '
@@ -46,18 +44,9 @@ _NO_BED = Phrase(
     "or a night journey.",
     zh="第{day}天：当晚没有地方过夜，请加上住宿（每晚一项）或夜间交通。",
 )
-_OVER_BUDGET = Phrase(
-    en="The costs add up to {total}, which is {excess} over the budget of {budget}; {remedy}.",
-    zh="费用合计 {total}，比预算 {budget} 多出 {excess}；{remedy}。",
-)
-_SAVE = Phrase(
-    en='choose something cheaper or drop an item ("{title}" costs most)',
-    zh="请换便宜些的选择或删去一项（最贵的是“{title}”）",
-)
-_NO_BUDGET = Phrase(en="leave budget out if none was given", zh="如果没有预算，请不要填 budget")
-_UNPRICED = Phrase(
-    en="These costs are unknown, so the real total may be higher: {titles}.",
-    zh="这些项目费用未知，实际花费可能更高：{titles}。",
+_ABSENT = Phrase(
+    en='day {day}: "{title}" is outside your time there, from arriving to leaving.',
+    zh="第{day}天：“{title}”排在了你到达之前或离开之后。",
 )
 _LONG = Phrase(en="Day {day} is a long one: {span}.", zh="第{day}天行程较长，前后共{span}。")
 _NO_MEAL = Phrase(en="Day {day} has no meal planned.", zh="第{day}天没有安排用餐。")
@@ -67,14 +56,63 @@ _HOLIDAY = Phrase(
 )
 _WET = Phrase(
     en="Day {day} looks wet. Take an umbrella, or have a fallback for: {titles}.",
-    zh="第{day}天可能有降水，这些户外安排请带伞或另作准备：{titles}。",
+    zh="第{day}天可能有降水，这些安排请带伞或另作准备：{titles}。",
+)
+
+_SHORTENED = Phrase(
+    en='"{title}" has {has}, though {suggested} is suggested.',
+    zh="“{title}”只安排了{has}，建议游览{suggested}。",
+)
+_NO_DATE = Phrase(
+    en="With no exact date to go by, the trip starts tomorrow. Name the day to move it.",
+    zh="没有确切的出发日期，暂按明天出发安排。告诉我哪天走，就可以改。",
+)
+_USUAL_LENGTH = Phrase(
+    en="No source says how long these take, so their lengths are guesses: {titles}.",
+    zh="这些景点没有查到游览时长，是估计的：{titles}。",
+)
+_SOLD_OUT = Phrase(en="Whether tickets and rooms are still available.", zh="是否还有余票和空房。")
+_LOCAL_FARES = Phrase(
+    en="Getting from stop to stop is not in the total.", zh="各站之间的交通费没有计入合计。"
 )
 
 
-def check_schedule(trip: Trip, today: date) -> None:
+def check(trip: Trip, survey: Survey, today: date, collisions: Sequence[Phrase] = ()) -> None:
+    """Hold a located trip to every rule, afresh. `collisions` explain its faults of timing."""
+    trip.checks = checks = CheckResults(unchecked=[*gaps(trip, survey, today), _SOLD_OUT])
+    trip.assumptions = [*[_NO_DATE] * (not trip.is_dated), *party.assumptions(trip)]
+    settle_modes(trip)
+    set_zones(trip)
+    for item in trip.items:
+        look_up_hours(item, trip)
+    if collisions and any(timing_faults(trip, survey.roads)):
+        checks.problems += collisions
+    _check_schedule(trip, today)
+    check_zones(trip)
+    check_costs(trip)
+    check_legs(trip, survey.roads)
+    check_hours(trip)
+    # A nap that was asked for is a demand. One that only an age suggests is not.
+    (checks.problems if party.has_need(trip, party.NAP) else checks.warnings).extend(
+        party.missed_naps(trip)
+    )
+    checks.warnings += [*party.unmet_needs(trip), *_short_visits(trip)]
+    if trip.is_laid_out:
+        checks.unchecked.append(_LOCAL_FARES)
+        visits = (item for day in trip.days for item in day.sights)
+        if guessed := [i.title for i in visits if not ((s := trip.facts_of(i)) and s.minutes)]:
+            trip.assumptions.append(_USUAL_LENGTH.fill(titles=joined(guessed)))
+
+
+def timing_faults(trip: Trip, roads: Roads) -> Iterator[Fault]:
+    """The broken rules that other times might mend."""
+    return chain(_clashes(trip), hours_faults(trip), leg_faults(trip, roads))
+
+
+def _check_schedule(trip: Trip, today: date) -> None:
     checks = trip.checks
     checks.judge(
-        (fault.reason for fault in clashes(trip)),
+        (fault.reason for fault in _clashes(trip)),
         Phrase(en="Times are in order and do not overlap.", zh="时间先后有序，互不冲突。"),
     )
     checks.judge(
@@ -88,30 +126,21 @@ def check_schedule(trip: Trip, today: date) -> None:
         )
     for number, day in enumerate(trip.days, 1):
         checks.warnings += _discomforts(number, day)
-    checks.warnings += unmet_needs(trip)
 
 
-def check_costs(trip: Trip) -> None:
-    if trip.unpriced:
-        titles = joined(dict.fromkeys(item.title for item in trip.unpriced))
-        trip.checks.unchecked.append(_UNPRICED.fill(titles=titles))
-    if trip.budget is None or len(trip.unpriced) == len(trip.items):
-        return
-    if trip.total <= trip.budget:
-        within = Phrase(en="The known costs are within the budget.", zh="已知费用在预算之内。")
-        trip.checks.passed.append(within)
-        return
-    dearest = max(trip.items, key=lambda item: item.cost or 0)
-    problem = _OVER_BUDGET.fill(
-        total=money(trip.total, trip.currency),
-        excess=money(trip.total - trip.budget, trip.currency),
-        budget=money(trip.budget, trip.currency),
-        remedy=_SAVE.fill(title=dearest.title) if trip.budget else _NO_BUDGET,
-    )
-    trip.checks.problems.append(problem)
+def _short_visits(trip: Trip) -> Iterator[Phrase]:
+    for item in trip.items:
+        sight, has = trip.facts_of(item), item.end - item.start
+        if sight and sight.minutes and timedelta() <= has < (suggested := sight.minutes * MINUTE):
+            yield _SHORTENED.fill(
+                title=item.title, has=duration(has), suggested=duration(suggested)
+            )
 
 
-def clashes(trip: Trip) -> Iterator[Fault]:
+def _clashes(trip: Trip) -> Iterator[Fault]:
+    first, final = trip.days[0], trip.days[-1]
+    arrives = datetime.combine(first.date, trip.arrives) if trip.arrives else datetime.min
+    leaves = datetime.combine(final.date, trip.leaves) if trip.leaves else datetime.max
     last: Item | None = None
     for number, day in enumerate(trip.days, 1):
         if last and trip.days[number - 2].date >= day.date:
@@ -119,11 +148,13 @@ def clashes(trip: Trip) -> Iterator[Fault]:
         for item in day.items:
             words = {"day": number, "title": item.title, "start": item.start}
             if item.end < item.start and item.kind != "travel":
-                yield Fault(number, _BACKWARDS.fill(**words, end=item.end))
+                yield Fault(number, _BACKWARDS.fill(**words, end=item.end), item)
+            if item.kind == "sight" and not (arrives <= item.start and item.end <= leaves):
+                yield Fault(number, _ABSENT.fill(**words), item)
             if last and item.starts_at < last.ends_at:
                 when = _NEXT_DAY if last.end.date() > item.start.date() else ""
                 yield Fault(
-                    number, _OVERLAP.fill(**words, other=last.title, end=last.end, when=when)
+                    number, _OVERLAP.fill(**words, other=last.title, end=last.end, when=when), item
                 )
             last = item
 
@@ -160,7 +191,7 @@ def _covers_night(item: Item, day: Day) -> bool:
 
 
 def _discomforts(number: int, day: Day) -> Iterator[Phrase]:
-    morning = datetime.combine(day.date + ONE_DAY, SMALL_HOURS)
+    morning = datetime.combine(day.date + ONE_DAY, time(5))
     awake = [item for item in day.items if item.kind != "stay" and item.end < morning]
     span = awake[-1].ends_at - awake[0].starts_at if awake else timedelta()
     if span > LONG_DAY:
@@ -169,10 +200,6 @@ def _discomforts(number: int, day: Day) -> Iterator[Phrase]:
         yield _NO_MEAL.fill(day=number)
     if day.holiday:
         yield _HOLIDAY.fill(day=number, name=day.holiday)
-    outdoors = [item.title for item in day.items if is_outdoor_sight(item)]
+    outdoors = [item.title for item in day.sights if item.is_outdoor is not False]
     if outdoors and day.weather and is_wet(day.weather):
         yield _WET.fill(day=number, titles=joined(outdoors))
-
-
-def is_outdoor_sight(item: Item) -> bool:
-    return item.kind == "sight" and not _INDOORS.search(f"{item.title} {item.place}")

@@ -1,33 +1,38 @@
-"""Turn a model's arguments into a trip, or say of each value why it cannot be read."""
+"""Turns a model's arguments into a trip, or says of each value why it cannot be read."""
 
 import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
 
 from language.phrase import Phrase
 from tools.contract import ToolContext, ToolError
 from tools.trips import values
-from tools.trips.hours import given_hours
+from tools.trips.costs import mark
+from tools.trips.hours import usable_notation
 from tools.trips.party import as_needs
-from tools.trips.trip import Day, Hours, Item, Kind, Trip
+from tools.trips.trip import (
+    MAX_DAYS,
+    MAX_ITEMS,
+    MAX_NEEDS,
+    MAX_TRAVELLERS,
+    ONE_DAY,
+    Day,
+    Hours,
+    Item,
+    ItemFields,
+    Person,
+    Trip,
+)
+from tools.trips.values import one_line
 from tools.trips.words import reasons
 
-MAX_DAYS, MAX_ITEMS, MAX_NEEDS = 31, 30, 12
-EVENING, SMALL_HOURS = time(18), time(5)
-ONE_DAY = timedelta(days=1)
-
-_KINDS: dict[Kind, tuple[str, ...]] = {
-    "travel": ("travel", "transport", "transportation", "transfer", "train", "flight", "交通"),
-    "sight": ("sight", "sightseeing", "attraction", "activity", "visit", "景点", "游览"),
-    "meal": ("meal", "food", "breakfast", "lunch", "dinner", "餐饮", "用餐"),
-    "stay": ("stay", "hotel", "lodging", "accommodation", "住宿"),
-}
-# 至 and 到 are also parts of names, such as 周至县.
-_ROUTE = re.compile(r"-+>|[→⇒➔➡—–]+| - | to |(?<=[一-鿿]{2})[-至到](?=[一-鿿]{2})")
+Value = TypeVar("Value")
+Shape = TypeVar("Shape", bound=BaseModel)
 
 _UNREADABLE = Phrase(
     en='{where}{field} "{value}" cannot be read; write {form}.',
@@ -36,207 +41,178 @@ _UNREADABLE = Phrase(
 _MISSING = Phrase(
     en="{where}{field} is missing; write {form}.", zh="{where}缺少 {field}，请写成{form}。"
 )
+_INVALID = Phrase(en="{field} cannot be read: {why}.", zh="无法识别 {field}：{why}。")
 _IN_DAY = Phrase(en="day {day}: ", zh="第{day}天：")
 _IN_ITEM = Phrase(en="day {day}, item {item}: ", zh="第{day}天第{item}项：")
-_TOP = Phrase.verbatim("")
 
-_NAME = Phrase(en="a short name", zh="简短的名称")
-_CLOCK = Phrase(en="one time as HH:MM, such as 09:30", zh=" 09:30 这样的时间")
-_DATE = Phrase(en="a date as YYYY-MM-DD", zh=" YYYY-MM-DD 格式的日期")
+NAME = Phrase(en="a short name", zh="简短的名称")
+CLOCK = Phrase(en="one time as HH:MM, such as 09:30", zh=" 09:30 这样的时间")
+DATE = Phrase(en="a date as YYYY-MM-DD", zh=" YYYY-MM-DD 格式的日期")
+COUNT = Phrase(en="a number from 1 to {most}", zh=" 1 到 {most} 的数字")
+MONEY = Phrase(
+    en="one number in {currency} for the whole party, or leave it out if unknown",
+    zh="以 {currency} 计的全员总额（一个数字），不知道就留空",
+)
 _HOURS = Phrase(
     en="OpenStreetMap's notation, such as Tu-Su 09:00-17:00, or leave it out if unknown",
     zh=" OpenStreetMap 的格式，例如 Tu-Su 09:00-17:00；不知道就留空",
 )
-_KIND = Phrase(en="travel, sight, meal or stay", zh=" travel、sight、meal 或 stay")
+_KIND = Phrase(en="travel, sight, meal, rest or stay", zh=" travel、sight、meal、rest 或 stay")
 _CURRENCY = Phrase(en="a code such as CNY or USD", zh=" CNY、USD 这样的货币代码")
-_PARTY = Phrase(en="the number of people, such as 3", zh="人数，例如 3")
-_NEEDS = Phrase(en="at most {most} needs", zh="最多 {most} 项").fill(most=MAX_NEEDS)
-_MONEY = Phrase(
-    en="one number in {currency} for the whole party, or leave it out if unknown",
-    zh="以 {currency} 计的全员总额（一个数字），不知道就留空",
-)
-_DAYS = Phrase(
-    en="a list of 1 to {most} objects, each with date and items",
-    zh="含 1 到 {most} 天的列表，每天有 date 和 items",
-).fill(most=MAX_DAYS)
-_ITEMS = Phrase(
-    en="a list of 1 to {most} objects, each with start, end, kind and title",
-    zh="含 1 到 {most} 项的列表，每项有 start、end、kind 和 title",
-).fill(most=MAX_ITEMS)
-
-Fields = Mapping[str, Any]
+_MOST = Phrase(en="1 to {most} of them", zh=" 1 到 {most} 项")
 
 
-def read_trip(arguments: Fields, context: ToolContext) -> Trip:
-    """Raises a ToolError that names the unreadable values, so that one repair mends them all."""
-    reader = DraftParser(context)
-    trip = reader.trip(arguments)
-    if trip is None or reader.faults:
-        raise ToolError(reasons(reader.faults))
-    return trip
+class _WrittenDay(BaseModel, coerce_numbers_to_str=True):
+    date: str = ""
+    items: list[ItemFields] = Field(max_length=MAX_ITEMS)
 
 
-def read_day(value: object, today: date) -> date:
-    if day := values.read_when(value, today):
-        return day
-    raise ToolError(_fault(_TOP, "date", value, _DATE))
+def read_objects(shape: type[Shape], field: str, value: object, most: int) -> list[Shape]:
+    """A list of 1 to `most`. Small models quote nested JSON, and give a lone entry bare."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(value) if isinstance(value, str) else value
+    listed, read, faults = value if isinstance(value, list) else [value], [], []
+    if not 0 < len(listed) <= most:
+        raise ToolError(_INVALID.fill(field=field, why=_MOST.fill(most=most)))
+    for number, entry in enumerate(listed, 1):
+        try:
+            read.append(shape.model_validate(entry))
+        except ValidationError as error:
+            for fault in error.errors():
+                path = (field, number, *(p + 1 if isinstance(p, int) else p for p in fault["loc"]))
+                faults.append(_INVALID.fill(field=" ".join(map(str, path)), why=fault["msg"]))
+    if faults:
+        raise ToolError(reasons(faults))
+    return read
 
 
-def optional_text(value: object) -> str:
-    return "" if values.is_blank(value) else values.one_line(value)
+class Drafter:
+    """Collects what it cannot read, so that one repair mends it all; `finish` raises it."""
 
+    def __init__(self, context: ToolContext) -> None:
+        self._context, self._faults = context, list[Phrase]()
+        self.where = Phrase.verbatim("")
 
-def _fault(where: Phrase, field: str, value: object, form: Phrase) -> Phrase:
-    written = values.one_line(value)[:40]
-    phrase = _UNREADABLE if written else _MISSING
-    return phrase.fill(where=where, field=field, value=written, form=form)
+    def need(self, field: str, given: object, read: Value | None, form: Phrase) -> Value | None:
+        if read is None:
+            phrase = _UNREADABLE if one_line(given) else _MISSING
+            about = {"where": self.where, "field": field, "value": one_line(given)[:40]}
+            self._faults.append(phrase.fill(**about, form=form))
+        return read
 
+    def finish(self) -> None:
+        if self._faults:
+            raise ToolError(reasons(self._faults))
 
-def read_list(value: object) -> list[str]:
-    """Names, given as a list or as one text."""
-    listed = value if isinstance(value, list) else re.split(r"[,;，；、\n]", str(value or ""))
-    return list(dict.fromkeys(filter(None, map(optional_text, listed))))
+    def count(self, field: str, given: object, most: int) -> int:
+        numbers = values.read_counts(given)
+        read = numbers[0] if len(numbers) == 1 and 0 < numbers[0] <= most else None
+        return self.need(field, given, read, COUNT.fill(most=most)) or 1
 
+    def day(self, given: object) -> date:
+        read = values.read_date(given, self._context.today, self._context.request)
+        return self.need("date", given, read, DATE) or self._context.today
 
-def read_route(text: str) -> list[str]:
-    return [part.strip() for part in _ROUTE.split(text)]
+    def clock(self, field: str, given: object) -> time | None:
+        return self.need(field, given, values.read_time(given), CLOCK) if one_line(given) else None
 
+    def money(self, field: str, given: object, trip: Trip) -> Decimal | None:
+        read = values.read_money(given, trip.currency, trip.travellers)
+        form = MONEY.fill(currency=trip.currency)
+        return self.need(field, given, read, form) if one_line(given) else None
 
-class DraftParser:
-    """Collects in `faults` what it cannot read."""
-
-    def __init__(self, context: ToolContext, currency: str = "", travellers: int = 1) -> None:
-        self.context = context
-        self.faults: list[Phrase] = []
-        self.currency, self.travellers = currency, travellers
-
-    def trip(self, given: Fields) -> Trip | None:
-        if trip := self.heading(given):
-            days = enumerate(self.objects(_TOP, given, "days", MAX_DAYS, _DAYS), 1)
-            trip.days = [self.day(number, fields) for number, fields in days]
-        return trip
-
-    def heading(self, given: Fields) -> Trip | None:
+    def heading(self, given: Mapping[str, Any]) -> Trip:
         """A trip with no days yet."""
-        title = optional_text(given["title"])
-        currency = values.read_currency(given["currency"])
-        travellers = values.read_travellers(given["travellers"])
-        self.note(_TOP, given, "title", title or None, _NAME)
-        self.note(_TOP, given, "currency", currency, _CURRENCY)
-        self.note(_TOP, given, "travellers", travellers, _PARTY)
-        if len(needs := read_list(given.get("needs"))) > MAX_NEEDS:
-            self.note(_TOP, given, "needs", None, _NEEDS)
-        if not currency or not travellers:
-            return None  # no cost can be read without them
-        self.currency, self.travellers = currency, travellers
-        return Trip(
-            title=title,
-            currency=currency,
+        party = (
+            read_objects(Person, "party", given["party"], MAX_TRAVELLERS) if given["party"] else []
+        )
+        travellers = max(len(party), self.count("travellers", given["travellers"], MAX_TRAVELLERS))
+        currency = self.need(
+            "currency", given["currency"], values.read_currency(given["currency"]), _CURRENCY
+        )
+        title = self.need("title", "", one_line(given["title"]) or None, NAME)
+        if len(needs := values.read_names(given["needs"])) > MAX_NEEDS:
+            self.need("needs", needs, None, _MOST.fill(most=MAX_NEEDS))
+        self.finish()  # no cost can be read without these
+        trip = Trip(
+            title=title or "",
+            currency=currency or "",
             travellers=travellers,
-            budget=self.money(_TOP, given, "budget"),
-            region=optional_text(given.get("region")),
+            party=[*party, *[Person()] * (travellers - len(party))],
+            region=one_line(given["region"]),
             needs=as_needs(needs),
             days=[],
         )
+        trip.budget = self.money("budget", given["budget"], trip)
+        return trip
 
-    def day(self, number: int, given: Fields) -> Day:
-        where = _IN_DAY.fill(day=number)
-        written = values.read_date(given.get("date"), self.context.today)
-        self.note(where, given, "date", written, _DATE)
-        day = Day(date=written or self.context.today, items=[])
-        for position, fields in enumerate(
-            self.objects(where, given, "items", MAX_ITEMS, _ITEMS), 1
-        ):
-            if item := self.item(_IN_ITEM.fill(day=number, item=position), fields, day):
+    def add_days(self, trip: Trip, given: object) -> None:
+        for number, written in enumerate(read_objects(_WrittenDay, "days", given, MAX_DAYS), 1):
+            self.where = _IN_DAY.fill(day=number)
+            trip.days.append(day := Day(date=self.day(written.date), items=[]))
+            for position, fields in enumerate(written.items, 1):
+                self.where = _IN_ITEM.fill(day=number, item=position)
+                for field, form in (("start", CLOCK), ("end", CLOCK), ("kind", _KIND)):
+                    self.need(field, "", getattr(fields, field), form)
+                item = self.new_item(fields, day, trip)
+                is_evening = bool(day.items) and day.items[-1].end >= day.midnight + 0.75 * ONE_DAY
+                if (
+                    is_evening
+                    and item.kind in ("travel", "stay")
+                    and item.start < day.midnight + timedelta(hours=5)
+                ):
+                    item.start, item.end = item.start + ONE_DAY, item.end + ONE_DAY
                 day.items.append(item)
-        return day
+        self.need("items", "", trip.items or None, _MOST.fill(most=MAX_ITEMS))
 
-    def item(self, where: Phrase, given: Fields, day: Day) -> Item | None:
-        start, end = values.read_clock(given.get("start")), values.read_clock(given.get("end"))
-        word = values.one_line(given.get("kind")).lower()
-        kind = next((kind for kind, words in _KINDS.items() if word in words), None)
-        place = optional_text(given.get("place"))
-        title = optional_text(given.get("title")) or place
-        self.note(where, given, "start", start, _CLOCK)
-        self.note(where, given, "end", end, _CLOCK)
-        self.note(where, given, "kind", kind, _KIND)
-        self.note(where, given, "title", title or None, _NAME)
-        cost = self.money(where, given, "cost")
-        if start is None or end is None or kind is None:
-            return None
-        midnight = datetime.combine(day.date, time())
-        route = [place]
-        if kind == "travel":
-            route = read_route(title if not place and "→" in title else place)
-        item = Item(
-            start=midnight + start,
-            end=midnight + end,
-            kind=kind,
-            title=title,
-            origin=route[0] if len(route) > 1 else "",
-            via=route[1:-1],
-            place=route[-1],
-            cost=cost,
-            source=self.source(given.get("source")),
-            note=optional_text(given.get("note")),
-            alternative=optional_text(given.get("alternative")),
-            hours=self.hours(where, given) if kind in ("sight", "meal") else None,
-        )
-        _carry_past_midnight(item, day)
+    def new_item(self, fields: ItemFields, day: Day, trip: Trip) -> Item:
+        title = self.need("title", "", one_line(fields.title or fields.place) or None, NAME)
+        item = Item(kind="sight", title=title or "", start=day.midnight, end=day.midnight)
+        self.fill_in(item, fields, day, trip)
+        if item.kind == "rest" and item.cost is None:
+            item.cost = Decimal(0)
         return item
 
-    def hours(self, where: Phrase, given: Fields) -> Hours | None:
-        text, last = optional_text(given.get("hours")), None
-        if not values.is_blank(given.get("last_entry")):
-            clock = values.read_clock(given["last_entry"])
-            self.note(where, given, "last_entry", clock, _CLOCK)
-            last = (datetime.min + clock).time() if clock else None
-        if not (text or last):
-            return None
-        hours = given_hours(text, last)
-        self.note(where, given, "hours", hours, _HOURS)
-        return hours
+    def fill_in(self, item: Item, fields: ItemFields, day: Day, trip: Trip) -> None:
+        """Set the fields that are given. An item that moves keeps its length."""
+        item.kind, item.mode = fields.kind or item.kind, fields.mode or item.mode
+        item.title = one_line(fields.title) or item.title
+        for name in ("note", "alternative"):
+            if (text := getattr(fields, name)) is not None:
+                setattr(item, name, one_line(text))
+        is_route = item.kind == "travel" and not item.place and "→" in item.title
+        if fields.place is not None or is_route:
+            text = one_line(fields.place) or item.title * is_route
+            route = text.replace("->", "→").split("→") if item.kind == "travel" else [text]
+            *before, item.place = (name.strip() for name in route)
+            item.origin, item.via = "".join(before[:1]), before[1:]
+        self._set_times(item, fields, day)
+        if fields.cost is not None:
+            item.cost, item.prices, item.follows = self.money("cost", fields.cost, trip), [], False
+            mark(item, "price", False)
+        if fields.source is not None:  # a source that the run never read is no source
+            sources = self._context.sources
+            cited = [n for n, page in sources.items() if page.url == fields.source]
+            item.source = next(
+                (n for n in cited or values.read_counts(fields.source) if n in sources), None
+            )
+        hours, last = one_line(fields.hours), self.clock("last_entry", fields.last_entry)
+        known = item.hours.notation if item.hours else "24/7"
+        if (hours or last) and item.kind in ("sight", "meal"):
+            notation = self.need("hours", hours, usable_notation(hours or known) or None, _HOURS)
+            item.hours = Hours(
+                notation=notation or "24/7", last_entry=last, by="model", is_exact=False
+            )
 
-    def money(self, where: Phrase, given: Fields, field: str) -> Decimal | None:
-        if values.is_blank(given.get(field)):
-            return None
-        amount = values.read_money(given[field], self.currency, self.travellers)
-        self.note(where, given, field, amount, _MONEY.fill(currency=self.currency))
-        return amount
-
-    def source(self, value: object) -> int | None:
-        """A source that the run never read is no source."""
-        for number, document in self.context.sources.items():
-            if value == document.url:
-                return number
-        mark = re.match(r"(?:source|来源)?[\s\[【'#]*(\d+)", values.one_line(value).lower())
-        return int(mark[1]) if mark and int(mark[1]) in self.context.sources else None
-
-    def objects(
-        self, where: Phrase, given: Fields, field: str, most: int, form: Phrase
-    ) -> list[Fields]:
-        value = given.get(field)
-        if isinstance(value, str):  # small models quote nested JSON
-            with suppress(ValueError, RecursionError):
-                value = json.loads(value)
-        listed: list[Any] = value if isinstance(value, list) else [value]
-        if 0 < len(listed) <= most and all(isinstance(entry, dict) for entry in listed):
-            return listed
-        self.note(where, given, field, None, form)
-        return []
-
-    def note(self, where: Phrase, given: Fields, field: str, read: object, form: Phrase) -> None:
-        """Record a fault if nothing was read."""
-        if read is None:
-            self.faults.append(_fault(where, field, given.get(field), form))
-
-
-def _carry_past_midnight(item: Item, day: Day) -> None:
-    """Journeys and stays may run past midnight, or follow the evening in the small hours."""
-    overnight = item.kind in ("travel", "stay")
-    after_evening = bool(day.items) and day.items[-1].end >= datetime.combine(day.date, EVENING)
-    in_small_hours = item.start.date() == day.date and item.start.time() < SMALL_HOURS
-    if overnight and in_small_hours and after_evening:
-        item.start += ONE_DAY
-    if item.end < item.start and (overnight or item.end.time() == time()):
-        item.end += ONE_DAY
+    def _set_times(self, item: Item, fields: ItemFields, day: Day) -> None:
+        start, end = (
+            None if given is None else self.need(name, given, values.read_clock(given), CLOCK)
+            for name, given in (("start", fields.start), ("end", fields.end))
+        )
+        length = timedelta(minutes=fields.minutes) if fields.minutes else item.end - item.start
+        if start is not None and day.midnight + start != item.start:
+            item.start = day.midnight + start
+            mark(item, "departure", False)
+        item.end = item.start + length if end is None else day.midnight + end
+        if item.end < item.start and (item.kind in ("travel", "stay") or not end):
+            item.end += ONE_DAY

@@ -1,27 +1,30 @@
-"""The needs of the people who go, as a model names them, and where a trip fails to meet them."""
+"""The people who go: their needs, the pace that suits them, and where a trip fails them."""
 
 from collections.abc import Iterable, Iterator
-from datetime import time
+from datetime import time, timedelta
+from typing import NamedTuple
 
 from language.phrase import Phrase
-from tools.trips.guide import has_steps
-from tools.trips.trip import Trip
+from tools.trips.trip import Day, Trip
 
 PARENTS = Phrase(en="With parents", zh="与父母同行")
 ELDERS = Phrase(en="With older people", zh="有老人同行")
 CHILDREN = Phrase(en="With children", zh="带着孩子")
+NAP = Phrase(en="Afternoon nap", zh="要午睡")
 WHEELCHAIR = Phrase(en="Wheelchair", zh="使用轮椅")
 LITTLE_WALKING = Phrase(en="Little walking", zh="少走路")
 NO_EARLY_STARTS = Phrase(en="No early starts", zh="不早起")
 PREGNANT = Phrase(en="Pregnant", zh="有孕妇同行")
 
 EARLY = time(9)
+NAPS_UNTIL, OWN_BED_FROM, CHILD_UNTIL, ELDER_FROM = 3, 6, 11, 65  # ages
 
 # The needs that code knows, by the names that a model gives them.
 KNOWN_NEEDS = {
     "parents": PARENTS,
     "older people": ELDERS,
     "children": CHILDREN,
+    "nap": NAP,
     "wheelchair": WHEELCHAIR,
     "little walking": LITTLE_WALKING,
     "no early starts": NO_EARLY_STARTS,
@@ -43,6 +46,31 @@ _TOO_EARLY = Phrase(
     en="Day {day} starts at {start:%H:%M}, though you asked for no early starts.",
     zh="你说过不想早起，但第{day}天 {start:%H:%M} 就要出发。",
 )
+_NO_NAP = Phrase(
+    en="Day {day} has no nap; add a rest after lunch.",
+    zh="第{day}天没有午睡，请在午饭后加一段休息。",
+)
+_PACE = Phrase(
+    en="At most {sights} sights and {hours} hours on the road a day.",
+    zh="每天最多 {sights} 个景点，路上不超过 {hours} 小时。",
+)
+_NAPS = Phrase(en="A nap of 1½ hours after lunch.", zh="午饭后午睡一个半小时。")
+_NO_AGE = Phrase(
+    en="Anyone whose age was not given pays the adult price. Tell me ages for concessions.",
+    zh="没说年龄的按成人价计算。告诉我年龄，就能算上优惠。",
+)
+_ROOMS = Phrase(
+    en="{rooms} × double room; children under {age} share a bed.",
+    zh="按 {rooms} 间双人间计，{age} 岁以下的孩子不占床。",
+)
+
+
+class Pace(NamedTuple):
+    sights: int  # at most, in a day
+    road_minutes: int
+    rest: timedelta  # after lunch
+    rises: time  # the earliest that the party leaves its hotel
+    retires: time  # the latest that a visit ends
 
 
 def as_needs(given: Iterable[str]) -> list[Phrase]:
@@ -57,8 +85,56 @@ def has_need(trip: Trip, *needs: Phrase) -> bool:
     return any(need in trip.needs for need in needs)
 
 
-def goes_gently(trip: Trip) -> bool:
-    return has_need(trip, PARENTS, ELDERS, CHILDREN, WHEELCHAIR, LITTLE_WALKING, PREGNANT)
+def has_age(trip: Trip, youngest: int, oldest: int) -> bool:
+    return any(one.age is not None and youngest <= one.age <= oldest for one in trip.party)
+
+
+def naps(trip: Trip) -> bool:
+    return has_need(trip, NAP) or (has_age(trip, 0, NAPS_UNTIL) and NAP not in trip.waived)
+
+
+def pace_of(trip: Trip) -> Pace:
+    tires = has_need(trip, PARENTS, ELDERS, WHEELCHAIR, LITTLE_WALKING, PREGNANT)
+    tires = tires or has_age(trip, ELDER_FROM, 200)
+    has_children = naps(trip) or has_need(trip, CHILDREN) or has_age(trip, 0, CHILD_UNTIL)
+    return Pace(
+        *((3, 240) if tires or has_children else (4, 300)),
+        rest=timedelta(minutes=90 if naps(trip) else 30 * tires),
+        rises=EARLY if has_need(trip, NO_EARLY_STARTS) else time(7),
+        retires=time(19 if has_children else 21),
+    )
+
+
+def rooms_for(trip: Trip) -> int:
+    sharing = sum(one.age is not None and one.age < OWN_BED_FROM for one in trip.party)
+    return max(1, (trip.travellers - sharing + 1) // 2)
+
+
+def assumptions(trip: Trip) -> Iterator[Phrase]:
+    if trip.is_laid_out:
+        pace = pace_of(trip)
+        yield _PACE.fill(sights=pace.sights, hours=pace.road_minutes // 60)
+        yield from [_NAPS] * naps(trip)
+    if any(item.follows for item in trip.items):
+        yield _ROOMS.fill(rooms=rooms_for(trip), age=OWN_BED_FROM)
+    has_bands = any(price.min_age or price.max_age for item in trip.items for price in item.prices)
+    if has_bands and any(one.age is None for one in trip.party):
+        yield _NO_AGE
+
+
+def missed_naps(trip: Trip) -> Iterator[Phrase]:
+    """A child can also sleep on a long journey."""
+
+    def can_nap(day: Day) -> bool:
+        noon, tea = (day.midnight + timedelta(hours=hour) for hour in (12, 15.5))
+        quiet = (item for item in day.items if item.kind in ("rest", "travel"))
+        sleeps = any(min(i.end, tea) - max(i.start, noon) >= timedelta(minutes=45) for i in quiet)
+        return sleeps or not any(
+            i.start < tea and i.end > noon - timedelta(hours=2) for i in day.sights
+        )
+
+    days = enumerate(trip.days if naps(trip) else [], 1)
+    return (_NO_NAP.fill(day=number) for number, day in days if not can_nap(day))
 
 
 def unmet_needs(trip: Trip) -> Iterator[Phrase]:
@@ -66,6 +142,6 @@ def unmet_needs(trip: Trip) -> Iterator[Phrase]:
         first = next((item for item in day.items if item.kind in ("travel", "sight")), None)
         if first and first.start.date() == day.date and first.start.time() < EARLY:
             yield _TOO_EARLY.fill(day=number, start=first.start)
-    for item in trip.items if has_need(trip, WHEELCHAIR, LITTLE_WALKING) else []:
-        if climb := next(filter(has_steps, item.tips), None):
-            yield _STEPS.fill(title=item.title, said=climb.text)
+    for item in trip.items if has_need(trip, WHEELCHAIR, LITTLE_WALKING, PREGNANT) else []:
+        if (sight := trip.facts_of(item)) and sight.steps:
+            yield _STEPS.fill(title=item.title, said=sight.steps.text.rstrip("。."))

@@ -1,21 +1,23 @@
 """A small model cannot plan a trip, but can say what was asked for. Code writes the steps."""
 
 from collections.abc import Sequence
+from datetime import date, timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, Field, WithJsonSchema, create_model
 
-from language.amounts import Amount
-from language.figures import figures_in
+from language.amounts import find_amounts
+from language.dates import find_dates
 from language.phrase import Phrase
 from language.tokens import clip
 from tools.ability import Steps, plan_step
 from tools.contract import ToolContext
 from tools.trips import values, writing
-from tools.trips.mentions import folded, names
 from tools.trips.party import KNOWN_NEEDS
+from tools.trips.readings import Weekday
 from tools.trips.trip import Trip
+from tools.trips.values import folded
 from tools.trips.versions import newest_versions, stored_trips
 
 TRIP_TOKENS = 4000
@@ -48,13 +50,19 @@ _KNOWN = {"type": "string", "enum": list(KNOWN_NEEDS)}
 _Needs = Annotated[list[str], WithJsonSchema({"type": "array", "items": _KNOWN, "maxItems": 6})]
 
 
+class _Traveller(BaseModel):
+    label: str = ""
+    age: int = 0
+
+
 class TripRequest(BaseModel):
-    is_trip: bool
     destination: str = ""
     origin: str = ""
     when: str = ""
+    weekday: Literal["", "Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"] = ""
+    next_week: bool = False
     days: int = 0
-    who: _Texts = []
+    who: Annotated[list[_Traveller], Field(json_schema_extra={"maxItems": 12})] = []
     travellers: int = 0
     needs: _Needs = []
     other_needs: Annotated[list[str], Field(json_schema_extra={"maxItems": 4})] = []
@@ -82,7 +90,11 @@ class _Plan(list[dict[str, Any]]):
 
 async def small_plan(context: ToolContext) -> Steps | None:
     """Return the steps that make or change a trip, or None if the message asks for neither."""
-    given = {"request": context.request, "about_me": context.about_me, "needs": list(KNOWN_NEEDS)}
+    given: dict[str, Any] = {
+        "request": context.request,
+        "about_me": context.about_me,
+        "needs": list(KNOWN_NEEDS),
+    }
     if trips := newest_versions(stored_trips(context.attachments)):
         trip = _meant(trips, context.request)
         shown = clip(writing.for_model(trip), TRIP_TOKENS)
@@ -91,7 +103,7 @@ async def small_plan(context: ToolContext) -> Steps | None:
         if reply["is_change"] and reply["changes"]:
             return _changing(trip, reply["changes"], context)
     request = await context.ask(TripRequest, _PROMPTS / "request.j2", **given)
-    return _making(request, context) if request.is_trip else None
+    return _making(request, context)
 
 
 def _meant(trips: Sequence[Trip], said: str) -> Trip:
@@ -99,7 +111,7 @@ def _meant(trips: Sequence[Trip], said: str) -> Trip:
 
     def likeness(trip: Trip) -> tuple[bool, bool]:
         sights = (item.title for item in trip.items if item.kind == "sight")
-        return names(said, trip.title), names(said, *sights)
+        return folded(trip.title) in folded(said), any(folded(s) in folded(said) for s in sights)
 
     return max(trips, key=likeness)
 
@@ -115,6 +127,7 @@ def _making(request: TripRequest, context: ToolContext) -> Steps | None:
     ]
     travellers = max(request.travellers, len(request.who), 1)
     other_needs = [n for n in request.other_needs if folded(n) in folded(context.user_text)]
+    stated = {float(amount.value) for amount in find_amounts(context.user_text) if amount.value}
     plan = _Plan(context)
     plan.search(_SIGHTS, {"find": [_SIGHT.say(context.language)]}, there=there)
     plan.search(_VISIT, {"for_each": "s1", "after": ["s1"]}, place="{item}", there=there)
@@ -127,24 +140,39 @@ def _making(request: TripRequest, context: ToolContext) -> Steps | None:
     arguments: dict[str, Any] = {
         "destination": there,
         "origin": home,
-        # A model that rewords the date often miscounts it, so only the user's words are read.
-        "date": str(
-            values.find_when(when or context.request * bool(request.when), context.today) or ""
-        ),
+        "date": str(_first_day(request, when, context) or ""),
         "days": request.days,
         "travellers": travellers,
+        "party": [
+            {
+                "label": _bare(one.label)[:40],
+                "age": one.age if one.age in stated and one.age < 120 else None,
+            }
+            for one in request.who
+        ],
         "currency": values.read_currency(request.currency)
         or ("CNY" if context.language == "zh" else "USD"),
         "needs": [_bare(need) for need in (*request.needs, *other_needs)],
         "places": named,
         "candidates": ["{s1}"],
     }
-    figures = (figure.parsed for figure in figures_in(context.user_text))
-    stated = {float(figure.value) for figure in figures if isinstance(figure, Amount)}
     shares = travellers if request.per_person else 1
     if request.budget in stated or request.budget / travellers in stated:
         arguments["budget"] = request.budget * (shares if request.budget in stated else 1)
     return plan.ending_with(_LAY_OUT, "plan_trip", arguments)
+
+
+def _first_day(request: TripRequest, words: str, context: ToolContext) -> date | None:
+    """A small model miscounts days, so code reads the user's words, or counts to their weekday."""
+    today = context.today
+    dated = (found for found in find_dates(context.request) if found.day)
+    spelled = [context.request[found.start : found.end] for found in dated]
+    words = words or values.day_word_in(context.request) * bool(request.when)
+    said = (values.read_date(text, today, context.request) for text in (*spelled[:1], words))
+    if (day := next(filter(None, said), None)) or not (words and request.weekday):
+        return day
+    ahead = get_args(Weekday).index(request.weekday) - today.weekday()
+    return today + timedelta(days=ahead + 7 * (request.next_week or ahead < 0))
 
 
 def _as_said(name: str, context: ToolContext) -> str:
@@ -164,15 +192,14 @@ def _bare(name: object) -> str:
 
 
 def _changing(trip: Trip, changes: list[dict[str, Any]], context: ToolContext) -> Steps:
-    known = {
-        folded(name)
-        for name in (*(i.title for i in trip.items), *(f.item for f in context.findings))
-    }
+    known = {folded(name) for name in (*(item.title for item in trip.items), *trip.sights)}
     plan = _Plan(context)
     for name in dict.fromkeys(_bare(change.get("title")) for change in changes):
         if name and folded(name) not in known:
             plan.search(_VISIT, place=name, there=_bare(trip.region))
-    return plan.ending_with(_CHANGE, "change_trip", {"changes": changes, "trip": trip.title})
+    return plan.ending_with(
+        _CHANGE, "change_trip", {"changes": changes, "trip": trip.id or trip.title}
+    )
 
 
 def _change_request(trip: Trip, context: ToolContext) -> type[BaseModel]:
@@ -191,8 +218,13 @@ def _change_request(trip: Trip, context: ToolContext) -> type[BaseModel]:
         op("move", item=item, day=day, start=text),
         op("add", kind=text | {"enum": ["sight", "meal"]}, title=text, day=day),
         op("remove", item=item),
-        *(op(name, value=text) for name in ("set_budget", "set_date", "add_need")),
-        op("fit"),
+        *(
+            op(name, value=text)
+            for name in ("set_budget", "set_date", "set_travellers", "add_need")
+        ),
+        op("remove_day", day=day),
+        op("swap_days", day=day, value=day),
+        *map(op, ("add_day", "fit", "undo")),
     ]
     if needs := [need.say(context.language) for need in trip.needs]:
         operations.append(op("remove_need", value=text | {"enum": needs}))

@@ -1,15 +1,19 @@
 """Add what the world knows to a trip: places, roads, weather, holidays. It never fails the trip."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
 
 from language.phrase import Phrase
 from tools.contract import ToolContext
 from tools.trips.geocoder import Geocoder, closest, heart_of
 from tools.trips.public_holidays import holiday_on
 from tools.trips.router import Roads, Router
-from tools.trips.service import ServiceDown
+from tools.trips.service import Pace, ServiceDown
 from tools.trips.trip import FORECAST, Day, Forecast, Spot, Trip
+from tools.trips.versions import Rewrites
 from tools.trips.weather import REACH, Weather
 from tools.trips.words import joined, short_date
 
@@ -27,10 +31,10 @@ _NOT_ASKED = Phrase(
     zh="地图服务不可用或太慢，这些地点的路程未核对：{names}。",
 )
 _TOO_EARLY = Phrase(
-    en="Forecasts reach {reach} days ahead, so there is none yet for {dates}.",
-    zh="天气预报只到 {reach} 天后，{dates}还没有预报。",
+    en="Forecasts reach {reach} days ahead, so there is none yet for {names}.",
+    zh="天气预报只到 {reach} 天后，{names}还没有预报。",
 )
-_NO_FORECAST = Phrase(en="No forecast could be had for {dates}.", zh="没有查到{dates}的天气。")
+_NO_FORECAST = Phrase(en="No forecast could be had for {names}.", zh="没有查到{names}的天气。")
 _NO_ROUTER = Phrase(
     en="The router did not answer, so travel times are straight-line estimates.",
     zh="路线服务没有响应，路上的时间是按直线估算的。",
@@ -40,42 +44,114 @@ _NO_HOLIDAYS = Phrase(
     zh="公共假日和时区（没有定位到任何地点）。",
 )
 
-
-async def locate(trip: Trip, geocoder: Geocoder, context: ToolContext) -> None:
-    """Places that an earlier version located are not asked for again."""
-    names = list(dict.fromkeys(name for item in trip.items for name in item.places))
-    found = {name: [spot] for name, spot in trip.spots.items() if name in (*names, trip.region)}
-    region = trip.spots.get(trip.region)
-    try:
-        async with asyncio.timeout(LOCATING_SECONDS):
-            if (
-                trip.region
-                and not region
-                and (region := await geocoder.find(trip.region, context.language))
-            ):
-                found[trip.region] = [region]
-            for name in names[:MAX_PLACES]:
-                if name not in found:
-                    found[name] = await geocoder.namesakes(name, context.language, region)
-    except (ServiceDown, TimeoutError):
-        pass  # the names that were not reached are reported below
-    trip.spots = await asyncio.to_thread(_choose, trip, found, region)
-    missing = [name for name in names if name in found and name not in trip.spots]
-    unasked = [name for name in names if name not in found]
-    for phrase, group in ((_NOT_FOUND, missing), (_NOT_ASKED, unasked)):
-        if group:
-            trip.checks.unchecked.append(phrase.fill(names=joined(group)))
+_NO_PLACE = Phrase(
+    en="No place is given for these, so distances to them were not checked: {names}.",
+    zh="这些项目没有写地点，相关路程未核对：{names}。",
+)
 
 
-def _choose(trip: Trip, found: dict[str, list[Spot]], region: Spot | None) -> dict[str, Spot]:
+class Survey(NamedTuple):
+    roads: Roads
+    unasked: Sequence[str] = ()  # the places that the geocoder did not get to
+    unchecked: Sequence[Phrase] = ()
+
+
+class TripServices:
+    """One for the whole process, so that every run shares the pace and the caches."""
+
+    def __init__(
+        self,
+        geocoder_url: str = "https://nominatim.openstreetmap.org",
+        weather_url: str = "https://api.open-meteo.com",
+        contact: str = "",
+        *,
+        interval: float | None = None,
+        timeout: float = 5,
+        router_url: str = "",
+        pace: Pace | None = None,
+    ) -> None:
+        """`interval` is the pause between geocoder requests: a second, or none on loopback.
+
+        `pace` is awaited before each of them as well, so that several processes can share a rate.
+        """
+        self.geocoder = Geocoder(
+            geocoder_url, contact=contact, timeout=timeout, interval=interval, pace=pace
+        )
+        self.router = Router(router_url, contact=contact, timeout=timeout) if router_url else None
+        self.weather = Weather(weather_url, contact=contact, timeout=timeout)
+        self.rewrites = Rewrites()
+
+    async def survey(
+        self,
+        trip: Trip,
+        context: ToolContext,
+        unchecked: Sequence[Phrase],
+        stations: Sequence[str] = (),
+    ) -> Survey:
+        """Locate the trip's places, note its holidays, and find the roads between the places."""
+        unasked = await self._locate(trip, stations, context)
+        roads: Roads = {}
+        await asyncio.to_thread(_add_holidays, trip)
+        try:
+            if self.router and len(trip.spots) > 1:
+                roads = await self.router.roads(list(trip.spots.values()))
+        except ServiceDown:
+            unchecked = [*unchecked, _NO_ROUTER]
+        return Survey(roads, unasked, unchecked)
+
+    async def add_weather(self, trip: Trip, context: ToolContext) -> None:
+        """Each day's forecast, asking only for what is not known."""
+        known = [] if context.fresh else FORECAST.read(context.attachments)
+
+        async def forecast(day: Day, spot: Spot | None) -> None:
+            day.weather = _looked_up(known, day, spot)
+            if spot and not day.weather:
+                with suppress(ServiceDown):  # `gaps` reports it
+                    day.weather = await self.weather.forecast(spot, day.date, context.today)
+
+        await asyncio.gather(*map(forecast, trip.days, _whereabouts(trip)))
+
+    async def _locate(self, trip: Trip, stations: Sequence[str], context: ToolContext) -> list[str]:
+        """Return the names that were not reached. What was located before is not asked again."""
+        names = [trip.region, *stations, *(n for item in trip.items for n in item.places)]
+        names = list(filter(None, dict.fromkeys([*names, *(s.name for s in trip.reserve)])))
+        found = {name: [spot] for name, spot in trip.spots.items() if name in names}
+        with suppress(ServiceDown, TimeoutError):
+            async with asyncio.timeout(LOCATING_SECONDS):
+                for name in names[:MAX_PLACES]:
+                    if name not in found:
+                        region = next(iter(found.get(trip.region, [])), None)
+                        found[name] = await self.geocoder.namesakes(name, context.language, region)
+        trip.spots = await asyncio.to_thread(_choose, trip, found, stations)
+        return [name for name in names if name not in found]
+
+
+def gaps(trip: Trip, survey: Survey, today: date) -> Iterator[Phrase]:
+    """What could not be checked, for want of a place, a service or a forecast."""
+    names = dict.fromkeys(n for item in trip.items for n in item.places if n not in trip.spots)
+    unknown = [day.date for day in trip.days if not day.weather]
+    groups: list[tuple[Phrase, Sequence[Phrase | str]]] = [
+        (_NOT_FOUND, [name for name in names if name not in survey.unasked]),
+        (_NOT_ASKED, [name for name in names if name in survey.unasked]),
+        (_NO_PLACE, [item.title for day in trip.days for item in day.sights if not item.place]),
+        (_TOO_EARLY, [short_date(day) for day in unknown if day > today + REACH]),
+        (_NO_FORECAST, [short_date(day) for day in unknown if day <= today + REACH]),
+    ]
+    yield from (
+        phrase.fill(names=joined(group), reach=REACH.days) for phrase, group in groups if group
+    )
+    yield from [*survey.unchecked, *[_NO_HOLIDAYS] * (not trip.spots)]
+
+
+def _choose(trip: Trip, found: dict[str, list[Spot]], stations: Sequence[str]) -> dict[str, Spot]:
     known = {name: namesakes for name, namesakes in found.items() if namesakes}
     if not known:
         return {}
-    heart = region or heart_of(list(known.values()))
+    heart = known[trip.region][0] if trip.region in known else heart_of(list(known.values()))
     spots = {name: closest(namesakes, heart) for name, namesakes in known.items()}
     # Hotels and restaurants share names the world over: one far from all else is a namesake.
     landmarks = {n for item in trip.items if item.kind in ("sight", "travel") for n in item.places}
-    anchors = [spots[name] for name in (*landmarks, trip.region) if name in spots]
+    anchors = [spots[name] for name in (*landmarks, *stations, trip.region) if name in spots]
     return {
         name: spot
         for name, spot in spots.items()
@@ -83,44 +159,9 @@ def _choose(trip: Trip, found: dict[str, list[Spot]], region: Spot | None) -> di
     }
 
 
-async def find_roads(trip: Trip, router: Router | None) -> Roads:
-    if router is None or len(trip.spots) < 2:
-        return {}
-    try:
-        return await router.roads(list(trip.spots.values()))
-    except ServiceDown:
-        trip.checks.unchecked.append(_NO_ROUTER)
-        return {}
-
-
-def add_holidays(trip: Trip) -> None:
+def _add_holidays(trip: Trip) -> None:
     for day, spot in zip(trip.days, _whereabouts(trip), strict=True):
         day.holiday = holiday_on(day.date, spot)
-    if not trip.spots:
-        trip.checks.unchecked.append(_NO_HOLIDAYS)
-
-
-async def add_weather(trip: Trip, weather: Weather, context: ToolContext) -> None:
-    """Each day's forecast, asking only for what is not known."""
-    known = FORECAST.read(context.attachments)
-
-    async def forecast(day: Day, spot: Spot | None) -> None:
-        day.weather = _looked_up(known, day, spot)
-        if spot and not day.weather:
-            day.weather = await weather.forecast(spot, day.date, context.today)
-
-    jobs = map(forecast, trip.days, _whereabouts(trip))
-    for outcome in await asyncio.gather(*jobs, return_exceptions=True):
-        if outcome is not None and not isinstance(outcome, ServiceDown):
-            raise outcome
-
-    unknown = [day.date for day in trip.days if not day.weather]
-    distant = [day for day in unknown if day > context.today + REACH]
-    failed = [day for day in unknown if day not in distant]
-    for phrase, days in ((_TOO_EARLY, distant), (_NO_FORECAST, failed)):
-        if days:
-            dates = joined(map(short_date, days))
-            trip.checks.unchecked.append(phrase.fill(dates=dates, reach=REACH.days))
 
 
 def _whereabouts(trip: Trip) -> list[Spot | None]:

@@ -1,22 +1,63 @@
-"""The tools that every run has: a forecast, and the check of an itinerary that a model wrote."""
+"""The tools for trips and forecasts."""
 
 import asyncio
 from datetime import date as Date
+from typing import Annotated, Any, get_args
 from urllib.parse import urlencode
 
+from pydantic import WithJsonSchema
+
 from language.phrase import Phrase
-from tools.contract import Document, Observation, Tool, ToolContext, ToolError, tool
-from tools.trips import words
-from tools.trips.arguments import Days, Integer, Needs, Number, Text, naming_needs
-from tools.trips.draft import optional_text, read_day, read_trip
-from tools.trips.geocoder import Geocoder
-from tools.trips.review import review
-from tools.trips.router import Roads, Router
-from tools.trips.service import Pace, ServiceDown
-from tools.trips.survey import add_holidays, add_weather, find_roads, locate
-from tools.trips.trip import FORECAST, Forecast, Spot, Trip
-from tools.trips.versions import Rewrites, adopt, inherit_needs, request_of, stored_trips
-from tools.trips.weather import REACH, Weather, describe
+from tools.contract import Attachment, Document, Observation, Tool, ToolContext, ToolError, tool
+from tools.trips import making, words
+from tools.trips.draft import Drafter, read_objects
+from tools.trips.service import ServiceDown
+from tools.trips.survey import TripServices
+from tools.trips.trip import (
+    FORECAST,
+    Change,
+    Forecast,
+    ItemFields,
+    Kind,
+    Mode,
+    Operation,
+    Spot,
+    Trip,
+)
+from tools.trips.values import folded, one_line
+from tools.trips.versions import newest_versions, stored_trips
+from tools.trips.weather import REACH, describe
+
+MAX_CHANGES = 60
+
+
+def _list_of(required: list[str], **properties: Any) -> dict[str, Any]:
+    entry = {"type": "object", "properties": properties, "required": required}
+    return {"type": "array", "items": entry}
+
+
+# Models are shown exact types but may send anything: `draft` reads it, and gives better reasons.
+_TEXT, _NUMBER, _INTEGER = {"type": "string"}, {"type": "number"}, {"type": "integer"}
+_ITEM: dict[str, Any] = dict.fromkeys(ItemFields.model_fields, _TEXT) | {
+    "kind": {**_TEXT, "enum": list(get_args(Kind))},
+    "mode": {**_TEXT, "enum": list(get_args(Mode)[1:])},
+    "cost": _NUMBER,
+    "source": _INTEGER,
+    "minutes": _INTEGER,
+    "hours": {**_TEXT, "description": "If found, as Tu-Su 09:00-17:00"},
+    "alternative": {**_TEXT, "description": "For rain or tired legs"},
+}
+_ITEMS = _list_of(["start", "end", "kind", "title"], **_ITEM)
+_PARTY = _list_of(["label"], label=_TEXT, age=_INTEGER)
+_OP = {**_TEXT, "enum": list(get_args(Operation))}
+_CHANGES = _list_of(["op"], op=_OP, item=_TEXT, day=_INTEGER, value=_TEXT, party=_PARTY, **_ITEM)
+Text = Annotated[Any, WithJsonSchema(_TEXT)]
+Texts = Annotated[Any, WithJsonSchema({"type": "array", "items": _TEXT})]
+Number = Annotated[Any, WithJsonSchema(_NUMBER)]
+Integer = Annotated[Any, WithJsonSchema(_INTEGER)]
+Party = Annotated[Any, WithJsonSchema(_PARTY)]
+Days = Annotated[Any, WithJsonSchema(_list_of(["date", "items"], date=_TEXT, items=_ITEMS))]
+Changes = Annotated[Any, WithJsonSchema(_CHANGES)]
 
 _PAST = Phrase(
     en="{day} is in the past, so it has no forecast. Today is {today}.",
@@ -44,41 +85,17 @@ _BEYOND_REACH = Phrase(
     zh="{place}（{address}）{day} 还没有天气预报：预报最远只到 {reach} 天后。",
 )
 _TITLE = Phrase(en="{place}, {day} · {credits}", zh="{place} {day} · {credits}")
-
-
-class TripServices:
-    """One for the whole process, so that every run shares the pace and the caches."""
-
-    def __init__(
-        self,
-        geocoder_url: str = "https://nominatim.openstreetmap.org",
-        weather_url: str = "https://api.open-meteo.com",
-        contact: str = "",
-        *,
-        interval: float | None = None,
-        timeout: float = 5,
-        router_url: str = "",
-        pace: Pace | None = None,
-    ) -> None:
-        """`interval` is the pause between geocoder requests: a second, or none on loopback.
-
-        `pace` is awaited before each of them as well, so that several processes can share a rate.
-        """
-        self.geocoder = Geocoder(
-            geocoder_url, contact=contact, timeout=timeout, interval=interval, pace=pace
-        )
-        self.router = Router(router_url, contact=contact, timeout=timeout) if router_url else None
-        self.weather = Weather(weather_url, contact=contact, timeout=timeout)
-        self.rewrites = Rewrites()
-
-    async def survey(self, trip: Trip, context: ToolContext) -> Roads:
-        """Locate the trip's places, note its holidays, and return the roads between the places."""
-        await locate(trip, self.geocoder, context)
-        await asyncio.to_thread(add_holidays, trip)
-        return await find_roads(trip, self.router)
+_NO_TRIP = Phrase(
+    en="There is no trip to change yet. Make one first.", zh="还没有可以修改的行程，请先做一份。"
+)
+_WHICH = Phrase(en="Say which trip to change: {titles}.", zh="请说明要改哪一份行程：{titles}。")
 
 
 def trip_tools(services: TripServices) -> list[Tool]:
+    """Made afresh for each run."""
+    turn = asyncio.Lock()
+    edited: list[Attachment] = []  # changes made side by side build on each other
+
     @tool(
         en="Checking the weather: {place}, {date}",
         zh="查询天气：{place} {date}",
@@ -89,10 +106,11 @@ def trip_tools(services: TripServices) -> list[Tool]:
         place: str, date: str, context: ToolContext, region: Text = ""
     ) -> Observation:
         """Forecast for a town on one date (YYYY-MM-DD). region: its city or province."""
-        day, name = read_day(date, context.today), optional_text(place)
+        day, name = (read := Drafter(context)).day(date), one_line(place)
+        read.finish()
         if day < context.today:
             raise ToolError(_PAST.fill(day=day, today=context.today))
-        find, area = services.geocoder.find, optional_text(region)
+        find, area = services.geocoder.find, one_line(region)
         try:
             near = await find(area, context.language) if area else None
             spot = (await find(name, context.language, near) if name else None) or near
@@ -112,27 +130,87 @@ def trip_tools(services: TripServices) -> list[Tool]:
         context: ToolContext,
         budget: Number = None,
         region: Text = "",
-        needs: Needs = None,
+        needs: Texts = None,
+        party: Party = None,
     ) -> Observation:
-        """Check and show a trip plan.
-        region: the destination. date: YYYY-MM-DD. start, end: HH:MM, no
-        overlaps, with time to travel. End each day but the last with a stay (21:00 to 07:00).
-        place: its name on a map ("A → B" for travel). cost: for the whole party; omit if unknown.
-        source: the n of [n]. needs: of the people who go.
+        """Check and show a trip plan. region: the destination. days: [{date: YYYY-MM-DD, items:
+        [{start, end: HH:MM, kind: travel|sight|meal|rest|stay, title, place, cost, source}]}], with
+        no overlaps and with time to travel. End each day but the last with a stay (21:00 to 07:00).
+        place: its name on a map; for travel "A → B", with mode: walk|road|rail|air. cost: for the
+        whole party; omit if unknown. source: the n of [n].
         """
         given = {"title": title, "currency": currency, "travellers": travellers, "days": days}
-        given |= {"budget": budget, "region": region, "needs": needs}
-        request, earlier = request_of(context), stored_trips(context.attachments)
-        with services.rewrites.taken(request) as taken:
-            trip = await asyncio.to_thread(read_trip, given, context)
-            trip.request = request
-            adopt(trip, earlier, taken)
-            inherit_needs(trip, earlier)
-            roads = await services.survey(trip, context)
-            await add_weather(trip, services.weather, context)
-            return await asyncio.to_thread(review, trip, roads, earlier, context)
+        given |= {"budget": budget, "region": region, "needs": needs, "party": party}
+        return await making.written(given, services, context)
 
-    return [get_weather, naming_needs(make_itinerary)]
+    @tool(en="Laying out the trip: {destination}", zh="排行程：{destination}", sends_to="service")
+    async def plan_trip(
+        destination: Text,
+        date: Text,
+        days: Integer,
+        travellers: Integer,
+        currency: Text,
+        places: Texts,
+        context: ToolContext,
+        origin: Text = "",
+        budget: Number = None,
+        needs: Texts = None,
+        party: Party = None,
+        arrives: Text = "",
+        leaves: Text = "",
+        title: Text = "",
+        candidates: Texts = None,
+    ) -> Observation:
+        """Lay out, check and show a trip to one town or region, after its sights, transport and
+        lodging were looked up. places: the sights' names, best first, about three for each day.
+        Times, prices, meals, naps and nights are filled in from what was read. date: the first
+        day, or "" if not said. arrives, leaves: HH:MM, only if the user says when they get there
+        or must go. candidates: further sights, to choose from.
+        """
+        given = {"region": destination, "date": date, "days": days, "travellers": travellers}
+        given |= {"currency": currency, "places": places, "origin": origin, "budget": budget}
+        given |= {"needs": needs, "party": party, "arrives": arrives, "leaves": leaves}
+        return await making.laid_out(
+            given | {"title": title, "candidates": candidates}, services, context
+        )
+
+    @tool(en="Changing the trip", zh="修改行程", sends_to="service")
+    async def change_trip(changes: Changes, context: ToolContext, trip: Text = "") -> Observation:
+        """Change the trip that was made or drafted last, and check it again. item: its #number or
+        name. Each op: replace (item, and only the fields that change); move (item, day and/or
+        start); add (day, kind, title; start if it matters); remove, fix, unfix (item); add_day;
+        remove_day (day); swap_days (day, and the other in value); set_travellers (value: how many,
+        or party: everyone); set_budget, set_date, add_need, remove_need (value); fit (take the
+        nearest schedule that passes); undo. Times are worked out for you. trip: its title, if
+        there are several.
+        """
+        wanted = read_objects(Change, "changes", changes, MAX_CHANGES)
+        async with turn:
+            unseen = [attachment for attachment in edited if attachment not in context.attachments]
+            earlier = stored_trips([*context.attachments, *unseen])
+            base = _chosen(earlier, one_line(trip))
+            try:
+                observation = await making.changed(base, wanted, earlier, services, context)
+            except ToolError as error:
+                edited.extend(filter(None, [error.attachment]))
+                raise
+            edited.extend(observation.attachments)
+            return observation
+
+    return [get_weather, make_itinerary, plan_trip, change_trip]
+
+
+def _chosen(earlier: list[Trip], title: str) -> Trip:
+    """By its id or title, or else the only one of the last request."""
+    if not (trips := newest_versions(earlier)):
+        raise ToolError(_NO_TRIP)
+    wanted = folded(title)
+    named = [trip for trip in trips if wanted and wanted in (trip.id, folded(trip.title))]
+    named = named or [trip for trip in trips if wanted and wanted in folded(trip.title)]
+    options = named or (trips if wanted else [t for t in trips if t.request == trips[0].request])
+    if len(options) > 1:
+        raise ToolError(_WHICH.fill(titles=words.joined(trip.title for trip in options)))
+    return options[0]
 
 
 def _weather_report(

@@ -1,5 +1,6 @@
 """A checked trip, as it is stored. Stored trips are kept for ever: give new fields a default."""
 
+import json
 import math
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
@@ -7,7 +8,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from language.phrase import Phrase
 from tools.contract import AttachmentKind
@@ -110,6 +111,7 @@ class Price(BaseModel, frozen=True):
     max_age: int | None = None
     when: str = ""  # the days that it holds on, in OpenStreetMap's notation
     source: int
+    is_exact: bool = True  # if not, it counts as an estimate
 
 
 class Sight(BaseModel):
@@ -124,14 +126,17 @@ class Sight(BaseModel):
     tips: list[CitedText] = []
 
 
-class Change(BaseModel, extra="forbid", coerce_numbers_to_str=True):
-    """One edit of a trip. A field that is None stays as it is."""
+class Room(BaseModel, frozen=True):
+    """The price of a double room for a night."""
 
-    op: Operation
-    item: str = ""  # its number or name
-    day: int | None = None  # from 1
-    value: str = ""
-    party: list[Person] = []
+    amount: Decimal
+    near: list[str]  # the destination or sights
+    source: int
+
+
+class ItemFields(BaseModel):
+    """An item as a model or a form writes it. A field that is None was not given."""
+
     kind: Kind | None = None
     mode: Mode | None = None
     title: str | None = None
@@ -145,6 +150,27 @@ class Change(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     last_entry: str | None = None
     note: str | None = None
     alternative: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_text(cls, given: object) -> object:
+        """Models fill unused fields with blanks, and write numbers and lists where text goes."""
+        if not isinstance(given, dict):
+            return given
+        used = {
+            k: v
+            for k, v in given.items()
+            if v not in (None, "", []) and (v or k in ("cost", "value"))
+        }
+        return {k: v if k == "party" else _text(v) for k, v in used.items()}
+
+
+class Change(ItemFields):
+    op: Operation
+    item: str = ""  # its number or name
+    day: int | None = None  # from 1
+    value: str = ""
+    party: list[Person] = Field([], max_length=MAX_TRAVELLERS)
 
 
 class Offer(BaseModel):
@@ -198,11 +224,6 @@ class Item(BaseModel):
         return [name for name in (self.origin, *self.via, self.place) if name]
 
     @property
-    def name(self) -> str:
-        """What a sight's facts are kept under."""
-        return self.place or self.title
-
-    @property
     def is_drive(self) -> bool:
         return self.kind == "travel" and bool(self.origin) and self.mode in ("walk", "road")
 
@@ -235,6 +256,7 @@ class Fault(NamedTuple):
 
     day: int  # from 1
     reason: Phrase
+    item: Item
 
 
 class CheckResults(BaseModel):
@@ -275,6 +297,8 @@ class Trip(BaseModel, serialize_by_alias=True):
     arrives: time | None = None  # nothing is visited before this on the first day
     leaves: time | None = None  # or after this on the last
     sights: dict[str, Sight] = {}  # all that were read about, by name, the best first
+    rooms: list[Room] = []
+    is_dated: bool = True  # if not, it starts on the day after it was made
     omitted: dict[str, Phrase] = {}  # why a sight was not taken, by its name
     assumptions: list[Phrase] = []
     offers: list[Offer] = []
@@ -284,10 +308,17 @@ class Trip(BaseModel, serialize_by_alias=True):
     version: int = 0
     undo_to: int | None = None  # the version that an undo goes back to
 
+    def name_of(self, item: Item) -> str:
+        """What a visit's facts are kept under. The town's name would match all that is in it."""
+        return item.title if item.place in ("", self.region) else item.place
+
+    def facts_of(self, item: Item) -> Sight | None:
+        return self.sights.get(self.name_of(item)) if item.kind == "sight" else None
+
     @property
     def reserve(self) -> list[Sight]:
         """The sights that were found, and are not visited."""
-        visited = {item.name for item in self.items if item.kind == "sight"}
+        visited = {self.name_of(item) for item in self.items if item.kind == "sight"}
         return [sight for name, sight in self.sights.items() if name not in visited]
 
     @property
@@ -317,6 +348,10 @@ class Trip(BaseModel, serialize_by_alias=True):
 
 ITINERARY = AttachmentKind("itinerary", Trip)
 FORECAST = AttachmentKind("weather", Forecast)
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=dict)
 
 
 def known_cost(items: Iterable[Item]) -> Decimal:

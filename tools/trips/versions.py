@@ -7,8 +7,8 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from language.phrase import Phrase
 from tools.contract import Attachment, ToolContext
-from tools.trips.changes import changes_between
-from tools.trips.citations import claims_of
+from tools.trips.costs import claims_of
+from tools.trips.differences import changes_between
 from tools.trips.trip import ITINERARY, Item, Trip
 from tools.trips.words import money
 
@@ -31,7 +31,8 @@ def stored_trips(attachments: Sequence[Attachment]) -> list[Trip]:
         for position, item in enumerate(trip.items):
             if not item.uid:
                 item.number, item.uid = position + 1, uid_of(trip, position, item)
-                item.found = [doubt for doubt in claims_of(item) if doubt not in item.confirm]
+                sourced = claims_of(item) if item.source else []
+                item.found = [doubt for doubt in sourced if doubt not in item.confirm]
     return trips
 
 
@@ -70,10 +71,14 @@ class Rewrites:
             self._calls.remove(call)
 
 
-def inherit_needs(trip: Trip, earlier: Sequence[Trip]) -> None:
-    """A rewrite, or another option in the same place, is for the same people."""
+def inherit_party(trip: Trip, earlier: Sequence[Trip]) -> None:
+    """A rewrite, or another option in the same place, is for the same people and sights."""
     if base := next((old for old in newest_versions(earlier) if _same_trip(old, trip)), None):
-        trip.waived = base.waived
+        trip.waived, trip.sights = base.waived, dict(base.sights)
+        if len(base.party) == trip.travellers and not any(
+            one.age is not None or one.label for one in trip.party
+        ):
+            trip.party = base.party
         trip.needs = [n for n in dict.fromkeys([*base.needs, *trip.needs]) if n not in base.waived]
 
 
@@ -90,7 +95,7 @@ def adopt(trip: Trip, earlier: Sequence[Trip], taken: set[str]) -> None:
     taken.add(trip.id)
     if not base:
         return
-    trip.removed = base.removed
+    trip.removed, trip.undo_to = base.removed, None if base.checks.problems else base.version
     for item in trip.items:
         item.number = 0
     gone = base.items
@@ -113,17 +118,18 @@ def number_items(trip: Trip, earlier: Sequence[Trip]) -> None:
             item.number, number = number, number + 1
 
 
-def compare_with_earlier(trip: Trip, earlier: Sequence[Trip]) -> None:
+def compare_with_earlier(trip: Trip, earlier: Sequence[Trip], by_hand: bool) -> None:
     versions = _versions(trip, earlier)
+    trip.version, trip.changes = max((old.version for old in versions), default=0) + 1, []
     # The user saw the answer to the last request, not the drafts on the way to this one.
     known = [old for old in versions if old.request != trip.request or not old.checks.problems]
-    if known:
+    if known := versions[-1:] if by_hand else known:
         seen = max(reversed(known), key=lambda old: old.request != trip.request)
         trip.changes = list(changes_between(seen, trip))
         _carry_events(trip, known[-1])
     # A model can "repair" an overspend by raising the budget.
     budgets = [old.budget for old in _drafts(trip, earlier) if old.budget]
-    if budgets and trip.budget != min(budgets) and trip.total > min(budgets):
+    if budgets and not by_hand and trip.budget != min(budgets) and trip.total > min(budgets):
         trip.checks.warnings.append(_RAISED.fill(budget=money(min(budgets), trip.currency)))
 
 

@@ -8,6 +8,7 @@ from language.phrase import Phrase
 from tools.trips.trip import Day, Doubt, Item, Kind, Person, Trip, Way, known_cost
 
 MAX_REASONS = 12
+MOST_NAMED = 12  # a larger party's costs are not listed by person
 
 KINDS: dict[Kind, Phrase] = {
     "travel": Phrase(en="Travel", zh="交通"),
@@ -64,6 +65,8 @@ def money(amount: Decimal, currency: str) -> str:
 def price(item: Item, currency: str) -> Phrase:
     if item.cost is None:
         return Phrase(en="cost unknown", zh="费用未知")
+    if not item.cost and item.kind == "rest":
+        return Phrase(en="no cost", zh="无费用")
     if not item.cost and item.kind == "sight":
         return Phrase(en="free", zh="免费")
     return Phrase.verbatim(money(item.cost, currency))
@@ -112,6 +115,8 @@ def zones(item: Item) -> Phrase | None:
 
 
 def confirmation(item: Item) -> Phrase:
+    if item.confirm == ["price"] and not item.cost:
+        return Phrase(en="not confirmed by a source", zh="未经来源确认")
     phrase = Phrase(en="estimated {what}: confirm before you go", zh="{what}为估计，出发前请确认")
     return phrase.fill(what=_both(item.confirm))
 
@@ -133,10 +138,6 @@ def way(road: Way) -> Phrase:
             zh="路上约{time}（按直线 {km} 公里估算）",
         )
     return phrase.fill(time=duration(timedelta(minutes=road.minutes)), km=max(1, round(road.km)))
-
-
-def with_offer(problem: Phrase, trip: Trip) -> Phrase:
-    return Phrase.joined([problem, trip.checks.offer]) if trip.checks.offer else problem
 
 
 def estimated_share(trip: Trip) -> Phrase | None:
@@ -178,12 +179,17 @@ def person(one: Person, number: int) -> Phrase:
     return joined([name]) if one.age is None else aged
 
 
+def people(trip: Trip) -> Phrase:
+    named = (person(one, number) for number, one in enumerate(trip.party[:MOST_NAMED], 1))
+    return joined(named if trip.party else [str(trip.travellers)])
+
+
 def party_rows(trip: Trip) -> list[tuple[Phrase, Phrase]]:
     """Each person's own known costs, then the rooms, then what is shared. They sum to the total."""
     own = [item.shares for item in trip.items if item.shares]
     rows = [
         (person(one, n + 1), sum((shares[n] for shares in own), Decimal(0)))
-        for n, one in enumerate(trip.party)
+        for n, one in enumerate(trip.party if len(trip.party) <= MOST_NAMED else [])
     ]
     common = [item for item in trip.items if item.cost and not item.shares]
     rooms = known_cost(item for item in common if item.kind == "stay")

@@ -1,5 +1,6 @@
 """A trip as text: Markdown for people, and a compact summary for the model."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 
@@ -23,6 +24,9 @@ def summary(trip: Trip) -> str:
     notes = {
         "Changed": trip.changes,
         "Warning": trip.checks.warnings,
+        "Left out": trip.left_out,
+        "Assumed": trip.assumptions,
+        "Offered": [offer.text for offer in trip.offers],
         "Not checked": trip.checks.unchecked,
     }
     lines += [f"{label}: {note.en}" for label, phrases in notes.items() for note in phrases]
@@ -32,7 +36,12 @@ def summary(trip: Trip) -> str:
 def for_model(trip: Trip) -> str:
     """All that a change may need, with the number that it calls each item by."""
     lines = [f"The trip that the user sees: {trip.title}", *_outline(trip, with_notes=True)]
-    lines += [f"Problem: {problem.en}" for problem in _problems(trip)]
+    lines += [f"Problem: {problem.en}" for problem in trip.checks.problems]
+    for offer in trip.offers:
+        changes = [change.model_dump(exclude_defaults=True) for change in offer.changes]
+        lines.append(f"Offered: {offer.text.en} {json.dumps(changes, ensure_ascii=False)}")
+    if trip.reserve:
+        lines.append(f"Found, but not visited: {', '.join(sight.name for sight in trip.reserve)}")
     return "\n".join(lines)
 
 
@@ -47,6 +56,8 @@ def remarks(item: Item, day: Day) -> list[tuple[Phrase, int | None]]:
 
 
 def _outline(trip: Trip, with_notes: bool = False) -> Iterator[str]:
+    if any(one.label or one.age is not None for one in trip.party):
+        yield f"Travellers: {words.people(trip).en}"
     if trip.needs:
         yield f"The party: {words.joined(trip.needs).en}"
     for number, day in enumerate(trip.days, 1):
@@ -56,18 +67,20 @@ def _outline(trip: Trip, with_notes: bool = False) -> Iterator[str]:
         for item in day.items:
             parts = [part.en for part in _heading(item, day, trip)]
             if with_notes:
-                parts += filter(None, [item.note, item.alternative and f"or: {item.alternative}"])
+                parts += filter(
+                    None,
+                    [
+                        item.note,
+                        item.alternative and f"or: {item.alternative}",
+                        "fixed" * item.fixed,
+                    ],
+                )
             elif item.confirm:
                 parts.append("estimate")
             yield f"#{item.number} {' · '.join(parts)}{_mark(item.source)}"
     yield f"Total for {trip.travellers}: {words.subtotal(trip.items, trip.currency).en}"
     if trip.budget is not None:
         yield words.balance(trip, trip.budget).en
-
-
-def _problems(trip: Trip) -> list[Phrase]:
-    problems = trip.checks.problems
-    return [*problems[:-1], *(words.with_offer(last, trip) for last in problems[-1:])]
 
 
 def _blocks(trip: Trip, language: Language) -> Iterator[str]:
@@ -83,7 +96,8 @@ def _blocks(trip: Trip, language: Language) -> Iterator[str]:
     yield say(words.overview(trip))
     if trip.needs:
         yield say(words.joined([words.NEEDS, words.joined(trip.needs)], ": ", "："))
-    yield from section(words.DRAFT, _problems(trip))
+    yield from section(words.DRAFT, trip.checks.problems)
+    yield from map(say, filter(None, [trip.checks.offer, *(offer.text for offer in trip.offers)]))
     yield from section(words.CHANGES, trip.changes)
     for number, day in enumerate(trip.days, 1):
         yield f"### {say(words.day_name(number))} · {say(words.short_date(day.date))}"
@@ -94,7 +108,13 @@ def _blocks(trip: Trip, language: Language) -> Iterator[str]:
         if day.items:
             yield "\n".join(line for item in day.items for line in _lines(item, day, trip, say))
     yield from section(words.WARNINGS, trip.checks.warnings)
-    costs = [words.joined(row, ": ", "：") for row in words.cost_rows(trip)]
+    yield from section(words.LEFT_OUT, trip.left_out)
+    yield from section(words.ASSUMED, trip.assumptions)
+    rows = [
+        *words.cost_rows(trip),
+        *(words.party_rows(trip) if trip.total and trip.travellers > 1 else []),
+    ]
+    costs = [words.joined(row, ": ", "：") for row in rows]
     costs += filter(None, [words.estimated_share(trip)])
     if trip.budget is not None:
         costs.append(words.balance(trip, trip.budget))

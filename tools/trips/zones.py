@@ -1,15 +1,12 @@
 """Times are local to their places: give each item its time zones."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from functools import lru_cache
 from itertools import pairwise
 
 from language.phrase import Phrase
-from tools.trips.distances import Mode, named_mode
-from tools.trips.trip import Item, Spot, Trip, instant
+from tools.trips.trip import ONE_DAY, Item, Spot, Trip, instant
 from tools.trips.words import joined
-
-ONE_DAY = timedelta(days=1)
 
 _UNKNOWN = Phrase(
     en="The time zones of these flights are not known, so their times were not checked: {titles}.",
@@ -17,6 +14,7 @@ _UNKNOWN = Phrase(
 )
 
 
+@lru_cache(1024)
 def zone_of(spot: Spot | None) -> str | None:
     if spot is None:
         return None
@@ -63,7 +61,7 @@ def _date_arrival(journey: Item) -> None:
 def _allow_for_unknown_zones(trip: Trip, known: set[str]) -> None:
     """A flight that lands "before" it leaves, with more to do that day, has crossed zones."""
     for flight, after in (pair for day in trip.days for pair in pairwise(day.items)):
-        if flight.kind != "travel" or named_mode(flight) is not Mode.AIR:
+        if flight.kind != "travel" or flight.mode not in ("air", ""):
             continue
         is_unknown = (
             flight.start_zone == flight.end_zone and not {flight.origin, flight.place} <= known

@@ -3,12 +3,13 @@ from datetime import date, timedelta
 import pytest
 
 from tests.support.places import SHAOYANG, PlacesServer, shaoyang_trip
+from tests.support.shaoyang import notices
 from tests.support.trips import HAS_TRIPS
 from tools.contract import ToolContext, ToolError
 
 if HAS_TRIPS:
-    from tools.trips.scheduling_tools import scheduling_tools
-    from tools.trips.tool import TripServices, trip_tools
+    from tools.trips.survey import TripServices
+    from tools.trips.tool import trip_tools
     from tools.trips.trip import Trip
 
 TODAY = date(2027, 4, 9)
@@ -22,15 +23,22 @@ class Planner:
 
     def __init__(self, geocoder_url, weather_url=None, **options):
         self.services = TripServices(geocoder_url, weather_url or geocoder_url, **options)
+        self.asked = []
 
     @property
     def tools(self):
         """Afresh, as for each run."""
-        return {t.name: t for t in (*trip_tools(self.services), *scheduling_tools(self.services))}
+        return {t.name: t for t in trip_tools(self.services)}
 
     async def call(self, name, arguments, **context):
         assert self.tools[name].faults(arguments) == []
-        return await self.tools[name].run(arguments, ToolContext(TODAY, **context))
+        reader = context.pop("reader", notices)
+
+        async def ask(shape, prompt, /, **values):
+            self.asked.append(text := f"{values['lines']}\nSights: {values['names']}")
+            return shape.model_validate(reader(text))
+
+        return await self.tools[name].run(arguments, ToolContext(TODAY, ask=ask, **context))
 
     async def accepted(self, arguments, **context):
         observation = await self.call("make_itinerary", arguments, **context)

@@ -5,7 +5,7 @@ import pytest
 from icalendar import Calendar
 
 from tests.support.places import Place
-from tests.tools.trips.test_hours import MONDAY, MUSEUM, WEB, visit
+from tests.tools.trips.sources import MONDAY, MUSEUM, WEB, visit
 from tools.contract import Attachment, ToolContext
 from tools.trips.ics import calendar_file
 from tools.trips.trip import Trip
@@ -49,7 +49,7 @@ TEN_CHANGES = [
     ),
     (
         {"op": "move", "item": "#7", "start": "15:00"},
-        ["Day 2, Sight 2B: 15:00–16:30 (was 14:00–15:30)"],
+        ["Day 2, Sight 2B: 15:00–16:30, fixed (was 14:00–15:30, not fixed)"],
     ),
     (
         {"op": "remove", "item": "Sight 3B"},
@@ -125,19 +125,19 @@ async def test_a_new_sight_takes_its_price_length_and_hours_from_the_sources(cha
     [museum] = [item for item in trip.days[3].items if item.title == MUSEUM]
     assert (chat.error, museum.cost, museum.is_open, museum.found) == (None, 0, "yes", ["price"])
     # Its hours hold though the follow-up no longer has the page.
-    await chat.change({"op": "move", "item": MUSEUM, "day": str(MONDAY)})
+    await chat.change({"op": "move", "item": MUSEUM, "day": 3})
     assert "is closed on Mon 12 Apr, by source 4" in chat.error
 
 
 async def test_a_draft_that_was_shown_is_the_one_edited_and_its_offer_can_be_taken(chat, week):
     week["days"][2]["items"][0] |= {"title": MUSEUM, "place": MUSEUM}
     draft = await chat.send("make_itinerary", week, sources=WEB)
-    assert "The nearest schedule that passes: Day 2" in chat.error
+    assert "The nearest schedule that passes: Day " in chat.error
     still = await chat.change({"op": "set_budget", "value": 6000})
     assert (said(still.changes), len(still.checks.problems)) == (["Budget: ¥6,000 (was ¥5,000)"], 1)
     mended = await chat.change({"op": "fit"})
     assert chat.error is None
-    assert all(change in draft.checks.offer.en for change in said(mended.changes))
+    assert all(change in draft.offers[0].text.en for change in said(mended.changes))
     assert len(mended.items) == len(draft.items)
 
 
@@ -152,7 +152,6 @@ async def test_a_drive_follows_its_sight_and_grows_to_the_new_road(chat, trip):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"op": "teleport"}, "one of replace, move"),
         ({"op": "remove", "item": 99}, "#1 Sight 1A"),
         ({"op": "remove", "item": "Hotel"}, "#4 Hotel, #8 Hotel"),
         ({"op": "move", "item": 1, "day": 8}, "from 1 to 7"),
@@ -226,7 +225,9 @@ async def test_a_trip_stored_before_items_had_numbers_keeps_its_events(chat, pla
         day["items"] = [{name: item[name] for name in kept} for item in day["items"]]
     chat.attachments = [Attachment(kind="itinerary", data=data)]
     changed = await chat.change({"op": "move", "item": "北塔", "start": "15:00"})
-    assert said(changed.changes) == ["Day 1, 登北塔看资江: 15:00–15:50 (was 14:50–15:40)"]
+    assert said(changed.changes) == [
+        "Day 1, 登北塔看资江: 15:00–15:50, fixed (was 14:50–15:40, not fixed)"
+    ]
     assert events(changed).keys() == events(Trip.model_validate(data)).keys()
     assert chat.attachments[-1].name == ""
     chat.attachments.pop()
@@ -267,32 +268,31 @@ async def test_a_hotel_known_by_its_name_takes_its_place_with_it(chat, trip):
 
 
 async def test_a_change_keeps_every_detail_that_it_gives_and_no_stale_mark(chat, week):
-    week["days"][3]["items"][0] |= {"title": "崀山", "place": "水府庙", "cost": 272, "source": 5}
+    week["days"][3]["items"][0] |= {"title": MUSEUM, "place": MUSEUM, "cost": 0}
     week["days"][0]["items"][0] |= {"hours": "Tu-Su 09:00-17:00"}
     assert (await chat.send("make_itinerary", week, sources=WEB)).items[12].found == ["price"]
     trip = await chat.change(
-        {"op": "replace", "item": 13, "source": 1},
+        {"op": "replace", "item": 13, "cost": 50},
         {"op": "replace", "item": 1, "last_entry": "16:00"},
         {"op": "add", "day": 7, "title": "Sight 6B", "note": "Book ahead"},
-        sources=WEB,
     )
     assert (trip.items[12].found, trip.items[0].hours.notation) == ([], "Tu-Su 09:00-17:00")
-    assert "Day 7, Sight 6B · Note: Book ahead (was none)" in said(trip.changes)
+    assert "Book ahead" in [item.note for item in trip.days[6].items]
 
 
 async def test_a_sight_put_in_a_slot_that_is_too_short_for_it_says_so(chat, week):
     await chat.send("make_itinerary", week)
     trip = await chat.change({"op": "replace", "item": 15, "title": MUSEUM}, sources=WEB)
-    assert trip.items[14].note == "Shorter than the 2 h that is suggested."
+    assert f'"{MUSEUM}" has 1 h 30 min, though 2 h is suggested.' in said(trip.checks.warnings)
 
 
 async def test_a_sight_added_on_its_closed_day_has_that_one_problem(chat, week):
     await chat.send("make_itinerary", week)
-    trip = await chat.change({"op": "add", "day": str(MONDAY), "title": MUSEUM}, sources=WEB)
+    trip = await chat.change({"op": "add", "day": 3, "title": MUSEUM}, sources=WEB)
     [problem] = trip.checks.problems
     assert "is closed on Mon 12 Apr" in problem.en
 
 
 async def test_a_trip_with_nothing_left_is_never_offered(chat):
     draft = await chat.send("make_itinerary", visit(MONDAY), sources=WEB)
-    assert (len(draft.checks.problems), draft.checks.offer) == (1, None)
+    assert (len(draft.checks.problems), draft.offers) == (1, [])

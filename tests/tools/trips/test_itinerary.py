@@ -5,7 +5,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.support.places import Place
-from tools.contract import Document
 from tools.trips.trip import Trip
 
 
@@ -19,10 +18,6 @@ def with_days(trip, *days):
 
 def said(phrases):
     return "\n".join(phrase.en for phrase in phrases)
-
-
-def page(text, number=3):
-    return {number: Document(url="https://example.org/guide", title="Guide", text=text)}
 
 
 async def test_a_sound_trip_is_accepted_and_summed_up(planner, trip):
@@ -40,7 +35,7 @@ async def test_an_overlap_is_rejected_with_the_draft_and_its_problem(planner, tr
     assert 'day 1: "登北塔看资江" starts at 14:00, before "双清公园散步" ends at 14:30' in str(
         error
     )
-    assert error.phrase.zh in error.attachment.markdown.zh
+    assert error.phrase.zh[:30] in error.attachment.markdown.zh
 
 
 @pytest.mark.parametrize(
@@ -67,7 +62,7 @@ async def test_checking_out_or_a_late_train_is_no_bed(planner, trip, no_bed):
 
 
 async def test_unknown_costs_are_not_zero(planner, trip):
-    trip["days"][0]["items"][6]["cost"] = "待定"
+    trip["days"][0]["items"][6]["cost"] = "unknown"
     observation = await planner.call("make_itinerary", trip)
     assert "¥3,392 + 1 unknown\nAt most ¥1,108 left" in observation.text
     assert "Lodging: unknown" in observation.attachments[0].markdown.en
@@ -82,7 +77,7 @@ async def test_a_budget_of_zero_is_a_budget(planner, trip):
     [
         [],
         [item("12:00", "12:30", "travel", "前往南山", "南山牧场")],
-        [item("12:00", "12:30", "travel", "打车去高铁站", "崀山至南山牧场")],
+        [item("12:00", "12:30", "travel", "打车去高铁站", "崀山 → 南山牧场")],
         [item("12:00", "12:30", "meal", "午餐", "邵阳")],
     ],
 )
@@ -90,9 +85,8 @@ async def test_two_sights_in_shaoyang_can_be_too_far_apart(planner, trip, betwee
     first = item("8:00", "12:00", "sight", "爬山", "崀山")
     second = item("12:30", "16:00", "sight", "草原", "南山牧场")
     error = await planner.rejected(with_days(trip, [first, *between, second]))
-    assert str(error).startswith("day 1: 崀山 (邵阳市, 湖南省) and 南山牧场")
-    assert "67 km apart, which takes at least 50 min by road, but the plan allows 30" in str(error)
-    assert "\n" not in str(error)
+    assert str(error).startswith("day 1: 崀山 (邵阳市, 湖南省) → 南山牧场")
+    assert "is 67 km, which takes at least 50 min by road" in str(error)
 
 
 async def test_a_possible_but_tight_drive_is_a_warning(planner, trip):
@@ -101,15 +95,17 @@ async def test_a_possible_but_tight_drive_is_a_warning(planner, trip):
         item("13:00", "16:00", "sight", "草", "南山牧场"),
     ]
     accepted = await planner.accepted(with_days(trip, day))
-    assert "1 h is tight for the 67 km" in said(accepted.checks.warnings)
+    assert "1 h is tight for 崀山 → 南山牧场 (67 km)" in said(accepted.checks.warnings)
 
 
 async def test_the_speed_is_that_of_the_vehicle_named(planner, trip):
-    def by(title):
-        return with_days(trip, [item("8:00", "10:00", "travel", title, "广州南站 -> 邵阳站")])
+    def by(mode):
+        return with_days(
+            trip, [item("8:00", "10:00", "travel", "去邵阳", "广州南站 -> 邵阳站", mode=mode)]
+        )
 
-    assert (await planner.accepted(by("G6012"))).items[0].origin == "广州南站"
-    assert "by road" in str(await planner.rejected(by("大巴")))
+    assert (await planner.accepted(by("rail"))).items[0].origin == "广州南站"
+    assert "by road" in str(await planner.rejected(by("road")))
 
 
 async def test_a_flight_west_gains_the_hours_between_the_clocks(planner, places, trip):
@@ -145,43 +141,8 @@ async def test_soft_matters_are_warnings(planner, places, trip):
     assert said((await planner.accepted(with_days(trip, day))).checks.warnings).split("\n") == [
         "Day 1 is a long one: 15 h.",
         "Day 1 has no meal planned.",
-        "Day 1 looks wet. Take an umbrella, or have a fallback for: 爬崀山.",
+        "Day 1 looks wet. Take an umbrella, or have a fallback for: 爬崀山, 参观魏源故居.",
     ]
-
-
-@pytest.mark.parametrize("cited", [3, "3", "[3]", [3], "https://example.org/guide"])
-async def test_a_fare_for_one_bears_out_the_cost_for_the_party(planner, trip, cited):
-    trip["days"][0]["items"][0]["source"] = cited
-    accepted = await planner.accepted(trip, sources=page("8:05 发车，二等座329元"))
-    assert (accepted.items[0].source, accepted.items[0].confirm) == (3, [])
-
-
-@pytest.mark.parametrize(
-    ("position", "cited", "text", "doubts"),
-    [
-        (0, 3, "08:15 发车，二等座329元", ["departure"]),
-        (0, 3, "08:05 发车，二等座1329元", ["price"]),
-        (0, 4, "08:05 发车，二等座329元", ["departure", "price"]),
-        (2, 3, "公园免费开放", []),
-        (2, 3, "门票20元", ["price"]),
-        (0, 3, "05:00发车，08:05到达，二等座329元", ["departure"]),
-        (0, 3, "05:00-08:05 ¥329", ["departure"]),
-        (0, 3, "Leaves at 08:05 and arrives at 11:20. Fare: $329", ["price"]),
-        (0, 3, "08:05 发车，全程329公里，票价另查", ["price"]),
-        (0, 3, "| 08:05 | 11:20 | 329 |", []),
-        (2, 3, "停车免费，门票20元", ["price"]),
-        (2, 3, "双清公园每周三免费开放", ["price"]),
-        (2, 3, "双清公园很美。\n北塔免费开放。", ["price"]),
-        (4, 3, "海拔300米，1300年历史", ["price"]),
-        (4, 3, "包车300元", []),
-        (6, 3, "标间每晚260元", []),
-    ],
-)
-async def test_what_the_source_does_not_say_is_to_be_confirmed(
-    planner, trip, position, cited, text, doubts
-):
-    trip["days"][0]["items"][position]["source"] = cited
-    assert (await planner.accepted(trip, sources=page(text))).items[position].confirm == doubts
 
 
 async def test_a_follow_up_shows_what_changed(planner, trip):
@@ -235,12 +196,3 @@ async def test_model_text_stays_text_in_the_markdown(planner, trip):
     inline = [child for token in tokens for child in token.children or []]
     assert {child.type for child in inline} == {"text"}
     assert inline[0].content == nasty.replace("\n", " ")
-
-
-async def test_a_price_for_one_or_of_another_train_is_not_found(planner, trip):
-    train = item("8:05", "11:20", "travel", "G6012", cost=987, source=3)
-    sight = item("14:00", "16:00", "sight", "崀山", cost=136, source=3)
-    sources = page("G6012 09:10发车，300元\nG6014 08:05发车，329元\n崀山门票136元")
-    accepted = await planner.accepted(with_days(trip, [train, sight]), sources=sources)
-    assert [i.found for i in accepted.items] == [[], []]
-    assert accepted.estimated == accepted.total

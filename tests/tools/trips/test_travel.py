@@ -8,7 +8,7 @@ from icalendar import Calendar
 from tests.support.loopback import Loopback, Response, json_response
 from tests.support.places import Place
 from tools.trips.ics import calendar_file
-from tools.trips.tool import TripServices
+from tools.trips.survey import TripServices
 
 AIRPORTS = {
     "Shanghai": [Place(31.14, 121.81)],
@@ -38,7 +38,8 @@ def two_sights(trip, second="13:10"):
 )
 async def test_every_leg_of_a_journey_is_checked(planner, trip, route):
     error = await planner.rejected(days(trip, [("9:00", "10:00", "travel", "出发", route)]))
-    assert f"{route} is 35" in str(error)
+    assert "南山牧场 (邵阳市, 湖南省) → " in str(error)
+    assert " is 35" in str(error)
     accepted = await planner.accepted(days(trip, [("9:00", "16:00", "travel", "包车", route)]))
     assert "南山牧场" in accepted.items[0].via
 
@@ -50,7 +51,7 @@ async def test_a_router_gives_the_times_and_otherwise_the_estimate_is_labelled(
     assert "(straight-line estimate, 67 km)" in estimated.attachments[0].markdown.en
     routing = planner_at(places.url, router_url=places.url)
     error = await routing.rejected(two_sights(trip))
-    assert "the router gives 1 h 41 min by road from 崀山" in str(error)
+    assert "takes at least 1 h 31 min by road" in str(error)
     routed = await routing.call("make_itinerary", two_sights(trip, "13:45"))
     assert "1 h 45 min by road (router)" in routed.attachments[0].markdown.en
 
@@ -74,7 +75,7 @@ async def test_a_place_beyond_the_routers_map_keeps_its_estimate(planner_at, pla
     table = {"durations": [[0, 0], [0, 0]], "sources": [{"distance": 9e5}, {"distance": 8e5}]}
     with Loopback(lambda request: json_response(table)) as router:
         planner = planner_at(places.url, router_url=router.url)
-        assert "67 km apart" in str(await planner.rejected(two_sights(trip, "12:10")))
+        assert "is 67 km" in str(await planner.rejected(two_sights(trip, "12:10")))
 
 
 def flight_west(trip):

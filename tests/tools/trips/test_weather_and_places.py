@@ -6,7 +6,7 @@ import pytest
 from tests.support.loopback import RESET, Loopback, Response, json_response
 from tools.contract import ToolError
 from tools.trips import service
-from tools.trips.tool import TripServices
+from tools.trips.survey import TripServices
 
 
 async def weather(planner, place, days_ahead=1, region=None, **context):

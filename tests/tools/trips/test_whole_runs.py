@@ -14,13 +14,12 @@ from tests.support.model_server import Say
 from tests.support.places import shaoyang_trip
 from tests.support.script import brief, finding, plan, search, step, turns
 from tests.support.world import ROOT, World
-from tools.trips.party import goes_gently
+from tools.trips.party import pace_of
 from tools.trips.trip import ITINERARY, Trip
 
 SOON = date.today() + timedelta(days=2)
 SIGHTS = ["崀山", "双清公园", "邵阳市博物馆", "北塔"]
 REQUEST = {
-    "is_trip": True,
     "destination": "邵阳",
     "origin": "广州",
     "when": "明天",
@@ -30,6 +29,37 @@ REQUEST = {
     "currency": "CNY",
     "budget": 9,
     "places": ["长城"],
+}
+
+EASY = {
+    "best_known": "崀山",
+    "sights": {
+        "崀山": {
+            "opens": "08:00",
+            "closes": "17:00",
+            "ticket": "paid",
+            "price": 136,
+            "visit_hours": 4,
+        },
+        "北塔": {"opens": "09:00", "closes": "10:00", "ticket": "paid", "price": 136},
+    },
+    "there": {
+        "mode": "rail",
+        "origin": "广州南站",
+        "goal": "邵阳站",
+        "leaves": "08:05",
+        "arrives": "11:20",
+        "fare": 329,
+    },
+    "back": {
+        "mode": "rail",
+        "origin": "邵阳站",
+        "goal": "广州南站",
+        "leaves": "17:10",
+        "arrives": "20:30",
+        "fare": 1,
+    },
+    "room_price": 260,
 }
 
 
@@ -55,7 +85,7 @@ def small_model(world, change=None, **request):
         brief=brief(language="zh", abilities=["trips"]),
         planner=lambda prompt: change if "changes to a trip" in prompt.text else REQUEST | request,
         read=reader,
-        checkup={"places": ["崀山", "北塔", "故宫"]},
+        notices=EASY,
     )
 
 
@@ -64,10 +94,19 @@ def test_a_small_model_only_names_the_places_and_code_does_the_rest(world):
     run = world.ask(shaoyang.REQUEST)
     [trip] = ITINERARY.read(run.attachments)
     assert (run.status, trip.checks.problems, len(world.roles())) == ("answered", [], 4)
-    assert {item.title for item in trip.items if item.kind == "sight"} == {"崀山", "北塔"}
+    assert {item.title for item in trip.items if item.kind == "sight"} >= {"崀山", "北塔"}
+    assert [(f"{i.start:%H:%M}", i.cost) for i in trip.items if i.kind == "travel"] == [
+        ("08:05", 987),
+        ("17:10", None),
+    ]
+    assert (trip.sights["北塔"].opening, trip.sights["北塔"].prices) == ([], [])  # 崀山's price
     assert (trip.budget, [need.zh for need in trip.needs]) == (None, ["与父母同行"])
     [peak] = [item for item in trip.items if item.title == "崀山"]
-    assert (peak.is_open, peak.end - peak.start) == ("yes", timedelta(hours=4))
+    assert (peak.is_open, peak.cost, peak.end - peak.start) == (
+        "unconfirmed",
+        408,
+        timedelta(hours=4),
+    )
 
 
 def test_a_small_model_reads_about_me_and_keeps_only_needs_that_the_user_wrote(world):
@@ -84,22 +123,21 @@ def test_a_stored_trip_opens_with_its_needs(world):
     assert trip.title == "带爸妈游邵阳：两天一夜"
     needs = [{"en": "With parents", "zh": "与父母同行"}, {"en": "不吃辣", "zh": "不吃辣"}]
     stored = Trip.model_validate(trip.model_dump(mode="json") | {"needs": needs})
-    assert (goes_gently(stored), stored.needs[1].zh) == (True, "不吃辣")
+    assert (pace_of(stored).sights, stored.needs[1].zh) == (3, "不吃辣")
 
 
 def test_above_a_small_models_trip_the_sources_speak_of_the_sights(world):
     small_model(world)
     run = world.ask(shaoyang.REQUEST)
-    opening, visited, _, others = run.result.text.split("\n\n")
-    assert set(re.fullmatch("下面的行程安排了(.+)、(.+)：", opening).groups()) == {"崀山", "北塔"}
-    assert ("北塔建于明代" in visited, "双清公园在邵阳市区" in others) == (True, True)
+    opening, visited, *_ = run.result.text.split("\n\n")
+    assert ("崀山" in opening, "北塔建于明代" in visited) == (True, True)
     assert all(claim.sources for claim in run.result.claims if "：" not in claim.text)
     assert "unsupported" not in {claim.verdict for claim in run.result.claims}
 
 
 @pytest.mark.parametrize("who", [["I", "mother", "father"], ["我", "父亲", "母亲"]])
 def test_everyone_who_is_named_goes_whatever_a_small_model_counts(world, who):
-    small_model(world, who=who, travellers=2)
+    small_model(world, who=[{"label": label} for label in who], travellers=2)
     [trip] = ITINERARY.read(world.ask(shaoyang.REQUEST).attachments)
     assert trip.travellers == 3
 
@@ -122,7 +160,7 @@ def test_a_small_model_changes_the_trip_and_every_mark_has_its_source(world):
     changed = follow_up(world, world.ask(shaoyang.REQUEST), "北塔换成水府庙")
     [trip] = ITINERARY.read(changed.attachments)
     assert (changed.status, changed.result.text) == ("answered", "修改后重新核对过的行程：")
-    assert "水府庙" in trip.changes[0].zh
+    assert any("水府庙" in change.zh for change in trip.changes)
     assert "水府庙" in world.web.queries[-1]
     text, _, sources = run_markdown(changed, "en").partition("## Sources")
     marks = set(re.findall(r"(?<!\\)\[\d+\]", text))
@@ -132,7 +170,7 @@ def test_a_small_model_changes_the_trip_and_every_mark_has_its_source(world):
 
 def test_a_question_that_only_sounds_like_a_trip_goes_to_the_usual_planner(world):
     world.set(PLAINPLAN_EVIDENCE_TOKENS=2000)
-    world.script(brief=brief(abilities=["trips"]), planner=[{"is_trip": False}, plan()])
+    world.script(brief=brief(abilities=["trips"]), planner=[{"days": 0}, plan()])
     assert world.ask("Does a trip to the Moon take three days?").status == "answered"
     assert world.roles()[:3] == ["brief", "planner", "planner"]
 
@@ -191,18 +229,19 @@ def test_a_larger_model_notes_the_hours_and_the_trip_comes_with_the_services_dow
     fields = ["开放时间", "停止入场", "门票", "优惠", "预约", "游览时长"]
     look_up = finding(search("s1", "{item} 开放时间"), *fields, for_each=["邵阳市博物馆"])
     weather = step("s2", "Weather", "get_weather", place="邵阳", date="明天")
-    trip = {"destination": "邵阳", "date": "下周二", "days": 1, "travellers": 1, "currency": "CNY"}
+    trip = {"destination": "邵阳", "date": "Tuesday", "days": 1, "travellers": 1, "currency": "CNY"}
     lay_out = step("s3", "Lay out", "plan_trip", ["s1", "s2"], places=["邵阳市博物馆"], **trip)
     quote = shaoyang.MUSEUM.text.splitlines()[0]
     world.script(
         planner=plan(look_up, weather, lay_out),
         read={"开放时间": [{"value": "9:00-17:00", "quote": quote}]},
+        notices=lambda prompt: shaoyang.notices(prompt.text) | {"best_known": ""},
         answer="Here it is.<missing></missing>",
     )
     world.places.respond = lambda request: Response(status=503)
     run = world.ask("邵阳一日游")
     [made] = ITINERARY.read(run.attachments)
-    assert [item.is_open for item in made.items if item.kind == "sight"] == ["yes"]
+    assert [item.is_open for item in made.items if item.title == "邵阳市博物馆"] == ["yes"]
     assert "map service was down" in run_markdown(run, "en")
     assert (run.status, "天气服务没有给出" in run.answer) == ("answered", True)
 

@@ -12,7 +12,8 @@ from agent.records.run import Run, Source
 from language.phrase import Phrase
 from tests.support.places import SHAOYANG, PlacesServer, shaoyang_trip
 from tools.contract import Document, ToolContext, ToolError
-from tools.trips.tool import TripServices, trip_tools
+from tools.trips.survey import TripServices
+from tools.trips.tool import trip_tools
 from tools.trips.trip import ITINERARY, Trip
 from ui.trip.stops import HEAD, HEIGHT, WIDTH, lay_out
 
@@ -29,7 +30,7 @@ def trip():
 
 def checked(arguments, places=SHAOYANG):
     with PlacesServer(places, today=TODAY) as server:
-        _, make_itinerary = trip_tools(TripServices(server.url, server.url))
+        _, make_itinerary, *_ = trip_tools(TripServices(server.url, server.url))
         context = ToolContext(TODAY, sources=SOURCES)
         try:
             return asyncio.run(make_itinerary.run(arguments, context)).attachments[0]

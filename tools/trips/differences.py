@@ -26,6 +26,12 @@ def changes_between(old: Trip, new: Trip) -> Iterator[Phrase]:
     yield from _altered(Phrase(en="Title", zh="标题"), *titles)
     yield from _altered(Phrase(en="Trip", zh="行程"), words.overview(old), words.overview(new))
     yield from _altered(words.NEEDS, *(joined(t.needs) if t.needs else _NONE for t in (old, new)))
+    if (old.party and old.travellers == new.travellers) or any(
+        one.age is not None for one in new.party
+    ):
+        yield from _altered(
+            Phrase(en="Travellers", zh="同行的人"), words.people(old), words.people(new)
+        )
     yield from item_changes(old, new)
     totals = (words.subtotal(trip.items, trip.currency) for trip in (old, new))
     yield from _altered(Phrase(en="Total", zh="合计"), *totals)
@@ -74,7 +80,11 @@ def _differences(before: _Entry, after: _Entry, old: Trip, new: Trip) -> Iterato
 
 
 def _entries(trip: Trip) -> dict[str, _Entry]:
-    return {item.uid: _Entry(n, item) for n, day in enumerate(trip.days, 1) for item in day.items}
+    return {
+        item.uid or str(item.number): _Entry(n, item)
+        for n, day in enumerate(trip.days, 1)
+        for item in day.items
+    }
 
 
 def _details(entry: _Entry, currency: str, omit_places: bool) -> list[Phrase | str]:
@@ -86,6 +96,7 @@ def _details(entry: _Entry, currency: str, omit_places: bool) -> list[Phrase | s
         f"{item.start:%H:%M}–{item.end:%H:%M}",
         "" if omit_places else " → ".join(item.places) or "–",
         words.price(item, currency),
+        Phrase(en="fixed", zh="已固定") if item.fixed else Phrase(en="not fixed", zh="未固定"),
     ]
 
 

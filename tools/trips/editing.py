@@ -1,0 +1,339 @@
+"""Applies changes to a trip. `apply` makes them, and `settle` finds times once roads are known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from language.phrase import Phrase
+from tools.contract import ToolContext, ToolError
+from tools.trips import party, values
+from tools.trips.costs import change_party
+from tools.trips.draft import MONEY, NAME, Drafter, read_objects
+from tools.trips.hours import look_up_hours
+from tools.trips.legs import settle_modes
+from tools.trips.placing import Placer, give_facts, on_day, visit_length
+from tools.trips.router import Roads
+from tools.trips.scheduler import DaySchedule, is_timetabled
+from tools.trips.trip import (
+    MAX_DAYS,
+    MAX_ITEMS,
+    MAX_NEEDS,
+    MAX_TRAVELLERS,
+    ONE_DAY,
+    Change,
+    Day,
+    Item,
+    Person,
+    Trip,
+)
+from tools.trips.values import folded, one_line
+from tools.trips.words import joined
+from tools.trips.zones import set_zones
+
+_USUAL = {"meal": ("12:00", 60), "rest": ("13:00", 60), "stay": ("20:30", 720)}  # from, minutes
+
+_WHICH_ITEM = Phrase(
+    en='{where}"{item}" is not one item of the trip. Give its number: {items}.',
+    zh="{where}“{item}”对应不到行程里的某一项，请给出编号：{items}。",
+)
+_IN_CHANGE = Phrase(en="change {number}: ", zh="第{number}项改动：")
+_WHERE_TO = Phrase(en="the day or the start time", zh="要移到的日期或开始时间")
+_NO_SUCH_NEED = Phrase(en='"{need}" is not among the needs.', zh="同行情况里没有“{need}”。")
+_TOO_BIG = Phrase(
+    en="A trip has 1 to {days} days, each of at most {items} items, at least one item, "
+    "and at most {needs} needs.",
+    zh="行程须有 1 到 {days} 天，每天最多 {items} 项，总共至少一项；同行情况最多 {needs} 条。",
+).fill(days=MAX_DAYS, items=MAX_ITEMS, needs=MAX_NEEDS)
+
+
+@dataclass
+class _Wish:
+    """What the changes ask of an item that needs a place in its day."""
+
+    is_timed: bool = False  # it must start when it says
+    may_be_cut: bool = False
+    is_unmeasured: bool = False  # it takes as long as the sources suggest
+
+
+class Editor:
+    def __init__(self, trip: Trip, context: ToolContext) -> None:
+        self._trip, self._context, self._read = trip, context, Drafter(context)
+        self._placer = Placer(trip, {}, context.language)
+        self._wishes: dict[int, _Wish] = {}  # by the item's number
+        self._touched: list[Day] = []
+        self._bare: list[Day] = []  # that may lack their meals or their night
+        self._fits = self._rests = False
+        self.new_sights: list[Item] = []
+        trip.party = trip.party or [Person()] * trip.travellers  # as older trips were stored
+        settle_modes(trip)
+
+    def apply(self, changes: Sequence[Change]) -> None:
+        """Raises a ToolError if any cannot be read."""
+        trip = self._trip
+        for number, change in enumerate(changes, 1):
+            self._read.where = _IN_CHANGE.fill(number=number)
+            getattr(self, f"_{change.op}")(change)
+            self._read.finish()
+        sizes = [len(day.items) for day in trip.days]
+        if not 0 < max(sizes) <= MAX_ITEMS or len(sizes) > MAX_DAYS or len(trip.needs) > MAX_NEEDS:
+            raise ToolError(_TOO_BIG)
+
+    def settle(self, roads: Roads) -> list[Phrase]:
+        """Find times for what changed, and return what collides where none could be found."""
+        trip, collisions = self._trip, list[Phrase | None]()
+        for item in self.new_sights:
+            give_facts(item, trip)
+        for item in trip.items:
+            look_up_hours(item, trip)
+        set_zones(trip)
+        placer = Placer(trip, roads, self._context.language)
+        days = list(enumerate(trip.days))
+        waiting = [
+            (n, item) for n, day in days for item in day.items if item.number in self._wishes
+        ]
+        for day in trip.days:
+            day.items = [item for item in day.items if item.number not in self._wishes]
+        bare, touched = (
+            {n for n, day in days if any(day is d for d in some)}
+            for some in (self._bare, self._touched)
+        )
+        for index in sorted((touched | placer.lodge(waiting)) - {n for n, _ in waiting}):
+            if not (placer.retime(index) or placer.reorder(index)):
+                collisions.append(DaySchedule(trip, index, roads).collision())
+        for index in sorted(bare):
+            placer.furnish(index)
+        for index, item in waiting:
+            collisions.append(self._grant(self._wishes[item.number], item, index, placer))
+        for index, day in days:
+            if self._rests and party.naps(trip):
+                placer.add_rest(index)
+            if index in bare and trip.is_laid_out and not day.sights:
+                placer.fill(index)
+        if self._fits:
+            placer.fit()
+        return [] if self._fits else list(dict.fromkeys(filter(None, collisions)))
+
+    def _grant(self, wish: _Wish, item: Item, index: int, placer: Placer) -> Phrase | None:
+        day, is_fixed = self._trip.days[index], item.fixed
+        if wish.is_unmeasured:
+            item.end = item.start + visit_length(self._trip.name_of(item), self._trip)
+        if item.kind == "sight" and wish.may_be_cut:
+            item = placer.wished(item, day)
+        item.fixed = wish.is_timed
+        collision = (
+            None if placer.place(item, index, wish.may_be_cut) else placer.force(item, index)
+        )
+        next(placed for placed in day.items if placed.number == item.number).fixed = is_fixed
+        return collision
+
+    def _find(self, change: Change) -> tuple[Day, Item]:
+        """By its number, or by its name or a part of it."""
+        days, wanted = self._trip.days, folded(change.item)
+        entries = [(day, item) for day in days for item in day.items]
+        number = wanted.removeprefix("#").partition(" ")[0] if wanted[:1] == "#" else wanted
+        named = [e for e in entries if wanted and wanted in folded(f"{e[1].title} {e[1].place}")]
+        for found in (
+            [(day, item) for day, item in entries if str(item.number) == number],
+            [(day, item) for day, item in named if folded(item.title) == wanted],
+            named,
+            [(day, item) for day, item in named if item.kind == "sight"],
+            [(day, item) for day, item in named if days.index(day) + 1 == change.day],
+        ):
+            if len(found) == 1:
+                index = days.index(found[0][0])
+                self._touched += days[index : index + 1 + (found[0][1].kind == "stay")]
+                return found[0]
+        items = joined(f"#{item.number} {item.title}" for _, item in named or entries)
+        about = {"where": self._read.where, "item": one_line(change.item), "items": items}
+        raise ToolError(_WHICH_ITEM.fill(**about))
+
+    def _day(self, given: object, field: str = "day") -> Day:
+        day = self._trip.days[self._read.count(field, given, len(self._trip.days)) - 1]
+        self._read.finish()
+        self._touched.append(day)
+        return day
+
+    def _known(self, name: str) -> str:
+        """A sight that was read about keeps its facts, however its name is typed."""
+        return next((known for known in self._trip.sights if folded(known) == folded(name)), name)
+
+    def _add(self, change: Change) -> None:
+        trip, day = self._trip, self._day(change.day)
+        start, minutes = _USUAL.get(change.kind or "", ("09:30", 90))
+        has_lunch = any(i.kind == "meal" and 11 <= i.start.hour < 15 for i in day.items)
+        start = "18:00" if change.kind == "meal" and has_lunch else start
+        usual = {"start": change.start or start, "minutes": change.minutes or minutes}
+        item = self._read.new_item(change.model_copy(update=usual), day, trip)
+        item.number, item.fixed = next(self._placer.numbers), bool(change.start)
+        is_unmeasured = item.kind == "sight" and not (change.end or change.minutes)
+        self._wishes[item.number] = _Wish(
+            item.fixed, is_unmeasured and not item.fixed, is_unmeasured
+        )
+        if item.kind == "sight":
+            item.place = self._known(item.place or item.title)
+            self.new_sights.append(item)
+        day.items.append(item)
+
+    def _remove(self, change: Change) -> None:
+        day, item = self._find(change)
+        self._placer.take_out(item, day)
+
+    def _replace(self, change: Change) -> None:
+        trip, is_measured = self._trip, bool(change.end or change.minutes)
+        day, item = self._find(change)
+        if change.day and (goal := self._day(change.day)) is not day:
+            self._placer.take_out(item, day)
+            day, item = goal, on_day(item, goal)
+            day.items.append(item)
+            self._wishes[item.number] = _Wish()
+        old = item.place
+        is_renamed = change.title not in (None, item.title)
+        is_own_name = item.kind == "sight" or item.follows or old == item.title
+        place = change.place or (change.title if is_renamed and is_own_name else None)
+        if is_new := place not in (None, old) and change.place != old:
+            item.cost, item.source, item.hours, item.follows = None, None, None, False
+            item.prices, item.found, item.opening, item.tips = [], [], [], []
+            item.note, item.alternative, item.is_outdoor = "", "", None
+            item.title = one_line(place) if item.kind == "sight" else item.title
+        self._read.fill_in(item, change.model_copy(update={"place": place}), day, trip)
+        if is_new and item.kind == "sight":
+            item.place = self._known(item.place)
+            self.new_sights.append(item)
+            self._placer.reroute(day, old, item.place)
+            if trip.is_laid_out and not is_measured:
+                self._wishes[item.number] = _Wish(False, True, True)
+        if change.start:
+            item.fixed, self._wishes[item.number] = True, _Wish(is_timed=True)
+
+    def _move(self, change: Change) -> None:
+        self._read.need("day / start", "", change.day or change.start, _WHERE_TO)
+        self._replace(change.model_copy(update={"title": None, "place": None}))
+
+    def _fix(self, change: Change) -> None:
+        touched = list(self._touched)
+        self._find(change)[1].fixed, self._touched = change.op == "fix", touched
+
+    _unfix = _fix
+
+    def _fit(self, _: Change) -> None:
+        self._fits = True
+
+    def _swap_days(self, change: Change) -> None:
+        """Trains and nights keep their dates. Beside a train, only the sights can change days."""
+        trip, days = self._trip, (self._day(change.day), self._day(change.value, "value"))
+        if days[0] is days[1]:
+            return
+        is_whole = not (
+            trip.is_laid_out or any(is_timetabled(i, trip) for d in days for i in d.items)
+        )
+        moving = [[i for i in d.items if i.kind != "stay"] if is_whole else d.sights for d in days]
+        for day, items in zip(days, moving, strict=True):
+            if is_whole:
+                day.items = [item for item in day.items if item.kind == "stay"]
+                continue
+            for sight in items:
+                self._placer.take_out(sight, day)
+            self._wishes |= {sight.number: _Wish(may_be_cut=True) for sight in items}
+        for day, items in zip(days, reversed(moving), strict=True):
+            day.items = sorted(
+                [*day.items, *(on_day(i, day) for i in items)], key=lambda i: i.start
+            )
+
+    def _add_day(self, change: Change) -> None:
+        """By default it comes before the last, so that the way home stays as it is."""
+        trip = self._trip
+        number = self._read.count("day", change.day or max(2, len(trip.days)), len(trip.days) + 1)
+        first = trip.days[0].date
+        trip.days.insert(number - 1, day := Day(date=first, items=[]))
+        self._redate(first)
+        self._bare += trip.days[max(0, number - 2) : number]
+        if number == 1 or day is trip.days[-1]:
+            other = trip.days[1 if number == 1 else -2]
+            self._hand_over(other, day, 0 if number == 1 else -1)
+        night = trip.days[min(number, len(trip.days) - 1) - 1]  # the one that has no bed yet
+        stays = [item for item in trip.items if item.kind == "stay"]
+        if stay := min(stays, key=lambda item: abs(item.start - night.midnight), default=None):
+            new = {"number": next(self._placer.numbers), "uid": "", "sequence": 0}
+            night.items.append(on_day(stay, night).model_copy(update=new))
+
+    def _remove_day(self, change: Change) -> None:
+        trip, day = self._trip, self._day(change.day)
+        if len(trip.days) == 1:
+            raise ToolError(_TOO_BIG)
+        first, is_first, is_last = trip.days[0].date, day is trip.days[0], day is trip.days[-1]
+        trip.days = [other for other in trip.days if other is not day]
+        if is_last:  # its eve needs no bed, nor a dinner that was planned around it
+            eve = trip.days[-1]
+            eve.items = [
+                item
+                for item in eve.items
+                if item.kind != "stay"
+                and not (trip.is_laid_out and item.kind == "meal" and item.start.hour >= 16)
+            ]
+        if is_first or is_last:
+            self._hand_over(day, trip.days[0 if is_first else -1], 0 if is_first else -1)
+        self._redate(first)
+
+    def _hand_over(self, old: Day, new: Day, end: int) -> None:
+        """The way out (0) or home (-1) goes to the day that is now the first or last."""
+        journeys = [item for item in old.items if is_timetabled(item, self._trip)]
+        if not journeys or journeys[end] is not old.items[end]:
+            return
+        journey = on_day(old.items.pop(end), new)
+        # What the journey now runs over cannot be kept, but for the sights, which may be moved.
+        clear = (
+            i
+            for i in new.items
+            if i.kind not in ("meal", "rest")
+            or (i.end <= journey.start if end else i.start >= journey.end)
+        )
+        new.items = [*clear, journey] if end else [journey, *clear]
+
+    def _redate(self, first: date) -> None:
+        for number, day in enumerate(self._trip.days):
+            self._shift(day, first + number * ONE_DAY - day.date)
+
+    def _shift(self, day: Day, by: timedelta) -> None:
+        self._touched.append(day)
+        day.date += by
+        for item in day.items:
+            item.start, item.end = item.start + by, item.end + by
+
+    def _set_date(self, change: Change) -> None:
+        by = self._read.day(change.value) - self._trip.days[0].date
+        self._trip.is_dated = True
+        for day in self._trip.days:
+            self._shift(day, by)
+
+    def _set_budget(self, change: Change) -> None:
+        given, form = change.value or change.cost, MONEY.fill(currency=self._trip.currency)
+        self._read.need("value", "", given, form)
+        self._trip.budget = self._read.money("value", given, self._trip)
+
+    def _set_travellers(self, change: Change) -> None:
+        """From `party`; or `value` has a number of people, everyone's ages, or the same list."""
+        trip, people = self._trip, change.party
+        if not people and "{" in change.value:
+            people = read_objects(Person, "value", change.value, MAX_TRAVELLERS)
+        elif not people and len(ages := values.read_counts(change.value)) > 1:
+            people = read_objects(Person, "value", [{"age": age} for age in ages], MAX_TRAVELLERS)
+        elif not people:
+            number = self._read.count("value", change.value, MAX_TRAVELLERS)
+            people = [*trip.party, *[Person()] * number][:number]
+        change_party(trip, people)
+        self._rests = True
+
+    def _add_need(self, change: Change) -> None:
+        trip = self._trip
+        needs = party.as_needs(values.read_names(change.value))
+        self._read.need("value", "", needs or None, NAME)
+        trip.needs = list(dict.fromkeys([*trip.needs, *needs]))
+        trip.waived = [need for need in trip.waived if need not in needs]
+        self._rests = True
+
+    def _remove_need(self, change: Change) -> None:
+        trip = self._trip
+        [need] = party.as_needs([one_line(change.value)])
+        if need not in trip.needs and not (need == party.NAP and party.naps(trip)):
+            raise ToolError(_NO_SUCH_NEED.fill(need=need))
+        trip.needs, trip.waived = [n for n in trip.needs if n != need], [*trip.waived, need]

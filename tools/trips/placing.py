@@ -1,0 +1,258 @@
+"""Finds each item a day and a time, with the meals, rests and nights that go around it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from decimal import Decimal
+from itertools import count
+
+from language.phrase import Language, Phrase
+from tools.trips import party
+from tools.trips.checks import timing_faults
+from tools.trips.hours import allowed_windows, look_up_hours
+from tools.trips.legs import MINUTE, way_between
+from tools.trips.router import Roads
+from tools.trips.scheduler import HOUR, DaySchedule, is_timetabled
+from tools.trips.trip import ONE_DAY, Day, Item, Kind, Trip
+from tools.trips.versions import next_number
+from tools.trips.zones import zone_of
+
+NEAR_KM = 30  # the hotel changes only if the next day's main sight is farther
+USUAL_VISIT, LONGEST_VISIT = 90, 300  # minutes; a longer one would leave no time for lunch
+
+_LUNCH, _DINNER = Phrase(en="Lunch", zh="午餐"), Phrase(en="Dinner", zh="晚餐")
+_NAP, _REST = Phrase(en="Nap", zh="午睡"), Phrase(en="Rest", zh="休息")
+_STAY_IN = Phrase(en="Stay in {place}", zh="住在{place}")
+_STAY_NEAR = Phrase(en="Stay near {place}", zh="住在{place}附近")
+
+
+def on_day(item: Item, day: Day, start: timedelta | None = None) -> Item:
+    """A copy on that day, at the same time of day unless `start` gives another."""
+    begins = day.midnight + (
+        item.start - item.start.replace(hour=0, minute=0) if start is None else start
+    )
+    return item.model_copy(update={"start": begins, "end": begins + (item.end - item.start)})
+
+
+def give_facts(item: Item, trip: Trip) -> None:
+    """Hold a visit to what was read of its sight. A cost that someone gave it stays."""
+    if sight := trip.facts_of(item):
+        item.opening = list(sight.opening)
+        item.prices = sight.prices if item.cost is None or item.prices else []
+        item.tips, item.is_outdoor = sight.tips, sight.is_outdoor
+
+
+def visit_length(name: str, trip: Trip) -> timedelta:
+    minutes = trip.sights[name].minutes if name in trip.sights else None
+    return min(minutes or USUAL_VISIT, LONGEST_VISIT) * MINUTE
+
+
+class Placer:
+    """Never changes an item that is in the trip, so that keeping the days' lists is an undo."""
+
+    def __init__(self, trip: Trip, roads: Roads, language: Language) -> None:
+        self.trip, self._roads, self._language = trip, roads, language
+        self.numbers = count(next_number(trip))
+
+    def new_item(self, kind: Kind, title: str, day: Day, hour: float, length: timedelta) -> Item:
+        start, number = day.midnight + hour * HOUR, next(self.numbers)
+        item = Item(kind=kind, title=title, start=start, end=start + length, number=number)
+        return self._localised(item, day)
+
+    def retime(self, index: int) -> bool:
+        return DaySchedule(self.trip, index, self._roads).apply()
+
+    def reorder(self, index: int) -> bool:
+        """Try each sight of the day in another position."""
+        day, items = self.trip.days[index], self.trip.days[index].items
+        for sight in day.sights:
+            day.items = [item for item in items if item is not sight]
+            if self.place(sight, index):
+                return True
+        day.items = items
+        return False
+
+    def visit(self, name: str) -> Item:
+        sight = self.new_item("sight", name, self.trip.days[0], 9, visit_length(name, self.trip))
+        sight.place = name
+        give_facts(sight, self.trip)
+        look_up_hours(sight, self.trip)
+        return sight
+
+    def fill(self, index: int) -> None:
+        """Give an empty day those of the sights that were left out which fit it."""
+        trip, day = self.trip, self.trip.days[index]
+        removed = {item.place for item in trip.removed}
+        for spare in trip.reserve:
+            is_barred = spare.name in removed or (
+                spare.steps and party.has_need(trip, party.WHEELCHAIR)
+            )
+            is_dear = trip.budget is not None and any(price.amount for price in spare.prices)
+            if len(day.sights) < party.pace_of(trip).sights and not (is_barred or is_dear):
+                self.place(self.wished(self.visit(spare.name), day), index, True, True)
+
+    def place(self, item: Item, index: int, cut: bool = False, keeps_pace: bool = False) -> bool:
+        """Put the item in that day, moving the rest as little as can be. False if it cannot go."""
+        trip, saved = self.trip, [day.items for day in self.trip.days]
+        item = self._localised(item.model_copy(), trip.days[index])
+        days = sorted({index, *self.lodge([(index, item)])})
+        most = party.pace_of(trip).road_minutes
+        for n in days:
+            plan = DaySchedule(trip, n, self._roads, item if n == index else None, cut)
+            if not plan.apply() or (keeps_pace and plan.road_minutes() > most):
+                for day, items in zip(trip.days, saved, strict=True):
+                    day.items = items
+                return False
+        return True
+
+    def force(self, item: Item, index: int) -> Phrase | None:
+        """Put the item where it was asked for, though it does not fit, and say what collides."""
+        day = self.trip.days[index]
+        self.lodge([(index, self._localised(item, day))])
+        plan = DaySchedule(self.trip, index, self._roads, item)
+        is_shut = not (item.fixed or allowed_windows(item, day))
+        if is_shut and plan.apply(ignores_hours=True):
+            return None
+        collision = plan.collision()
+        day.items = sorted([*day.items, item], key=lambda each: each.start)
+        return collision
+
+    def place_on_best_day(self, item: Item, skip: int | None = None) -> bool:
+        """Try the days that have room, the nearest and emptiest first."""
+        trip, most = self.trip, party.pace_of(self.trip).sights
+        roomy = [n for n, day in enumerate(trip.days) if len(day.sights) < most and n != skip]
+        roomy.sort(key=lambda n: self._burden(item, n))
+        options = (
+            (cut, n) for cut in (False, True) for n in roomy
+        )  # a whole visit, if any day has room
+        return any(self.place(self.wished(item, trip.days[n]), n, cut, True) for cut, n in options)
+
+    def wished(self, item: Item, day: Day) -> Item:
+        """A sight goes in the morning, then the afternoon, so that neither is left empty."""
+        mornings = sum(sight.start.hour < 12 for sight in day.sights)
+        return on_day(item, day, HOUR * (9.5 if 2 * mornings <= len(day.sights) else 14.5))
+
+    def furnish(self, index: int) -> None:
+        """Give a day its night, lunch, dinner and nap, where it lacks them and they fit."""
+        trip, day = self.trip, self.trip.days[index]
+        has_night = any(i.kind == "stay" or i.end >= day.midnight + ONE_DAY for i in day.items)
+        if day is not trip.days[-1] and not has_night:
+            is_late = party.has_need(trip, party.NO_EARLY_STARTS)
+            stay = self.new_item("stay", "", day, 20.5, HOUR * (12.5 if is_late else 12))
+            arrival = (
+                [day.midnight + HOUR * trip.arrives.hour + HOUR]
+                if trip.arrives and not index
+                else []
+            )
+            stay.start = max([stay.start, *arrival, *(item.end + HOUR / 2 for item in day.items)])
+            stay.follows, stay.place = True, trip.region
+            stay.title = _STAY_IN.fill(place=trip.region).say(self._language)
+            day.items = [*day.items, stay]
+        meals = {item.start.hour < 16 for item in day.items if item.kind == "meal"}
+        for is_lunch, title, hour in ((True, _LUNCH, 12), (False, _DINNER, 18)):
+            if is_lunch not in meals and (is_lunch or day is not trip.days[-1]):
+                self.place(self.new_item("meal", title.say(self._language), day, hour, HOUR), index)
+        if party.naps(trip):
+            self.add_rest(index)
+
+    def add_rest(self, index: int) -> None:
+        day, length = self.trip.days[index], party.pace_of(self.trip).rest
+        if length and not any(item.kind == "rest" for item in day.items):
+            title = (_NAP if party.naps(self.trip) else _REST).say(self._language)
+            lunch = (i.end for i in day.items if i.kind == "meal" and 11 <= i.start.hour < 15)
+            hour = (next(lunch, day.midnight + 13 * HOUR) - day.midnight) / HOUR
+            rest = self.new_item("rest", title, day, min(hour, 14.5), length)
+            rest.cost = Decimal(0)
+            self.place(rest, index)
+
+    def lodge(self, coming: Sequence[tuple[int, Item]] = ()) -> set[int]:
+        """Move the nights that follow the sights, and return the days that this touches."""
+        trip, touched, bed = self.trip, set[int](), self.trip.region
+        for index, day in enumerate(trip.days[:-1]):
+            sights = [*trip.days[index + 1].items, *(item for n, item in coming if n == index + 1)]
+            located = [item for item in sights if item.kind == "sight" and item.place in trip.spots]
+            main = min(located, key=lambda item: item.number, default=None)
+            if not (day.items and (stay := day.items[-1]).follows) or stay.fixed:
+                continue
+            towns = (
+                name for name in (bed, trip.region) if main and self._is_near(name, main.place)
+            )
+            bed = next(towns, main.place if main else bed)
+            if bed != stay.place:
+                title = (_STAY_IN if bed == trip.region else _STAY_NEAR).fill(place=bed)
+                moved = {"place": bed, "title": title.say(self._language)}
+                day.items = [*day.items[:-1], stay.model_copy(update=moved)]
+                touched |= {index, index + 1}
+        return touched
+
+    def fit(self) -> None:
+        """Mend each day at fault: by other times, then another day, and last a sight less."""
+        for index in range(len(self.trip.days)):
+            if not any(fault.day == index + 1 for fault in timing_faults(self.trip, self._roads)):
+                continue
+            day, taken = self.trip.days[index], []
+            day.items = sorted(day.items, key=lambda item: item.starts_at)
+            while not self.retime(index) and (spare := self._most_troubled(index)):
+                self.take_out(spare, day)
+                taken.append(spare)
+            for item in reversed(taken):
+                item = item.model_copy(update={"fixed": False})
+                if not self.place(item, index, cut=True):
+                    self.place_on_best_day(item, skip=index)
+
+    def take_out(self, item: Item, day: Day) -> None:
+        day.items = [other for other in day.items if other.number != item.number]
+        if item.kind == "sight":
+            self.reroute(day, item.place, "")
+
+    def reroute(self, day: Day, old: str, new: str) -> None:
+        """The drives and meals of a sight that has gone follow its successor, or do without it.
+
+        A drive that changes is timed anew, and its fare becomes an estimate.
+        """
+        if not old or old in (sight.place for sight in day.sights):
+            return
+        here = [i.place for d in self.trip.days if d.date < day.date for i in d.items if i.place]
+        items, day.items = day.items, []
+        for item in items:
+            if old in item.places and item.kind != "stay" and not is_timetabled(item, self.trip):
+                is_left = item.origin == old and not new
+                names = [*here[-1:] * is_left, *(new if n == old else n for n in item.places)]
+                if item.kind == "travel" and not names[-1]:
+                    continue
+                *before, place = list(filter(None, names)) or [""]
+                moved = {"origin": "".join(before[:1]), "via": before[1:], "place": place}
+                item = item.model_copy(update=moved)
+                if item.kind == "travel":
+                    item.found, item.title = [], " → ".join(item.places)
+            here += filter(None, [item.place])
+            day.items.append(item)
+
+    def _most_troubled(self, index: int) -> Item | None:
+        blamed = [f.item for f in timing_faults(self.trip, self._roads) if f.day == index + 1]
+        sights = self.trip.days[index].sights
+        return max(
+            sights, key=lambda item: (not item.fixed, item in blamed, item.number), default=None
+        )
+
+    def _localised(self, item: Item, day: Day) -> Item:
+        """With its place's time zone and, for a visit, the map's hours."""
+        trip = self.trip
+        if item.kind != "travel" or not item.start_zone:
+            zones = (other.end_zone for other in day.items if other.kind != "travel")
+            zone = zone_of(trip.spots.get(item.place)) or next(zones, trip.timezone)
+            item.start_zone = item.end_zone = zone
+        look_up_hours(item, trip)
+        return item
+
+    def _is_near(self, name: str, other: str) -> bool:
+        spots = self.trip.spots
+        return name in spots and spots[name].km_to(spots[other]) <= NEAR_KM
+
+    def _burden(self, item: Item, index: int) -> float:
+        """Roughly what it costs to add the sight to that day, in minutes."""
+        trip, day = self.trip, self.trip.days[index]
+        near = [trip.spots[i.place] for i in day.sights if i.place in trip.spots]
+        spot = trip.spots.get(item.place)
+        road = min((way_between(s, spot, self._roads).minutes for s in near if spot), default=15)
+        busy = sum((i.end - i.start) / MINUTE for i in day.items if i.kind in ("sight", "travel"))
+        return road + busy / 3

@@ -60,8 +60,8 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool
             elif not reviewing:
                 _show_steps(visit, run, live, steerable)
         with st.container(gap="xxsmall"):
-            show_revisions(run)
-        with st.container(gap="xxsmall"):
+            with st.container(gap="xxsmall"):  # so that the rows below keep their places
+                show_revisions(run)
             if run.plan:
                 _show_graph(run)
             if thoughts:

@@ -21,6 +21,10 @@ _HEAD_START = {"Windows-1252": 0.02, "GB18030": 0.02}
 
 def decode_text(data: bytes) -> str:
     """Never fails: a byte that makes no sense becomes U+FFFD."""
+    return data.decode(encoding_of(data), errors="replace")
+
+
+def encoding_of(data: bytes) -> str:
     confidence, encoding = _detect(data)
     if confidence < _SURE and (words := _telling_words(data)):
         # chardet weighs only the start of its input, and rules an encoding out for one bad byte.
@@ -29,7 +33,7 @@ def decode_text(data: bytes) -> str:
         samples = [words, *(words[at : at + size] for at in range(0, len(words), size))]
         guesses = [(confidence, encoding), *(_detect(b" ".join(s)) for s in samples)]
         _, encoding = max(guesses, key=lambda guess: (_fits(words, guess[1]), guess[0]))
-    return data.decode(encoding, errors="replace")
+    return encoding
 
 
 def _detect(data: bytes) -> tuple[float, str]:

@@ -30,6 +30,7 @@ class Ability:
     label: Phrase | None = None  # its name for people
     always: bool = False  # it reaches later prompts even if the brief leaves it out
     data: str = ""  # what a model must see of the user's material to use the tools
+    own_text: str = ""  # what a model wrote earlier and may have to change, marked as data
     # Returns the ability as it suits the conversation just now, with only the tools that apply.
     adapt: "Callable[[Ability, ToolContext], Ability] | None" = None
     # Writes the plan in place of a small model, or returns None to leave it to the planner.

@@ -107,6 +107,7 @@ class WrittenFile(BaseModel, frozen=True):
     path: str
     backup: str | None = None  # names the version that this write replaced
     version: int = 0  # under which its content is kept, if it is
+    replaces: int = 0  # the version that stood before, if one did
 
 
 class Attachment(BaseModel, frozen=True):

@@ -26,7 +26,7 @@ from agent.records.reply import Reply, RequestUsage
 from agent.records.run import Run
 from agent.settings.limits import Limits
 from language.phrase import Phrase, PlainError
-from language.tokens import clip
+from language.tokens import clip, tokens
 
 ATTEMPTS = 2  # at a typed question
 SHRINKS = 3  # how often the evidence is halved for a prompt that the model finds too long
@@ -86,7 +86,9 @@ class RunModel:
 
     def room_in(self, role: e.Role, build: RequestBuilder) -> int:
         """Return how many tokens of evidence this request has room for."""
-        budget = evidence_budget(_dated(build(0), self._journal.run), self.profile(role))
+        run = self._journal.run
+        on_top = tokens(self._toolset.own_text(run))
+        budget = evidence_budget(_dated(build(0), run), self.profile(role), on_top)
         return budget if self._shrunk_to is None else min(budget, self._shrunk_to)
 
     def calls_left(self) -> int:
@@ -106,6 +108,7 @@ class RunModel:
             "language": run.brief.language_name if run.brief else "the language of the question",
             "abilities": toolset.needed_by(run),
             "files": toolset.listing,
+            "own_text": toolset.own_text(run),
             "is_offline": toolset.is_offline,
             "is_small": self.profile(role).is_small,
         }

@@ -8,8 +8,8 @@ from agent.records.run import Run
 from language.phrase import Phrase
 from language.tokens import clip
 from tools.ability import Ability
-from tools.contract import KnownFinding, Tool, ToolContext
-from tools.files.workspace import Workspace
+from tools.contract import Document, KnownFinding, Tool, ToolContext
+from tools.files.workspace import Store
 
 LISTING_TOKENS = 150
 
@@ -20,7 +20,7 @@ class Toolset:
     def __init__(
         self,
         abilities: Sequence[Ability],
-        workspace: Workspace,
+        workspace: Store,
         missing: Sequence[Phrase],
         is_offline: bool = False,
     ) -> None:
@@ -29,6 +29,7 @@ class Toolset:
         self.is_offline = is_offline
         self.available: list[Ability] = []  # as they suit the conversation just now
         self.file_names: list[str] = []
+        self.written: dict[str, bool] = {}  # by runs, each with whether all its text is a model's
         self._abilities = abilities
         self._workspace = workspace
         self._refreshed_at: tuple[int, ...] | None = None
@@ -50,6 +51,22 @@ class Toolset:
             or ability.name in run.brief.abilities
             or any(tool.name in used for tool in ability.tools)
         ]
+
+    def own_text(self, run: Run) -> str:
+        """Return what the model has written and may have to change, unless the job is another."""
+        is_any = not run.brief or run.brief.kind != "question"
+        named = (
+            a for a in self.available if is_any or (run.brief and a.name in run.brief.abilities)
+        )
+        return "\n\n".join(ability.own_text for ability in named if ability.own_text)
+
+    async def are_own_files(self, documents: Sequence[Document]) -> bool:
+        """Whether they are all from files that hold nothing but what a model wrote."""
+        if not documents or any(document.kind != "file" for document in documents):
+            return False
+        written = await asyncio.to_thread(self._workspace.written)
+        own = {f"file:{name}" for name, manuscript in written.items() if manuscript}
+        return all(document.url.partition("#")[0] in own for document in documents)
 
     def search_tool(self) -> Tool | None:
         return next((tool for tool in self.tools.values() if tool.searches), None)
@@ -78,11 +95,14 @@ class Toolset:
     async def refresh(self, run: Run) -> None:
         """Adapt the abilities again, if a message or a call may have added a file or a result."""
         made = sum(bool(call.result and call.result.attachments) for call in run.calls.values())
-        if (moment := (len(run.user_words), len(run.files), made)) == self._refreshed_at:
+        saved = sum(len(result.files) for result in run.results())
+        if (moment := (len(run.user_words), saved, made)) == self._refreshed_at:
             return
         entries = await asyncio.to_thread(self._workspace.entries)
         names = sorted((e.name for e in entries), key=lambda name: name not in run.start.uploads)
         adapted = await asyncio.to_thread(self._adapted, replace(self.context(run), files=names))
+        written = await asyncio.to_thread(self._workspace.written)
+        self.written = {name: bool(manuscript) for name, manuscript in written.items()}
         self.file_names, self.available, self._refreshed_at = names, adapted, moment
 
     def _adapted(self, context: ToolContext) -> list[Ability]:

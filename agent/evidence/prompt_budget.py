@@ -27,11 +27,15 @@ def request_tokens(request: Request) -> int:
     )
 
 
-def evidence_budget(bare: Request, profile: ModelProfile) -> int:
-    """Return how many tokens of evidence fit into a request that so far has none."""
+def evidence_budget(bare: Request, profile: ModelProfile, on_top: int = 0) -> int:
+    """Return how many tokens of evidence fit into a request that so far has none.
+
+    `on_top` tokens of the request take no room from the evidence, as long as the context has it.
+    """
     frame, wanted, context = request_tokens(bare), profile.evidence_tokens, profile.context_tokens
     # The question counts as evidence, so that a longer one makes no longer request.
     taken = max(sum(map(message_tokens, bare.messages)), frame - FRAME_TOKENS)
+    taken -= min(taken, on_top)
     budget = max(wanted // 4, wanted - taken)
     if context:
         budget = min(budget, context - frame - min(bare.max_tokens, context // 4))

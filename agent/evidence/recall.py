@@ -200,14 +200,15 @@ def _evidence(
     for id_ in {*(f.source for f in noted), *(int(mark[1]) for mark in marks)} - kept.keys():
         kept[id_] = [numbers[id_, previous.sources[id_].passages[0]]]
     places = {i: (id_, at) for id_, group in kept.items() for at, i in enumerate(sorted(group))}
+    is_own = not any(run.has_read_files for run in runs)  # then any file among them is a model's
     events = [
-        _carried(previous.sources[id_], [every[index][1] for index in sorted(kept[id_])])
+        _carried(previous.sources[id_], [every[index][1] for index in sorted(kept[id_])], is_own)
         for id_ in sorted(kept)
     ]
     return events, [places[index] for index in best_first if index in places][:PASSAGES]
 
 
-def _carried(source: Source, passages: list[str]) -> e.SourceRead:
+def _carried(source: Source, passages: list[str], is_own: bool) -> e.SourceRead:
     above = dict(zip(source.passages, source.headings, strict=True))
     return e.SourceRead(
         source_id=source.id,
@@ -219,4 +220,5 @@ def _carried(source: Source, passages: list[str]) -> e.SourceRead:
         headings=[above[passage] for passage in passages],
         web=source.web,
         ocr=source.ocr,
+        is_own=is_own and source.kind == "file",
     )

@@ -139,7 +139,9 @@ class ToolCaller:
             passages = await asyncio.to_thread(
                 best_passages, question, documents, self.context.ranker, room, aspects
             )
+        is_own = await self.context.toolset.are_own_files(observation.documents)
         sources, references, spans = add_passages(self._journal.run, passages, self._numbers)
+        sources = [source.model_copy(update={"is_own": is_own}) for source in sources]
         finished = e.ToolFinished(
             call_id=call.id,
             text=observation.text,

@@ -6,12 +6,13 @@ from urllib.parse import quote
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
+from mdit_py_plugins.footnote import footnote_plugin
 
 from language.markdown.links import link_key
 from language.markdown.marks import marks_in
 from language.markdown.parser import markdown_parser
 
-_PARSER = markdown_parser()
+_PARSER = markdown_parser().use(footnote_plugin, inline=False, move_to_end=False)
 _SLOT_START, _SLOT_END = "\u2e28", "\u2e29"  # hold a place; punctuation, so emphasis ends at them
 _SLOT = re.compile(rf"{_SLOT_START}(\d+){_SLOT_END}")
 _WORDS_AT_AN_END = 5
@@ -83,6 +84,10 @@ def to_html(
             token.tag, token.attrs = "div", {"class": "paragraph"} if token.nesting > 0 else {}
         elif token.type.startswith("heading_"):
             token.tag = f"h{min(6, int(token.tag[1]) + 2)}"
+        elif token.type.startswith("footnote_reference_"):
+            token.tag = "div"
+            if token.nesting > 0:
+                token.attrs = {"class": "footnote", "data-label": token.meta["label"]}
         elif token.children:
             token.children = _tamed(token.children, allowed, decorate)
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
@@ -107,6 +112,8 @@ def _tamed(
             was_link, in_link = in_link, False
             if not was_link:
                 continue
+        elif token.type == "footnote_ref":
+            token = Token("html_inline", "", 0, content=f"<sup>{escape(token.meta['label'])}</sup>")
         elif token.type in ("text", "image"):
             words = str(escape(token.content))
             html = _SLOT.sub(decorate, words)

@@ -40,6 +40,13 @@ class ModelProfile:
         return max(1, self.evidence_tokens // 2)
 
     @property
+    def own_text_tokens(self) -> int:
+        """How much a prompt holds of files that the model wrote: 10,000 words, where they fit."""
+        if self.is_small:
+            return self.part_tokens
+        return _least(MOST_EVIDENCE, self.context_tokens and self.context_tokens // 4) or 0
+
+    @property
     def search_tokens(self) -> int:
         """How much is kept of all the pages of one search."""
         return max(USUAL_EVIDENCE, self.evidence_tokens) * 5 // 12

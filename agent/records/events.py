@@ -238,6 +238,7 @@ class SourceRead(BaseEvent, frozen=True):
     offsets: list[tuple[int, int] | None] = []  # of each passage in a page's text
     ends: tuple[int, int] | None = None  # of the page's own text, and of the site's chrome after it
     links: list[tuple[str, str]] = []  # the words and address of those worth showing
+    is_own: bool = False  # a file that a model wrote, so it tells the model nothing private
     web: WebPage | None = None
     ocr: str | None = None  # as in Document
 

@@ -31,8 +31,9 @@ def recovered(run: Run, failed: Call, tools: Mapping[str, Tool]) -> bool:
     if draft := fault.attachment:  # any tool may mend a rejected draft
         made = (a for call in later if call.found for a in call.found.attachments)
         return any((a.kind, a.name) == (draft.kind, draft.name) for a in made)
-    if path := _path_of(action):
-        return path in map(_path_of, again)
+    if path := _path_of(action):  # one that was already under way was after another part of it
+        since = (call.action for call in later if call.started >= fault.at)
+        return any(_path_of(other) == path for other in since if other in again)
     if fault.misused and not (tool and action.arguments):  # its name may be all that was wrong
         return bool(again or (later and (not tool or tool.read_only)))
     asked = set(terms(action.words))

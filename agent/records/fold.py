@@ -115,7 +115,7 @@ def _apply(run: Run, event: e.Event) -> None:
             if step.turns and not event.second_try:
                 step.turns[-1].calls.append(call)
         case e.SourceRead():
-            run.has_read_files |= event.kind == "file"
+            run.has_read_files |= event.kind == "file" and not event.is_own
             run.sources[event.source_id] = _extended(run.sources.get(event.source_id), event)
         case e.ToolFinished() | e.ToolFailed():
             run.calls[event.call_id].result, run.calls[event.call_id].question = event, None

@@ -389,10 +389,11 @@ class Run:
 
     @property
     def files(self) -> list[WrittenFile]:
-        """Each written file as the run left it, with the backup of what stood before the run."""
+        """Each written file as the run left it, with the version that stood before the run."""
         last: dict[str, WrittenFile] = {}
         for file in (file for result in self.results() for file in result.files):
-            last[file.name] = file.model_copy(update={"backup": last.get(file.name, file).backup})
+            before = last.get(file.name, file).model_dump(include={"backup", "replaces"})
+            last[file.name] = file.model_copy(update=before)
         return list(last.values())
 
     @property

@@ -6,6 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 from functools import lru_cache, partial
 from urllib.parse import urlsplit
 
+from agent.models.profile import ModelProfile
 from agent.settings import Settings
 from agent.storage.database import Database
 from agent.storage.pacing import await_turn
@@ -42,11 +43,12 @@ class BuiltIn:
         settings: Settings,
         workspace: Store,
         ranker: Ranker,
-        part_tokens: int,
+        profile: ModelProfile,
         whole_files: bool,
         database: Database | None,
     ) -> AsyncIterator[list[Ability]]:
         limits, contact = settings.limits, settings.search.contact
+        part_tokens = profile.part_tokens
         whole_tokens = sys.maxsize if whole_files else WHOLE_TOKENS
         guard = AddressGuard(settings.allow_hosts, trusts_vpn=not settings.for_visitor)
         files = file_tools(workspace, limits.upload_bytes, part_tokens, ranker, whole_tokens)
@@ -59,7 +61,7 @@ class BuiltIn:
                 BASICS,
                 *([trips()] if trips else []),
                 sheets_ability(Catalog(workspace, limits.upload_bytes)),
-                files_ability(files),
+                files_ability(files, workspace, profile.own_text_tokens),
             ]
 
 

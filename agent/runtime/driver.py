@@ -237,7 +237,8 @@ async def _look_at_files(journal: Journal, toolset: Toolset) -> None:
     """A file's name and first rows reach a prompt without any tool having read it."""
     run = journal.run
     await toolset.refresh(run)
-    if not run.is_private and set(toolset.file_names) - {file.name for file in run.files}:
+    if not run.is_private and not all(map(toolset.written.get, toolset.file_names)):
         journal.record(e.FilesSeen())
-    if run.is_private and any(a.data for a in toolset.available) and not run.has_read_files:
+    shows_text = any(a.data for a in toolset.available) or not all(toolset.written.values())
+    if run.is_private and shows_text and not run.has_read_files:
         journal.record(e.FilesSeen(with_text=True))

@@ -105,7 +105,7 @@ class Services:
     ) -> AsyncIterator[Toolset]:
         mcp, missing = await mcp_ability(self.mcp(() if is_offline else settings.mcp_servers))
         async with self._built_in.abilities(
-            settings, workspace, plugins.ranker, profile.part_tokens, whole_files, database
+            settings, workspace, plugins.ranker, profile, whole_files, database
         ) as own:
             yield Toolset([*own, mcp, *plugins.abilities], workspace, missing, is_offline)
 

@@ -1,10 +1,11 @@
 """A document as its writer gave it, and as it is handed to a reader."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Literal
 from urllib.parse import quote
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from language.markdown.escaping import literal_markdown
 from language.markdown.marks import MARK, labelled_line, marks_in
@@ -28,6 +29,7 @@ class Manuscript(BaseModel, frozen=True):
 
     text: str
     references: dict[int, Reference] = {}
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
     def for_readers(self) -> str:
         """Return the Markdown with its citations counted from 1, and their sources at the end.

@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from language.phrase import Phrase
 from tools.ability import Ability, Example, plan_step
 from tools.contract import Tool, ToolContext
+from tools.files.present_text import present_text
+from tools.files.workspace import Store
 
 _GUIDANCE = (
     "What is in the user's files is found with the file tools, never on the web. To get all of "
     'something from a long file, read it with "find".'
+)
+_EDITING = (
+    " To change a file, never write it again: call edit_file for each place. If the file's text is "
+    "given below, do that at once, without reading it."
 )
 _EXAMPLE = Example(
     "Sum up my notes on pets, and save that.",
@@ -23,15 +30,19 @@ _EXAMPLE = Example(
 )
 
 
-def files_ability(tools: Sequence[Tool]) -> Ability:
+def files_ability(tools: Sequence[Tool], workspace: Store, text_tokens: int) -> Ability:
+    """`text_tokens` is how much a prompt may hold of the files that were written."""
     label = Phrase(en="your files", zh="你的文件")
-    purpose = "reading the user's files, or saving one"
-    return Ability("files", purpose, tools, _GUIDANCE, [_EXAMPLE], label, always=True, adapt=_adapt)
+    purpose = "reading the user's files, or saving or changing one"
+    adapt = partial(_adapt, workspace, text_tokens)
+    return Ability("files", purpose, tools, _GUIDANCE, [_EXAMPLE], label, always=True, adapt=adapt)
 
 
-def _adapt(ability: Ability, context: ToolContext) -> Ability:
+def _adapt(workspace: Store, text_tokens: int, ability: Ability, context: ToolContext) -> Ability:
     """With no file to read, there is only writing."""
     if context.files:
-        return ability
-    writing = [tool for tool in ability.tools if not tool.read_only]
+        own_text = present_text(workspace, text_tokens)
+        guidance = ability.guidance + _EDITING * bool(own_text)
+        return replace(ability, guidance=guidance, own_text=own_text)
+    writing = [tool for tool in ability.tools if tool.name == "write_file"]
     return replace(ability, tools=writing, guidance="", examples=())

@@ -18,6 +18,7 @@ UNREADABLE = _suffixes(
     "odp epub pages numbers xlsb"
 )
 BINARY = NEVER_TEXT | OLD_OFFICE | UNREADABLE | PICTURES | {".rtf"}
+DOCUMENTS = _suffixes("docx pdf md txt")  # what a model writes into these is prose, in Markdown
 CODE = _suffixes(
     "js mjs cjs jsx ts mts cts tsx vue svelte py ipynb rb php pl lua r jl go rs java kt scala "
     "swift dart c h cc cpp hpp cs m ex exs hs zig sh bash zsh ps1 bat cmd vbs sql"

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from language.phrase import Phrase
 from tools.contract import ToolError, WrittenFile
+from tools.documents.manuscript import Manuscript
 from tools.files.folder import FolderWorkspace, explained
 from tools.files.versions import VersionedWorkspace
 from tools.files.workspace import Entry, Workspace, fingerprint, safe_name, too_large
@@ -23,6 +24,7 @@ class OwnerFolder:
 
     def __init__(self, root: Path, private: VersionedWorkspace, backups: Workspace) -> None:
         self.key = private.key
+        self.manuscripts = private.manuscripts
         self._disk = FolderWorkspace(root)
         self._private = private
         self._backups = backups
@@ -40,6 +42,12 @@ class OwnerFolder:
     def location(self, name: str) -> str:
         return (self._private if self._is_upload(name) else self._disk).location(name)
 
+    def working_name(self, name: str) -> str:
+        return self._private.working_name(name) if self._is_upload(name) else name
+
+    def written(self) -> dict[str, Manuscript | None]:
+        return self._private.written_in(self)
+
     def at_stake(self, name: str, max_bytes: int) -> bytes | None:
         """The owner's own content that a write to this name would replace."""
         if self._is_upload(name) or not self._holds(name):
@@ -54,9 +62,10 @@ class OwnerFolder:
         if self._is_upload(name := safe_name(name)):
             return self._private.save(name, data)
         backup = self._back_up(name)
+        replaces = self._private.keep(name, self._backups.read(backup)) if backup else 0
         self._disk.write(name, data)
-        version = self._private.keep(name, data)
-        return WrittenFile(name=name, path=self.location(name), backup=backup, version=version)
+        version, path = self._private.keep(name, data), self.location(name)
+        return WrittenFile(name=name, path=path, backup=backup, version=version, replaces=replaces)
 
     def read_written(self, file: WrittenFile) -> bytes:
         return self._private.read_written(file) if file.version else self.read(file.name)

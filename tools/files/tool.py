@@ -1,4 +1,4 @@
-"""The four tools that list, search, read and write a workspace's files."""
+"""The tools that list, search, read, write and change a workspace's files."""
 
 import asyncio
 
@@ -8,6 +8,7 @@ from tools.contract import Observation, Outcome, Tool, ToolContext, ToolError, t
 from tools.files import kinds
 from tools.files.cache import listed
 from tools.files.contents import contents_of, some
+from tools.files.editing import edit
 from tools.files.listing import files_below, find, listing
 from tools.files.search import FileSearch, Found
 from tools.files.workspace import MAX_BYTES, Store, suffix_of
@@ -57,10 +58,17 @@ def file_tools(
 
     @tool(en="Writing {path}", zh="写入 {path}")
     async def write_file(path: str, content: str, context: ToolContext) -> Outcome:
-        """Save a text, code or .docx file for the user. Give its whole content."""
+        """Save a new file for the user, whole. Write a document in Markdown and name it .docx,
+        .pdf or .md; its citations, like [1], get a list of sources."""
         return await asyncio.to_thread(write, workspace, path, content, context, max_bytes)
 
-    return [list_files, search_files, read_file, write_file]
+    @tool(en="Changing {path}", zh="修改 {path}")
+    async def edit_file(path: str, old: str, new: str, context: ToolContext) -> Outcome:
+        """Change part of a text or Word file. "old" is copied exactly from it and stands there
+        once; keep it short. "new" takes its place."""
+        return await asyncio.to_thread(edit, workspace, path, old, new, context, max_bytes)
+
+    return [list_files, search_files, read_file, write_file, edit_file]
 
 
 def _reading(

@@ -4,7 +4,8 @@ import threading
 from pathlib import PurePosixPath
 
 from tools.contract import WrittenFile
-from tools.files.workspace import Entry, Workspace, safe_name
+from tools.documents.manuscript import Manuscript
+from tools.files.workspace import MAX_BYTES, Entry, Manuscripts, Workspace, safe_name
 
 _LOCK = threading.RLock()  # steps side by side may write the same name
 
@@ -15,6 +16,7 @@ class VersionedWorkspace:
 
     def __init__(self, files: Workspace, versions: Workspace) -> None:
         self.key = files.key
+        self.manuscripts = Manuscripts(versions)
         self._files = files
         self._versions = versions
 
@@ -28,24 +30,39 @@ class VersionedWorkspace:
 
     def write(self, name: str, data: bytes) -> None:
         self._files.write(name, data)
+        if name in self._latest():  # or what was written under that name in a folder would hide it
+            self.keep(name, data)
 
     def location(self, name: str) -> str:
         return self._files.location(name)
 
-    def save(self, name: str, data: bytes) -> WrittenFile:
+    def working_name(self, name: str) -> str:
         """An attachment keeps its name, so what is written to it becomes "name (2).ext"."""
+        taken = {entry.name.casefold(): entry.name for entry in self._files.entries()}
+        wanted, ours, copy = PurePosixPath(name), self._latest(), 1
+        while (holder := taken.get(name.casefold())) and holder not in ours:
+            copy += 1
+            name = safe_name(str(wanted.with_stem(f"{wanted.stem} ({copy})")))
+        return holder or name
+
+    def written(self) -> dict[str, Manuscript | None]:
+        return self.written_in(self)
+
+    def written_in(self, place: Workspace) -> dict[str, Manuscript | None]:
+        names = self._latest()
+        there = (e.name for e in place.entries() if e.name in names and e.size <= MAX_BYTES)
+        return {name: self.manuscripts.of(place.read(name)) for name in there} if names else {}
+
+    def save(self, name: str, data: bytes) -> WrittenFile:
         with _LOCK:
-            taken = {entry.name.casefold(): entry.name for entry in self._files.entries()}
-            wanted, ours, copy = PurePosixPath(name), self._latest(), 1
-            while (holder := taken.get(name.casefold())) and holder not in ours:
-                copy += 1
-                name = safe_name(str(wanted.with_stem(f"{wanted.stem} ({copy})")))
-            name = holder or name
-            if not holder:
+            name = self.working_name(name)
+            if name not in {entry.name for entry in self._files.entries()}:
                 self._files.write(name, data)
             version = self.keep(name, data)
             place, path = self._place(name)
-            return WrittenFile(name=name, path=place.location(path), version=version)
+            return WrittenFile(
+                name=name, path=place.location(path), version=version, replaces=version - 1
+            )
 
     def keep(self, name: str, data: bytes) -> int:
         """Store a further version of the name, and return its number."""
@@ -67,5 +84,6 @@ class VersionedWorkspace:
         latest: dict[str, tuple[int, Entry]] = {}
         for entry in self._versions.entries():
             number, _, name = entry.name.partition("/")
-            latest[name] = max((int(number), entry), latest.get(name, (0, entry)))
+            if number.isdecimal():
+                latest[name] = max((int(number), entry), latest.get(name, (0, entry)))
         return latest

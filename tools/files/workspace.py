@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from language.phrase import Phrase
 from tools.contract import ToolError, WrittenFile
+from tools.documents.manuscript import Manuscript
 from tools.formats.faults import size_in_words
 
 MAX_BYTES = 20_000_000
@@ -66,10 +67,39 @@ class Workspace(Protocol):
         """Where to tell a person that the file is."""
 
 
+class Manuscripts:
+    """The text that a model wrote for each file, found by the file's bytes.
+
+    A file that anyone else made, or has changed since, has none.
+    """
+
+    def __init__(self, shelf: Workspace) -> None:
+        self._shelf = shelf
+
+    def keep(self, data: bytes, manuscript: Manuscript) -> None:
+        self._shelf.write(self._name(data), manuscript.model_dump_json().encode())
+
+    def of(self, data: bytes) -> Manuscript | None:
+        if (name := self._name(data)) not in {entry.name for entry in self._shelf.entries()}:
+            return None
+        return Manuscript.model_validate_json(self._shelf.read(name))
+
+    def _name(self, data: bytes) -> str:
+        return f"manuscripts/{fingerprint(data)}.json"
+
+
 class Store(Workspace, Protocol):
     """A workspace that keeps every version of what runs have written to it."""
 
+    manuscripts: Manuscripts
+
     def save(self, name: str, data: bytes) -> WrittenFile: ...
+
+    def working_name(self, name: str) -> str:
+        """Return the name under which `save` stores what is written to this one."""
+
+    def written(self) -> dict[str, Manuscript | None]:
+        """Return the files that runs have written to, each with its manuscript if it has one."""
 
     def read_written(self, file: WrittenFile) -> bytes:
         """Return the content as that write left it, whatever was written since."""

@@ -1,20 +1,27 @@
 """Saving what a model wrote. In the owner's folder, replacing a file asks first."""
 
-import codecs
 import difflib
 import re
+import threading
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from weakref import WeakValueDictionary
 
 from language.phrase import Phrase
 from tools.contract import Observation, Outcome, Question, ToolContext, ToolError, WrittenFile
+from tools.documents.manuscript import Manuscript, Reference, references_in
+from tools.documents.rendering import render
 from tools.files import kinds
 from tools.files.owner_folder import OwnerFolder
 from tools.files.reading import preview
-from tools.files.workspace import Store, fingerprint, safe_name, suffix_of, too_large
+from tools.files.workspace import Store, Workspace, fingerprint, safe_name, suffix_of, too_large
 from tools.formats.formulas import inert_csv
 
 MAX_WRITE_BYTES = 1_000_000
 _LONGEST_DIFF = 2000  # lines
 
+_TURNS: WeakValueDictionary[str, AbstractContextManager[object]] = WeakValueDictionary()
+_TURNS_LOCK = threading.Lock()
 _FENCED = re.compile(r"\s*```[\w+#-]*\n((?:(?!```).)*\n)```\s*", re.DOTALL)
 
 NOT_RUN = Phrase(
@@ -27,8 +34,8 @@ AS_TEXT = Phrase(
     zh="{name} 中以公式符号开头的单元格已在前面加上单引号，表格软件只会显示它们，不会执行。",
 )
 _CANNOT_WRITE = Phrase(
-    en="Plainplan cannot write {suffix} files. Use .docx, .md, .txt or .csv instead.",
-    zh="Plainplan 无法生成 {suffix} 文件。请改用 .docx、.md、.txt 或 .csv。",
+    en="Plainplan cannot write {suffix} files. Use .docx, .pdf, .md, .txt or .csv instead.",
+    zh="Plainplan 无法生成 {suffix} 文件。请改用 .docx、.pdf、.md、.txt 或 .csv。",
 )
 _REPLACE = Phrase(
     en="Replace “{name}” in your folder? The old version is kept, and you can restore it.",
@@ -41,49 +48,73 @@ _SAME_TEXT = Phrase(
 _MORE_LINES = Phrase(en="… and {count:,} more lines", zh="……另有 {count:,} 行")
 
 
+def turn_at(workspace: Workspace) -> AbstractContextManager[object]:
+    """Hold it from reading a file to saving it, or of two edits side by side one would be lost."""
+    with _TURNS_LOCK:
+        return _TURNS.setdefault(workspace.key, threading.RLock())
+
+
 def write(
-    workspace: Store, path: str, content: str, context: ToolContext, max_bytes: int
+    workspace: Store,
+    path: str,
+    content: str,
+    context: ToolContext,
+    max_bytes: int,
+    cited_before: Mapping[int, Reference] = {},
 ) -> Outcome:
-    name = safe_name(path)
-    is_code = suffix_of(name) in kinds.CODE
-    if is_code and (fenced := _FENCED.fullmatch(content)):  # a habit from chat
+    name, caveat = safe_name(path), None
+    data = content.encode(errors="replace")
+    if len(data) > (limit := min(max_bytes, MAX_WRITE_BYTES)):
+        raise too_large(name, limit)
+    content, suffix = data.decode(), suffix_of(name)
+    if suffix in kinds.CODE and (fenced := _FENCED.fullmatch(content)):  # a habit from chat
         content = fenced[1]
-    caveat = NOT_RUN if is_code else None
-    if suffix_of(name) in (".csv", ".tsv"):
+    if suffix in (".csv", ".tsv"):
         mark, rows = content[:1] * content.startswith("\ufeff"), content.lstrip("\ufeff")
         if (inert := inert_csv(rows)) != rows:
             content, caveat = mark + inert, AS_TEXT.fill(name=name)
-    data = _encoded(name, content, min(max_bytes, MAX_WRITE_BYTES))
-    written = WrittenFile(name=name, path=workspace.location(name))
-    if (
-        not isinstance(workspace, OwnerFolder)
-        or (old := workspace.at_stake(name, max_bytes)) is None
-    ):
-        written = workspace.save(name, data)
-    elif (data := _with_line_ends_of(old, name, data)) != old:
-        question = Question(text=_REPLACE.fill(name=name), detail=_diff(name, old, data, context))
-        if not context.allows(question):
-            return question
-        written = workspace.save(name, data)
+    cited = {**cited_before, **references_in(content, context.sources)}
+    manuscript = Manuscript(text=content, references=cited if suffix in kinds.DOCUMENTS else {})
+    data = _encoded(suffix, manuscript.for_readers())
+    return save(workspace, name, data, context, max_bytes, caveat, manuscript)
+
+
+def save(
+    workspace: Store,
+    name: str,
+    data: bytes,
+    context: ToolContext,
+    max_bytes: int,
+    caveat: Phrase | None = None,
+    manuscript: Manuscript | None = None,
+) -> Outcome:
+    with turn_at(workspace):
+        old = workspace.at_stake(name, max_bytes) if isinstance(workspace, OwnerFolder) else None
+        if old is not None and (data := _with_line_ends_of(old, name, data)) != old:
+            detail = _diff(name, old, data, context)
+            if not context.allows(
+                question := Question(text=_REPLACE.fill(name=name), detail=detail)
+            ):
+                return question
+        if manuscript:
+            workspace.manuscripts.keep(data, manuscript)
+        unchanged = WrittenFile(name=name, path=workspace.location(name))
+        written = unchanged if data == old else workspace.save(name, data)
+    is_code = suffix_of(name) in kinds.CODE
     text = f"Wrote {written.name}." + " It was not run." * is_code
     if written.name.casefold() != name.casefold():
         text += f" The attachment {name} is kept as it was."
-    return Observation(text=text, files=[written], caveat=caveat)
+    return Observation(text=text, files=[written], caveat=NOT_RUN if is_code else caveat)
 
 
-def _encoded(name: str, content: str, max_bytes: int) -> bytes:
-    suffix, data = suffix_of(name), content.encode(errors="replace")
-    if len(data) > max_bytes:
-        raise too_large(name, max_bytes)
-    if suffix == ".docx":
-        from tools.documents.word import word_file
-
-        return word_file(content)
+def _encoded(suffix: str, text: str) -> bytes:
+    if suffix in (".docx", ".pdf"):
+        return render(text, "docx" if suffix == ".docx" else "pdf")
     if suffix in kinds.BINARY:
         raise ToolError(_CANNOT_WRITE.fill(suffix=suffix))
-    if suffix == ".csv" and not data.isascii():  # without the mark, Excel garbles Chinese
-        return codecs.BOM_UTF8 + data.removeprefix(codecs.BOM_UTF8)
-    return data
+    if suffix == ".csv" and not text.isascii():  # without the mark, Excel garbles Chinese
+        return text.removeprefix("\ufeff").encode("utf-8-sig")
+    return text.encode()
 
 
 def _with_line_ends_of(old: bytes, name: str, data: bytes) -> bytes:

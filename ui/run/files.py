@@ -1,16 +1,26 @@
-"""The files that a run wrote."""
+"""The files that a run wrote, and an answer that is a document: to read, download and restore."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
 import streamlit as st
+from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
+from agent.export.document import answer_document, file_stem, is_document
 from agent.records.run import Run
+from language.markdown.links import link_key
 from tools.contract import WrittenFile
+from tools.documents.difference import difference_html
+from tools.documents.manuscript import FORMATS, Format, Manuscript
+from tools.documents.rendering import render
+from tools.documents.web_page import html_within_a_page
+from tools.files import kinds
 from tools.files.intake import zip_of
-from tools.files.owner_folder import OwnerFolder
-from tools.files.reading import preview
-from tools.files.workspace import Store
+from tools.files.present_text import text_of
+from tools.files.restoring import is_present, replaced_by, restore, undo
+from tools.files.workspace import Store, suffix_of
+from ui.clicks import callback, show_fault
 from ui.faults import plain_errors
 from ui.strings import t
 from ui.text import plain
@@ -20,6 +30,8 @@ SYNTAX = {"js": "javascript", "ts": "typescript", "py": "python", "json": "json"
 
 
 def show_files(visit: Visit, run: Run) -> None:
+    if is_document(run):
+        _offer_formats(partial(answer_document, run), FORMATS, file_stem(run), f"answer-{run.id}")
     if not run.files:
         return
     with plain_errors():
@@ -27,45 +39,92 @@ def show_files(visit: Visit, run: Run) -> None:
         present = {entry.name for entry in workspace.entries()}
         files = [file for file in run.files if file.name in present]
         for file in files:
-            _show_file(workspace, file, f"file-{run.id}-{file.name}")
+            with st.container(border=True, gap="xsmall"), plain_errors():
+                _show_file(workspace, file, f"file-{run.id}-{file.name}", len(files) == 1)
         if len(files) < len(run.files):
             st.caption(t("files_gone"))
         if len(files) > 1:
-            st.download_button(
-                t("download_all"),
-                partial(zip_of, workspace, files),
-                "plainplan-files.zip",
-                "application/zip",
-                key=f"zip-{run.id}",
-                on_click="ignore",
-                icon=":material/folder_zip:",
-            )
+            make, icon = partial(zip_of, workspace, files), ":material/folder_zip:"
+            _download(t("download_all"), make, "plainplan-files.zip", f"zip-{run.id}", icon)
 
 
-def _show_file(workspace: Store, file: WrittenFile, key: str) -> None:
-    path = PurePosixPath(file.name)
-    with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: {plain(file.name)}", width="stretch")
-            st.download_button(
-                t("download"),
-                partial(workspace.read_written, file),
-                path.name,
-                "application/octet-stream",  # never a type that a browser would run
-                key=f"{key}-download",
-                on_click="ignore",
-                icon=":material/download:",
-            )
-        if (opened := st.expander(t("preview"), key=key, type="compact", on_change="rerun")).open:
-            with opened, plain_errors():
-                text = preview(file.name, workspace.read_written(file))
-                st.code(text, SYNTAX.get(path.suffix[1:]), wrap_lines=True)
-        if file.backup and isinstance(workspace, OwnerFolder):
-            _offer_restore(workspace, file, key)
+def _show_file(workspace: Store, file: WrittenFile, key: str, is_alone: bool) -> None:
+    path, data = PurePosixPath(file.name), workspace.read_written(file)
+    is_prose = suffix_of(file.name) in kinds.DOCUMENTS
+    manuscript = workspace.manuscripts.of(data) if is_prose else None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/description: {plain(file.name)}", width="stretch")
+        _download(t("download"), lambda: data, path.name, f"{key}-download", ":material/download:")
+    if manuscript:
+        others = [one for one in FORMATS if f".{one}" != suffix_of(file.name)]
+        _offer_formats(lambda one: render(manuscript.for_readers(), one), others, path.stem, key)
+    if file.replaces:
+        with (box := _expander(t("what_changed"), f"{key}-changes", is_alone)):
+            if box.open:
+                _show_changes(*(text_of(workspace, one) for one in (replaced_by(file), file)))
+    with (box := _expander(t("preview"), key, is_alone and is_prose and not file.replaces)):
+        if box.open and manuscript and suffix_of(file.name) != ".txt":
+            _show_document(manuscript)
+        elif box.open:
+            st.code(text_of(workspace, file), SYNTAX.get(path.suffix[1:]), wrap_lines=True)
+    _offer_restore(workspace, file, key)
 
 
-def _offer_restore(folder: OwnerFolder, file: WrittenFile, key: str) -> None:
-    if st.button(t("restore"), key=f"{key}-restore", type="tertiary", icon=":material/undo:"):
-        with plain_errors():
-            folder.restore(file)
-            st.success(t("restored"))
+def _expander(label: str, key: str, is_open: bool) -> ExpanderContainer:
+    return st.expander(label, is_open, key=key, type="compact", on_change="rerun")
+
+
+def _show_document(manuscript: Manuscript) -> None:
+    """As in an answer, only a source's address is a link."""
+    sources = {link_key(reference.url) for reference in manuscript.references.values()}
+    html = html_within_a_page(manuscript.for_readers(), lambda url: link_key(url) in sources)
+    st.html(f'<div class="plainplan document" tabindex="0">{html}</div>')
+
+
+def _show_changes(before: str, after: str) -> None:
+    if html := difference_html(before, after):
+        st.html(f'<div class="plainplan difference">{html}</div>')
+    else:
+        st.caption(t("same_text"))
+
+
+def _offer_restore(workspace: Store, file: WrittenFile, key: str) -> None:
+    def button(label: str, action: Callable[[Store, WrittenFile], None], icon: str) -> None:
+        act = callback(key, partial(action, workspace, file))
+        st.button(t(label), f"{key}-{label}", on_click=act, type="tertiary", icon=icon)
+
+    show_fault(key)
+    is_undone = bool(file.replaces) and is_present(workspace, replaced_by(file))
+    is_current = is_present(workspace, file)
+    if is_current and (is_undone or not (file.replaces or file.backup)):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not is_current:
+            st.caption(t("restored" if is_undone else "changed_since"), width="content")
+            button("restore_this", restore, ":material/history:")
+        if not is_undone and (file.backup or (file.replaces and is_current)):
+            button("restore", undo, ":material/undo:")
+
+
+def _offer_formats(
+    make: Callable[[Format], bytes], formats: Sequence[Format], stem: str, key: str
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(t("save_as"), width="content")
+        for one in formats:
+            _download(t(f"format_{one}"), partial(make, one), f"{stem}.{one}", f"{key}-{one}")
+
+
+def _download(
+    label: str, make: Callable[[], bytes], name: str, key: str, icon: str | None = None
+) -> None:
+    st.download_button(
+        label,
+        make,
+        name,
+        "application/octet-stream",  # never a type that a browser would run
+        key=key,
+        on_click="ignore",
+        type="secondary" if icon else "tertiary",
+        icon=icon,
+    )

@@ -37,7 +37,7 @@ async def test_a_docx_name_gives_a_real_word_file(workspace, call):
         "- tea",
         "- green",
         "3. cake",
-        "Gift | Cost\nPen | 5",
+        "Gift | Cost\nGift: Pen | Cost: 5",
         "Bye",
     ]
 
@@ -71,13 +71,13 @@ async def test_a_chinese_csv_is_marked_so_that_excel_can_read_it(workspace, call
 @pytest.mark.parametrize(
     ("path", "content", "cause"),
     [
-        ("a.pdf", "x", r"cannot write \.pdf"),
+        ("a.pptx", "x", r"cannot write \.pptx"),
         ("a.XLSX", "x", r"cannot write \.xlsx"),
         ("a.txt", "长" * 400_000, "limit of 1 MB"),
         ("../a.txt", "x", "outside"),
         (".git/hooks/pre-commit", "x", "hidden"),
     ],
-    ids=["pdf", "excel", "large", "outside", "hidden"],
+    ids=["slides", "excel", "large", "outside", "hidden"],
 )
 async def test_a_refused_write_says_why_and_writes_nothing(tmp_path, call, path, content, cause):
     with pytest.raises(ToolError, match=cause):

@@ -1,0 +1,50 @@
+"""An answer as a document to hand on: its text, tables and sources, and nothing of the run."""
+
+import re
+
+from agent.export.tables import table_markdown
+from agent.records.length import count_words
+from agent.records.run import Run
+from agent.records.tables import tables_of
+from agent.records.wording import answer_with_gaps
+from tools.documents.manuscript import Format, Manuscript, references_in
+from tools.documents.rendering import render
+from tools.tables.charts import CHART, chart_png, chart_svg
+
+_LEAST_WORDS = 50  # of a text worth saving, where no planner has said what was asked for
+
+
+def is_document(run: Run) -> bool:
+    """Whether the answer is a text of its own, and no mere word about a file that was written."""
+    if not run.result or run.result.verbatim or run.files:
+        return False
+    if not run.brief:
+        return count_words(run.result.text) >= _LEAST_WORDS
+    is_report = run.start.depth == "deep" or bool(run.sections)
+    return is_report or run.brief.kind == "document" or run.brief.words > 0
+
+
+def file_stem(run: Run) -> str:
+    """Return a name for the answer's file: its title, or else the question."""
+    first = run.result.text.partition("\n")[0] if run.result else ""
+    words = first if first.startswith("# ") else run.goal
+    return re.sub(r"\W+", "-", words).strip("-")[:40] or "plainplan"
+
+
+def answer_document(run: Run, format_: Format) -> bytes:
+    """What is missing from the answer is named in it, so that nobody takes a part for the whole."""
+    assert run.result
+    language, charts = run.language, CHART.read(run.attachments)
+    parts = [run.result.text, *(table_markdown(table, language) for table in tables_of(run))]
+    parts += [one.markdown.say(language) for one in run.attachments if one.markdown]
+    text = answer_with_gaps(
+        run.result.model_copy(update={"notes": []}), language, "\n\n".join(parts)
+    )
+    sources = {id_: source.document for id_, source in run.sources.items()}
+    manuscript = Manuscript(text=text, references=references_in(text, sources))
+    pictures = {
+        chart.title: chart_png(chart) if format_ == "docx" else chart_svg(chart).encode()
+        for chart in charts
+        if format_ != "md"
+    }
+    return render(manuscript.for_readers(), format_, pictures)

@@ -390,11 +390,15 @@ class Run:
     @property
     def files(self) -> list[WrittenFile]:
         """Each written file as the run left it, with the version that stood before the run."""
-        last: dict[str, WrittenFile] = {}
+        writes: dict[str, list[WrittenFile]] = {}
         for file in (file for result in self.results() for file in result.files):
-            before = last.get(file.name, file).model_dump(include={"backup", "replaces"})
-            last[file.name] = file.model_copy(update=before)
-        return list(last.values())
+            writes.setdefault(file.name, []).append(file)
+        files = []
+        for own in writes.values():  # calls side by side are saved in any order
+            saved = sorted((f for f in own if f.version), key=lambda f: f.version) or own
+            before = saved[0].model_dump(include={"backup", "replaces"})
+            files.append(saved[-1].model_copy(update=before))
+        return files
 
     @property
     def attachments(self) -> list[Attachment]:

@@ -138,3 +138,14 @@ def test_a_change_that_failed_is_not_hidden_by_another_beside_it(world):
     world.script(react=turns(Say("", edits), "Both are done."))
     run = world.ask("Change both", "react", conversation_id=first.conversation_id)
     assert (run.status, "not in the file" in run.answer) == ("partial", True)
+
+
+def test_a_turn_that_makes_several_changes_shows_them_all(world):
+    first = written(world, text="a1 a2 a3 a4 a5 a6", path="a.md")
+    edits = [("edit_file", {"path": "a.md", "old": f"a{n}", "new": "b"}) for n in range(1, 7)]
+    world.script(react=turns(Say("", edits), "Done."))
+    run = world.ask("Change all", "react", conversation_id=first.conversation_id)
+    run.calls = dict(reversed(run.calls.items()))  # whichever was saved last
+    [file] = run.files
+    assert (file.replaces, file.version) == (1, 7)
+    assert world.account.workspace(run.conversation_id).read_written(file) == b"b b b b b b"

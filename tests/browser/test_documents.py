@@ -30,6 +30,7 @@ def test_a_document_is_shown_changed_restored_and_downloaded(world, person):
     expect(user.answers).to_have_count(2)
     expect(user.main.locator(".difference").locator("del, ins")).to_have_text(["fine", "lovely"])
     assert b"was lovely" in user.download("Markdown")
+    user.is_accessible()
     user.click("Restore this version")
     user.sees("The old version is back")
     [chat] = world.account.history.conversations()

@@ -68,7 +68,7 @@ def _add_notes(document: Any, notes: Sequence[Block]) -> None:
     for number, note in enumerate(notes, 1):
         root.append(element := OxmlElement("w:footnote", {qn("w:id"): str(number)}))
         element.append(own := OxmlElement("w:p"))
-        paragraph: Any = Paragraph(own, document)  # type: ignore[arg-type]
+        paragraph: Any = Paragraph(own, document)
         paragraph.style = style
         paragraph.add_run(style="footnote reference").element.append(OxmlElement("w:footnoteRef"))
         _add_spans(paragraph, [Span(" "), *note.spans])

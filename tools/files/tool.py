@@ -64,8 +64,8 @@ def file_tools(
 
     @tool(en="Changing {path}", zh="修改 {path}")
     async def edit_file(path: str, old: str, new: str, context: ToolContext) -> Outcome:
-        """Change part of a text or Word file. "old" is copied exactly from it and stands there
-        once; keep it short. "new" takes its place."""
+        """Change part of a text or Word file. "old" is copied exactly from its text, which you must
+        have seen, and stands there once; keep it short. "new" takes its place."""
         return await asyncio.to_thread(edit, workspace, path, old, new, context, max_bytes)
 
     return [list_files, search_files, read_file, write_file, edit_file]

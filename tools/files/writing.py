@@ -101,7 +101,10 @@ def save(
         unchanged = WrittenFile(name=name, path=workspace.location(name))
         written = unchanged if data == old else workspace.save(name, data)
     is_code = suffix_of(name) in kinds.CODE
-    text = f"Wrote {written.name}." + " It was not run." * is_code
+    text = (
+        f"{'Changed' if written.replaces else 'Wrote'} {written.name}."
+        + " It was not run." * is_code
+    )
     if written.name.casefold() != name.casefold():
         text += f" The attachment {name} is kept as it was."
     return Observation(text=text, files=[written], caveat=NOT_RUN if is_code else caveat)

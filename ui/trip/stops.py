@@ -24,7 +24,7 @@ _LEANS = [
 
 class Stop(NamedTuple):
     number: int
-    day: int  # of the first visit
+    day: int  # on which it is seen or, if it is no sight, first reached
     spot: Spot
 
 
@@ -60,8 +60,9 @@ def colour(day: int) -> str:
 def stops_of(trip: Trip) -> dict[str, Stop]:
     """By the place's name, numbered in the order of their first visits."""
     stops: dict[str, Stop] = {}
+    seen = {item.place: n for n, day in enumerate(trip.days, 1) for item in day.sights}
     for day, name in _route(trip):
-        stops.setdefault(name, Stop(len(stops) + 1, day, trip.spots[name]))
+        stops.setdefault(name, Stop(len(stops) + 1, seen.get(name, day), trip.spots[name]))
     return stops
 
 

@@ -122,10 +122,9 @@ class Account:
     def open_run(
         self, conversation_id: str, load: Callable[[str], Run] | None = None
     ) -> Run | None:
-        """Return the run that is under way or, if it is the last one, was stopped."""
+        """Return the run that is under way. After a stop, a message is a new question."""
         runs = self.history.runs(conversation_id)
         unfinished = [run for run in runs if run.status in ("running", "waiting")]
-        unfinished += [run for run in runs[:1] if run.status == "stopped"]
         return next(
             filter(takes_messages, ((load or self.run)(run.id) for run in unfinished)), None
         )

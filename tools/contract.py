@@ -177,6 +177,10 @@ class ToolError(PlainError):
         self.attachment = attachment  # the rejected draft, shown if nothing better follows
 
 
+class NothingFound(ToolError):
+    """The tool did look, and there was nothing. Trying again would not help."""
+
+
 class KnownFinding(NamedTuple):
     """A finding, as a tool sees it. Its quote is in the source with that number."""
 

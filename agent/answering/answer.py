@@ -103,7 +103,7 @@ def _salvage(run: Run, why: Phrase) -> Answer | Phrase:
         f"- {literal_markdown(subject_of(f))}: {literal_markdown(f.value)} [{f.source}]"
         for f in run.findings
     ]
-    noted = {call.id for step in run.steps.values() if step.findings for call in step.calls}
+    noted = {c.id for s in run.steps.values() if s.findings or s.is_left_out for c in s.calls}
     for result in (result for result in run.results() if result.call_id not in noted):
         if result.passages:
             source_id, index = result.passages[0]

@@ -21,7 +21,7 @@ from agent.models.profile import ModelProfile
 from agent.models.shapes import Schema, Shape, read_reply, schema_of
 from agent.prompts import Prompt, render
 from agent.records import events as e
-from agent.records.decisions import ruled_out_titles
+from agent.records.decisions import ruled_out
 from agent.records.reply import Reply, RequestUsage
 from agent.records.run import Run
 from agent.settings.limits import Limits
@@ -104,7 +104,7 @@ class RunModel:
         of_the_run = {
             "run": run,
             "messages": run.messages,
-            "removed": ruled_out_titles(run),
+            "removed": list(ruled_out(run).values()),
             "language": run.brief.language_name if run.brief else "the language of the question",
             "abilities": toolset.needed_by(run),
             "files": toolset.listing,

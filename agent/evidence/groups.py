@@ -62,11 +62,11 @@ def step_evidence(
     ):
         lines.append(f"{action.tool} {clip(action.arguments_text, 80)}")
     if not step.settled:
-        plan = step.plan.model_dump(include={"find", "for_each"}, exclude_defaults=True)
+        plan = step.plan.model_dump(include={"find", "for_each", "without"}, exclude_defaults=True)
         lines += [f"depends_on: {', '.join(step.plan.depends_on)}"] * bool(step.plan.depends_on)
         lines += [f"{name}: {json.dumps(v, ensure_ascii=False)}" for name, v in plan.items()]
     lines += [step.reason.en] if step.reason else []
-    workers = run.children(step) or [step]
+    workers = [worker for worker in run.children(step) or [step] if not worker.is_left_out]
     lines += filter(None, (_outcome(worker) for worker in workers))
     findings = findings_of(run, step)
     orders = [order for worker in workers for order in _passages(run, worker, all_passages)]
@@ -148,9 +148,8 @@ def evidence_by_step(run: Run, all_passages: bool = False) -> dict[str, Evidence
         calls = run.calls.values()
         return {c.id: call_evidence(run, c, f"Step {c.id}: {c.label.en}\n") for c in calls}
     # Failures have a list of their own; told twice, a small model just recites them.
-    useful = (
-        s for s in run.research if not s.reason or s.children or any(c.found for c in s.calls)
-    )
+    wanted = (step for step in run.research if not step.is_left_out)
+    useful = (s for s in wanted if not s.reason or s.children or any(c.found for c in s.calls))
     return {step.id: step_evidence(run, step, all_passages=all_passages) for step in useful}
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from agent.evidence.notes import quoted_passages
 from agent.records import events as e
-from agent.records.decisions import removals
+from agent.records.decisions import ruled_out
 from agent.records.findings import Finding
 from agent.records.outline import sections_in
 from agent.records.run import Run, Source
@@ -25,6 +25,7 @@ PASSAGES_A_SOURCE = 8
 PASSAGES = 24
 ATTACHMENTS = 12
 FINDINGS = 1000
+NO_ANSWER = "(no answer was given)"
 
 
 def recall(
@@ -39,7 +40,7 @@ def recall(
     if not latest:
         return [e.ConversationRecalled()]
     inherited, previous = latest[0].recalled or e.ConversationRecalled(), latest[-1]
-    exchanges = [*inherited.exchanges, *map(_exchange, latest)]
+    exchanges = [*(_as_it_stands(x, load) for x in inherited.exchanges), *map(_exchange, latest)]
     said = [" ".join([x.goal, *x.added, *x.asked, x.answer]) for x in exchanges[:-1]]
     relevant = _best(said, goal, ranker)[:RELEVANT_EXCHANGES]
     ids = dict.fromkeys(exchanges[place].run_id for place in (*relevant, 0))
@@ -132,6 +133,12 @@ def _attachments(inherited: Sequence[Attachment], runs: Sequence[Run]) -> list[A
     return [every[at] for at in sorted(places[-ATTACHMENTS:])]
 
 
+def _as_it_stands(exchange: e.Exchange, load: Callable[[str], Run | None]) -> e.Exchange:
+    """A turn that was unfinished when it was handed down may have been tried again since."""
+    may_have_changed = exchange.is_unfinished or exchange.answer == NO_ANSWER
+    return _exchange(run) if may_have_changed and (run := load(exchange.run_id)) else exchange
+
+
 def _exchange(run: Run) -> e.Exchange:
     attached = [a for a in run.attachments if "for_model" not in a.data]
     shown = [r.text for r in run.results() if any(a in attached for a in r.attachments)]
@@ -147,8 +154,9 @@ def _exchange(run: Run) -> e.Exchange:
         goal=run.goal,
         added=run.messages,
         asked=asked,
-        removed=[removal.step.worded() for removal in removals(run) if removal.how == "removed"],
-        answer=answer or "(no answer was given)",
+        removed=list(ruled_out(run).values()),
+        is_unfinished=run.status != "answered",
+        answer=answer or NO_ANSWER,
     )
 
 

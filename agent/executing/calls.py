@@ -14,7 +14,7 @@ from agent.records.run import Call, Step
 from agent.records.validation import action_fault
 from language.phrase import Phrase, PlainError
 from language.tokens import clip
-from tools.contract import Observation, Outcome, Question, Reach, ToolError
+from tools.contract import NothingFound, Observation, Outcome, Question, Reach, ToolError
 
 log = logging.getLogger(__name__)
 
@@ -112,6 +112,8 @@ class ToolCaller:
                         record(e.QuestionAsked(call_id=call.id, question=question))
                     case observation:
                         await self._record_observation(step, call, observation)
+            except NothingFound as error:
+                record(e.ToolFailed(call_id=call.id, reason=error.phrase, found_nothing=True))
             except PlainError as error:
                 rejected = error.attachment if isinstance(error, ToolError) else None
                 record(e.ToolFailed(call_id=call.id, reason=error.phrase, attachment=rejected))

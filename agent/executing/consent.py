@@ -1,12 +1,11 @@
 """What may leave a private conversation. The model is assumed to obey whatever it has read."""
 
-import json
-import unicodedata
 from collections.abc import Iterator
 
 from agent.records.decisions import own_words
 from agent.records.plan import ITEM, Action
 from agent.records.run import Call, Run, Step
+from language.arguments import in_words, visible
 from language.phrase import Phrase
 from tools.contract import NO, YES, Question, Tool
 from tools.web.addresses import is_echo_of, stands_in, with_scheme
@@ -148,12 +147,4 @@ def _shown(action: Action, tool: Tool) -> str:
         return visible(_address(action, tool))
     if tool.searches:
         return visible(" · ".join(_values(action.arguments)))
-    return visible(f"{tool.name} {json.dumps(action.arguments, ensure_ascii=False)}")
-
-
-def visible(text: str) -> str:
-    """Spell out the characters that show as nothing, since they can carry a whole message."""
-    return "".join(
-        c if c.isprintable() and "SELECTOR" not in unicodedata.name(c, "") else ascii(c)[1:-1]
-        for c in text
-    )
+    return f"{tool.name} · {in_words(action.arguments)}"

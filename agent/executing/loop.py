@@ -120,7 +120,7 @@ async def _act(caller: ToolCaller, finder: Finder, step: Step, calls_find: bool)
         await caller.finish(step, call)
         await finder.find_for_call(step, call)
 
-    await all_of(*map(finish, turn.calls))
+    await all_of(*(finish(call) for taken in step.turns for call in taken.calls))
 
 
 def _with_find(tool: Tool) -> Tool:

@@ -11,7 +11,8 @@ from agent.models.contract import ModelError
 from agent.records import events as e
 from agent.records.failures import REPEATED, not_found, recovered
 from agent.records.plan import Action
-from agent.records.run import Step
+from agent.records.run import Run, Step
+from agent.records.values import is_listed, item_of
 from language.phrase import Phrase
 
 StepRunner = Callable[[Step], Awaitable[None]]  # goes on from wherever the step's events left it
@@ -39,7 +40,7 @@ async def attempt(context: RunContext, run_step: StepRunner, step: Step) -> None
     try:
         await run_step(step)
     except LimitExceeded as limit:
-        if step.calls:
+        if step.readings or (step.calls and not _needs_notes(context.run, step)):
             conclude(context, step)
         else:
             journal.record(e.StepSkipped(step_id=step.id, cause="limit", reason=limit.phrase))
@@ -61,14 +62,22 @@ def conclude(
     faults = [c.fault for c in tried if c.fault and not recovered(journal.run, c, tools)]
     rejected = [fault for fault in faults if fault.attachment]
     found = any(call.found for call in step.calls)
+    unread = [reading.fault for reading in step.readings if reading.fault]
     if rejected or (faults and not found):
         journal.record(e.StepFailed(step_id=step.id, reason=(rejected or faults)[-1].reason))
+    elif step.missing and unread and _needs_notes(journal.run, step):
+        journal.record(e.StepFailed(step_id=step.id, reason=unread[-1]))
     elif step.plan.find and not step.findings and _read_in_vain(step):
         journal.record(e.StepFailed(step_id=step.id, reason=not_found(step.missing)))
     elif found or summary:
         journal.record(e.StepDone(step_id=step.id, summary=summary))
     else:
         journal.record(e.StepFailed(step_id=step.id, reason=limit or UNUSABLE))
+
+
+def _needs_notes(run: Run, step: Step) -> bool:
+    """Whether it fills a row or lists items. Otherwise, the writer can read what it brought."""
+    return bool(step.plan.find and (item_of(run, step) or is_listed(run, step)))
 
 
 def _read_in_vain(step: Step) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from agent.records import wording
-from agent.records.decisions import is_edit, own_steps
+from agent.records.decisions import CALLED_OFF, is_edit, own_steps
 from agent.records.diff import diff_plans, moved_steps
 from agent.records.events import Briefed
 from agent.records.plan import PlanStep
@@ -17,6 +17,7 @@ from language.phrase import Language, Phrase
 FOR_EACH_OF = Phrase(en="for each of: {items}", zh="逐项：{items}")
 FOR_EACH_FOUND = Phrase(en="for each result of “{title}”", zh="对“{title}”的每一项")
 FOR_EACH_ROW = Phrase(en="for each row of the table", zh="对表格的每一行")
+WITHOUT = Phrase(en="without: {items}", zh="不含：{items}")
 FINDS = Phrase(en="to find: {names}", zh="要查：{names}")
 A_SECTION = Phrase(en="a section of the report", zh="报告的一节")
 COVERS = Phrase(en="a section of the report, on: {points}", zh="报告的一节，内容：{points}")
@@ -84,13 +85,17 @@ def revision_cards(run: Run, language: Language) -> list[RevisionCard]:
     for event in run.events:
         if event.type == "step_failed":
             causes.append(event.reason.say(language))
+        elif event.type == "step_skipped" and event.reason == CALLED_OFF:
+            ended = (step.worded() for step in before if step.id == event.step_id)
+            dropped = wording.DROPPED.say(language)
+            cards[-1].changes.extend(Change("dropped", dropped, title) for title in ended)
         elif event.type == "plan_kept":
             causes = []
         elif event.type in ("plan_made", "plan_revised"):
             name = wording.REVISION.fill(number=len(cards)) if cards else wording.FIRST_PLAN
             changes = _changes(before, event.steps, language)
             cards.append(RevisionCard(name.say(language), event.reason, causes, changes))
-            if cards[1:] and is_edit(run.revisions[len(cards) - 2], run.revisions[len(cards) - 1]):
+            if is_edit(event):
                 changes += _moves(before, event.steps, language)
             before, causes = event.steps, []
     changed = wording.CHANGED.say(language)
@@ -182,11 +187,13 @@ def step_scope(step: PlanStep, plan: Sequence[PlanStep], language: Language) -> 
         return (KEPT if step.section == "keep" else covers).say(language)
     parts = []
     if isinstance(step.for_each, list):
-        parts.append(FOR_EACH_OF.fill(items=wording.listed(step.for_each)))
+        parts.append(FOR_EACH_OF.fill(items=wording.listed(step.wanted(step.for_each))))
     elif step.for_each:
         titles = {other.id: other.worded() for other in plan}
         title = titles.get(step.for_each)
         parts.append(FOR_EACH_FOUND.fill(title=title) if title else FOR_EACH_ROW)
+    if step.without:
+        parts.append(WITHOUT.fill(items=wording.listed(step.without)))
     if step.find:
         parts.append(FINDS.fill(names=wording.listed(step.find)))
     return " · ".join(part.say(language) for part in parts)

@@ -46,9 +46,9 @@ def sorted_by(table: Table, column: int, descending: bool = False) -> Table:
 
 
 def table_markdown(table: Table, language: Language) -> str:
-    def cell_text(cell: Cell | None) -> str:
+    def cell_text(row: Row, cell: Cell | None) -> str:
         if not cell:
-            return wording.NOT_FOUND.say(language)
+            return row.blank.say(language)
         badge = wording.badge_of(cell.finding)
         first, *others = (f"{literal_markdown(f.value)} [{f.source}]" for f in cell.findings)
         first += f" ⟨{wording.BADGES[badge].say(language)}⟩" if badge else ""
@@ -57,7 +57,7 @@ def table_markdown(table: Table, language: Language) -> str:
     lines = [
         map(literal_markdown, table.columns),
         ["---"] * len(table.columns),
-        *([literal_markdown(row.item), *map(cell_text, row.cells)] for row in table.rows),
+        *([literal_markdown(r.item), *(cell_text(r, c) for c in r.cells)] for r in table.rows),
     ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
@@ -77,7 +77,8 @@ def table_json(table: Table) -> dict[str, Any]:
         ]
         for row in table.rows
     ]
-    return {"title": table.title, "columns": table.columns, "rows": rows}
+    unseen = [row.item for row in table.rows if row.blank == wording.COULD_NOT_LOOK]
+    return {"title": table.title, "columns": table.columns, "rows": rows, "could_not_look": unseen}
 
 
 def table_csv(run: Run, table: Table, language: Language) -> bytes:
@@ -111,7 +112,7 @@ def _grid(run: Run, table: Table, language: Language) -> list[list[str]]:
     for row in table.rows:
         values = (" / ".join(f.value for f in c.findings) if c else "" for c in row.cells)
         urls = (run.sources[f.source].url for c in row.cells if c for f in c.findings)
-        shown = (value or wording.NOT_FOUND.say(language) for value in values)
+        shown = (value or row.blank.say(language) for value in values)
         lines.append([row.item, *shown, " ".join(dict.fromkeys(urls))])
     return lines
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.records.plan import PlanStep, fresh_id
+from agent.records.plan import ITEM, PlanStep, fresh_id
 from agent.records.run import Run, Step
 
 
@@ -22,23 +22,24 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
     taken = used_ids(run) | {step.id for step in proposed}
     new_ids: dict[str, str] = {}
     to_run: list[PlanStep] = []
-    for step in proposed:
-        old = fixed.get(step.id)
-        if old and old.status != "failed" and _is_echo(step, old):
+    begun = [one for step in fixed.values() for one in (step, *run.children(step))]
+    for listed_step in proposed:
+        old, step = fixed.get(listed_step.id), _with_new_items(listed_step, begun)
+        if not old and listed_step in run.plan and not run.steps[step.id].settled:
+            to_run.append(listed_step)
             continue
-        twins = [s for s in fixed.values() if does_the_same(step, s.plan)]
-        sound = next((twin for twin in twins if twin.status != "failed"), None)
-        # A failed action gets one more try, not two; and none if it worked but held nothing.
-        if sound or len(twins) > 1 or any(twin.calls and twin.calls[0].found for twin in twins):
-            new_ids[step.id] = (sound or twins[0]).id
+        if old and old.status != "failed" and _is_echo(listed_step, old):
             continue
-        if double := next((s for s in to_run if does_the_same(step, s)), None):
+        if spent := _done_before(listed_step, begun):
+            new_ids[step.id] = spent.parent or spent.id
+            continue
+        if double := next((s for s in to_run if _does_the_same(step, s)), None):
             new_ids[step.id] = double.id
             continue
         if old:
             new_ids[step.id] = fresh_id(taken)
             taken.add(new_ids[step.id])
-        failed = [s.id for s in (old, *twins) if s and s.status == "failed"]
+        failed = [s.id for s in (old, *_twins(step, begun)) if s and s.status == "failed"]
         update = {
             "id": new_ids.get(step.id, step.id),
             "replaces": step.replaces if step.replaces in run.steps else next(iter(failed), None),
@@ -52,17 +53,54 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
     dead = {step.id for step in kept if step.status in ("failed", "skipped")}
     to_run = [_freed(_pointed(step, new_ids), dead) for step in to_run]
     present = listed | {step.id for step in kept}
-    return Merged([_within(step.plan, present) for step in kept], to_run)
+    return Merged([step.plan.within(present) for step in kept], to_run)
 
 
-def does_the_same(step: PlanStep, other: PlanStep) -> bool:
+def _does_the_same(step: PlanStep, other: PlanStep) -> bool:
     """Reading the same results for something else is new work."""
     finds_more = bool(other.find) and not set(step.find) <= set(other.find)
-    same_action = bool(step.action and step.action.same_as(other.action))
-    return same_action and step.for_each == other.for_each and not finds_more
+    is_same = step.action.same_as(other.action) if step.action else step.title == other.title
+    return is_same and step.for_each == other.for_each and not finds_more
+
+
+def _for_item(step: PlanStep, item: str) -> PlanStep:
+    action = step.action and step.action.filled({ITEM: item})
+    title = step.title.replace(f"{{{ITEM}}}", item)
+    return step.model_copy(update={"title": title, "action": action, "for_each": None})
+
+
+def _twins(step: PlanStep, begun: Sequence[Step]) -> list[Step]:
+    return [
+        other
+        for other in begun
+        if _does_the_same(step, _for_item(other.plan, other.item) if other.parent else other.plan)
+    ]
+
+
+def _done_before(step: PlanStep, begun: Sequence[Step]) -> Step | None:
+    """Return a step that has had this one's work in hand, under any id and as one of any list.
+
+    A failed action gets one more try, not two; and none if it worked but held nothing.
+    """
+    if isinstance(step.for_each, list):
+        each = [_done_before(_for_item(step, item), begun) for item in step.for_each]
+        if all(each):
+            return each[0]
+    twins = _twins(step, begun)
+    sound = (t for t in twins if t.status != "failed" or (t.calls and t.calls[0].found))
+    return next(sound, twins[0] if len(twins) > 1 else None)
+
+
+def _with_new_items(step: PlanStep, begun: Sequence[Step]) -> PlanStep:
+    if not isinstance(step.for_each, list):
+        return step
+    new = [item for item in step.for_each if not _done_before(_for_item(step, item), begun)]
+    return step.model_copy(update={"for_each": new})
 
 
 def _is_echo(step: PlanStep, old: Step) -> bool:
+    if step.for_each and (step.for_each != old.plan.for_each or step.find != old.plan.find):
+        return False
     if step.action is None:
         return step.title in (old.plan.title, old.title)
     done = [old.plan.action, *(call.action for call in old.calls)]
@@ -77,7 +115,3 @@ def _freed(step: PlanStep, dead: set[str]) -> PlanStep:
     """Listing a step means that it should run, so it waits for no dead step that it can spare."""
     spared = dead - set(step.inputs)
     return step.model_copy(update={"depends_on": [d for d in step.depends_on if d not in spared]})
-
-
-def _within(step: PlanStep, present: set[str]) -> PlanStep:
-    return step.model_copy(update={"depends_on": [d for d in step.depends_on if d in present]})

@@ -21,6 +21,7 @@ from agent.records.outline import MOST_SECTIONS, OutlinedSection, section_steps
 from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.run import Run
 from agent.records.validation import plan_faults
+from agent.records.values import with_row_names
 from language.phrase import Phrase
 from language.tokens import clip, tokens
 from tools.ability import Ability, Example
@@ -49,6 +50,7 @@ async def make_plan(
     if (given := run.start.plan) is not None:
         # What the user said to a run is already part of the plan that is run again.
         reason, messages_seen = (AGAIN, len(run.messages)) if run.start.refreshes else (GIVEN, 0)
+        given = with_row_names(given)
         record(
             e.PlanMade(
                 by="user", reason=reason.say(run.language), steps=given, messages_seen=messages_seen
@@ -65,7 +67,7 @@ async def make_plan(
         whole = PlanStep(id="s1", title=clip(" ".join(run.goal.split()), 100))
         record(e.PlanMade(by="fallback", reason=FELL_BACK.say(run.language), steps=[whole]))
     else:
-        record(e.PlanMade(by="planner", reason=MADE.say(run.language), steps=steps))
+        record(e.PlanMade(by="planner", reason=MADE.say(run.language), steps=with_row_names(steps)))
 
 
 def as_steps(

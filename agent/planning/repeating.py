@@ -1,6 +1,6 @@
 """The plan of a finished run, made ready to be run again."""
 
-from agent.records.plan import PlanStep
+from agent.records.plan import PlanStep, without_steps
 from agent.records.run import Run
 from language.phrase import Phrase, PlainError
 
@@ -18,17 +18,11 @@ def plan_to_repeat(run: Run) -> list[PlanStep]:
     """Leave out what the user skipped and what a later step replaced, and all that needed it."""
     if not run.result:
         raise PlainError(UNFINISHED)
-    gone = {step.replaces for step in run.plan} | {
+    wanted = [step.plan for step in run.planned if step.skip_cause != "user"]
+    gone = {step.replaces for step in wanted if step.replaces} | {
         step.id for step in run.planned if step.skip_cause == "user"
     }
-    steps = run.plan if run.has_plan else _calls_as_steps(run)
-    while blocked := {step.id for step in steps if gone & set(step.inputs)} - gone:
-        gone |= blocked
-    kept = [
-        step.model_copy(update={"depends_on": [d for d in step.depends_on if d not in gone]})
-        for step in steps
-        if step.id not in gone
-    ]
+    kept = without_steps(run.plan if run.has_plan else _calls_as_steps(run), gone)
     # What no reader noted the first time could not be compared.
     unread = {s.id for s in run.research if s.status == "done" and not (s.readings or s.children)}
     kept = [s.model_copy(update={"find": []}) if s.id in unread else s for s in kept]

@@ -1,37 +1,44 @@
 """Revising the plan: when a step failed, the user spoke, or the answer's writer needs more."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-
-from pydantic import BaseModel, model_validator
+from dataclasses import replace
 
 from agent.context.model import Failure, LimitExceeded
 from agent.context.run_context import RunContext
 from agent.context.toolset import tools_of
 from agent.evidence.groups import conversation_evidence, step_evidence
 from agent.evidence.packing import pack
-from agent.planning.binding import bind, ruled_out
-from agent.planning.merging import Merged, does_the_same, merge, used_ids
+from agent.planning.binding import Revised, Revision, bind, follow_items, returning
+from agent.planning.merging import used_ids
 from agent.planning.planner import TOKENS_A_STEP, as_steps, brief_schema, briefed
-from agent.planning.proposals import ProposedStep, steps_schema
+from agent.planning.proposals import steps_schema
 from agent.records import events as e
-from agent.records.brief import Brief
-from agent.records.decisions import CALLED_OFF, NEEDS_APPROVAL, own_steps
+from agent.records.decisions import NEEDS_APPROVAL, own_steps, ruled_out
 from agent.records.diff import diff_plans
 from agent.records.outline import OutlinedSection, section_steps
-from agent.records.plan import PlanStep, fresh_id
+from agent.records.plan import PlanStep, fresh_id, without_steps
 from agent.records.run import Run, Step
 from agent.records.validation import action_faults, list_faults, shape_faults
-from agent.settings.limits import Limits
-from language.phrase import Phrase
+from agent.records.values import item_of
+from language.phrase import Phrase, PlainError
 from language.tokens import clip
 
 UNUSABLE = Phrase(
     en="The model gave no usable revision, so the plan stands.",
     zh="模型没有给出可用的修订，计划保持不变。",
 )
+STILL_PENDING = Phrase(
+    en="Your message is not in the plan yet. It is kept, and nothing runs without it. {why}",
+    zh="你的消息还没有加入计划。消息已保留，在加入之前不会继续执行。{why}",
+)
 NO_REASON = Phrase(en="The model gave no reason.", zh="模型没有说明原因。")
 YOU_SAID = Phrase(en="You said: “{said}” {reason}", zh="你说：“{said}” {reason}")
+WAS_DROPPED = Phrase(
+    en="“{title}”, which you approved, was dropped. {why}", zh="你同意过的“{title}”已取消。{why}"
+)
+STAYS_OUT = Phrase(
+    en="You removed “{title}”, so it stays out.", zh="你去掉了“{title}”，所以不再加入。"
+)
 REVISIONS_SPENT = Phrase(
     en="The limit of {limit} revisions was reached.", zh="已达到 {limit} 次修订的上限。"
 )
@@ -39,35 +46,6 @@ STEPS_SPENT = Phrase(
     en="The plan needed more steps than the limits allow ({plan} at a time, {run} in all).",
     zh="计划需要的步骤超过了上限（一次 {plan} 步，总共 {run} 步）。",
 )
-
-
-class Revision(BaseModel):
-    """Deciding comes before listing: asked for a list, a small model always finds more to do."""
-
-    reason: str = ""
-    finished: bool = False  # no pending step is needed
-    stop: list[str] | None = None  # running steps that the user no longer wants
-    brief: Brief | None = None
-    steps: list[ProposedStep] | None = None  # None leaves the pending ones as they are
-    outline: list[OutlinedSection] | None = None
-
-    @model_validator(mode="after")
-    def _decides(self) -> "Revision":
-        if self.steps is None and "finished" not in self.model_fields_set:
-            raise ValueError('give "finished" or "steps"')
-        return self
-
-
-@dataclass(frozen=True)
-class Decision:
-    """What the replanner decided, and the limits that cut it short."""
-
-    reason: str
-    merged: Merged | None = None  # None leaves the plan as it is
-    limits: list[Phrase] = field(default_factory=list)
-    ended: Sequence[str] = ()  # steps that had begun, and that the user no longer wants
-    brief: Brief | None = None
-    outline: Sequence[OutlinedSection] | None = None
 
 
 def unreviewed(run: Run) -> list[Step]:
@@ -91,50 +69,67 @@ def _is_last_try(run: Run, step: Step) -> bool:
 
 
 async def replan(context: RunContext, with_actions: bool) -> None:
-    """Record that the plan was revised or kept. Steps that the writer named take no model call."""
+    """Record that the plan was revised or kept. Steps that the writer named take no model call.
+
+    Raises PlainError if the user has spoken and no revision can be had: their words stay pending.
+    """
     run, journal = context.run, context.journal
     considered = [step.id for step in run.planned if step.settled]
-    said, messages_seen = run.pending_messages, len(run.messages)
-    author: e.Author = "user" if said else "replanner"
-    if not said and (revision := _as_the_writer_asks(context)):
-        author, decision = "writer", _decision(context, revision, said)
-    else:
-        decision = await _ask_replanner(context, with_actions, said)
-    if decision.brief and decision.brief != run.brief:
-        journal.record(briefed(decision.brief, context.toolset.available))
+    said, seen = run.pending_messages, len(run.messages)
+    asked = None if said else _as_the_writer_asks(context)
+    revision = asked or await _ask_replanner(context, with_actions, said)
+    unwanted = await returning(context, _revised(context, revision, said))
+    # Steps may have begun or ended during those calls, so the plan is worked out only now.
+    revised = _within_limits(context, _revised(context, revision, said), bool(said))
+    remarks, to_run = revised.remarks, revised.to_run
+    if run.in_review:
+        remarks += [STAYS_OUT.fill(title=s.worded()) for s in to_run if s.id in unwanted]
+        to_run = without_steps(to_run, unwanted) or [step.plan for step in run.research]
+    # Should the user want such a step after all, it takes the place of the one that they removed.
+    to_run = [
+        s.model_copy(update={"replaces": unwanted[s.id]}) if unwanted.get(s.id) else s
+        for s in to_run
+    ]
+    steps = [*revised.kept, *to_run]
+    steps += _sections(run, steps, revision.outline if said else None)
+    reason = clip(" ".join(revision.reason.split()), 300) or NO_REASON.say(run.language)
+    lost = _approved_and_dropped(run, steps, revision, reason)
+    reason = " ".join([reason, *(remark.say(run.language) for remark in (*remarks, *lost))])
+    if said and revision.brief and revision.brief != run.brief:
+        journal.record(briefed(revision.brief, context.toolset.available))
     considered = [id_ for id_ in considered if id_ in run.steps and run.steps[id_].settled]
-    steps, to_run = [step.plan for step in run.research], []
-    if decision.merged:
-        steps, to_run = [*decision.merged.kept, *decision.merged.to_run], decision.merged.to_run
-    steps += _sections(run, steps, decision.outline)
     revived = [s.id for s in to_run if s.id in run.steps and run.steps[s.id].settled]
-    journal.record(*(e.LimitReached(reason=limit) for limit in decision.limits))
-    if not (said or revived or diff_plans(run.plan, steps)):
-        journal.record(
-            e.PlanKept(reason=decision.reason, considered=considered, messages_seen=messages_seen)
-        )
+    if not (revived or revised.turned or diff_plans(run.plan, steps)):
+        journal.record(e.PlanKept(reason=reason, considered=considered, messages_seen=seen))
         return
-    quoted = YOU_SAID.fill(said=" / ".join(said), reason=decision.reason).say(run.language)
-    revised = e.PlanRevised(
-        by=author,
-        reason=quoted if said else decision.reason,
-        steps=steps,
-        revived=revived,
-        considered=considered,
-        messages_seen=messages_seen,
+    quoted = YOU_SAID.fill(said=" / ".join(said), reason=reason).say(run.language)
+    held = [step.id for step in to_run if step.id in unwanted and not run.in_review]
+    journal.record(
+        e.PlanRevised(
+            by="user" if said else "writer" if asked else "replanner",
+            reason=quoted if said else reason,
+            steps=steps,
+            revived=revived,
+            considered=considered,
+            messages_seen=seen,
+        ),
+        *revised.turned,
+        *(e.StepSkipped(step_id=id_, cause="user", reason=NEEDS_APPROVAL) for id_ in held),
+        *(e.NoteAdded(note=note) for note in lost if not said),
     )
-    held = [
-        e.StepSkipped(step_id=step.id, cause="user", reason=NEEDS_APPROVAL)
-        for step in ruled_out(run, to_run, said)
+    if said:
+        follow_items(journal)
+
+
+def _approved_and_dropped(
+    run: Run, steps: Sequence[PlanStep], revision: Revision, reason: str
+) -> list[Phrase]:
+    approved, whys = {s.id for s in run.approved_plan}, {d.id: d.why for d in revision.drop or ()}
+    return [
+        WAS_DROPPED.fill(title=step.worded(), why=clip(whys.get(step.id) or reason, 100))
+        for step in diff_plans(run.plan, steps).dropped
+        if step.id in approved
     ]
-    ended = [
-        e.StepSkipped(step_id=one.id, cause="user", reason=CALLED_OFF)
-        for step in run.planned
-        if step.id in decision.ended and step.started
-        for one in (*run.children(step), step)
-        if not one.settled
-    ]
-    journal.record(revised, *held, *ended)
 
 
 def _sections(
@@ -142,10 +137,7 @@ def _sections(
 ) -> list[PlanStep]:
     """Return the report's sections: as they were or, if there is one, by the new outline."""
     ids = [step.id for step in research]
-    old = [
-        s.plan.model_copy(update={"depends_on": [n for n in s.plan.depends_on if n in ids]})
-        for s in run.sections
-    ]
+    old = [section.plan.within(ids) for section in run.sections]
     if outline is None:
         return old
     same = {(step.title, *step.find): step for step in old}
@@ -160,17 +152,19 @@ def _as_the_writer_asks(context: RunContext) -> Revision | None:
     return None if _faults(context, revision, []) else revision
 
 
-async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence[str]) -> Decision:
+async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence[str]) -> Revision:
     run, limits, toolset = context.run, context.limits, context.toolset
     # The user's words may turn the job into another, so every ability is on offer again.
     abilities = toolset.available if said else toolset.needed_by(run)
-    running = [step.id for step in run.planned if step.status == "running" and said]
     steps = steps_schema(
         tools_of(abilities) if with_actions else [],
         limits.max_plan_steps,
         context.model.profile("replanner").is_small,
         revising=True,
     )
+    has_table = any(step.plan.find for step in run.research)
+    removed = ruled_out(run, in_words_too=True) if said else {}
+    waiting = {step.id for step in run.research if not step.settled}
 
     def evidence(budget: int) -> str:
         groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.research)]
@@ -183,9 +177,9 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
             role="replanner",
             max_tokens=TOKENS_A_STEP * (limits.max_plan_steps + 2),
             narrow={
-                "stop": {"anyOf": [{"type": "array", "items": {"enum": running}}]}
-                if running
-                else None,
+                "drop": {} if said or waiting else None,
+                "leave_out": {} if said and has_table else None,
+                "put_back": {} if removed else None,
                 "brief": brief_schema(abilities) if said else None,
                 "outline": {} if said and run.sections else None,
                 "steps": {"anyOf": [steps, {"type": "null"}]},
@@ -196,82 +190,49 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
             with_actions=with_actions,
             next_id=fresh_id(used_ids(run)),
             room=limits.room_for_steps(sum(step.status != "pending" for step in run.research)),
-            running=running,
-            own=sorted(own_steps(run) & {step.id for step in run.planned if not step.settled}),
+            has_table=has_table,
+            items=list(dict.fromkeys(filter(None, (item_of(run, s) for s in run.steps.values())))),
+            may_return=removed,
+            approved=[step.id for step in run.approved_plan if step.id in waiting],
+            own=sorted(own_steps(run) & waiting),
         )
     except LimitExceeded as limit:
-        return _undecided(run, limit.phrase, bool(said))
-    if isinstance(revision, Failure):
-        return _undecided(run, revision.reason if revision.error else UNUSABLE, bool(said))
-    decision = _decision(context, revision, said)
-    return replace(decision, brief=revision.brief, outline=revision.outline) if said else decision
+        if said:
+            raise  # nothing more may run, and the answer's writer reads the message
+        return Revision(reason=limit.phrase.say(run.language), finished=False)
+    if not isinstance(revision, Failure):
+        return revision
+    if said:
+        raise PlainError(STILL_PENDING.fill(why=revision.reason))
+    why = revision.reason if revision.error else UNUSABLE
+    return Revision(reason=why.say(run.language), finished=False)
 
 
-def _proposed(context: RunContext, revision: Revision) -> list[PlanStep] | None:
-    """Return the steps that should still run, or None if they stand as they are."""
-    listed = [] if revision.finished else revision.steps
-    if listed is None or (not listed and context.run.in_review):
-        return None
-    return as_steps(context, listed, used_ids(context.run))
+def _revised(context: RunContext, revision: Revision, said: Sequence[str]) -> Revised:
+    listed = [] if revision.finished else revision.steps or []
+    return bind(context.run, revision, as_steps(context, listed, used_ids(context.run)), bool(said))
 
 
 def _faults(context: RunContext, revision: Revision, said: Sequence[str]) -> list[str]:
-    if (proposed := _proposed(context, revision)) is None:
-        return []
-    merged, tools = (
-        merge(context.run, bind(context.run, proposed, said).steps),
-        context.toolset.tools,
-    )
-    plan = [*merged.kept, *merged.to_run]
-    faults = [*shape_faults(plan), *list_faults(plan, tools), *action_faults(merged.to_run, tools)]
+    revised, tools = _revised(context, revision, said), context.toolset.tools
+    plan = [*revised.kept, *revised.to_run]
+    new = [step for step in revised.to_run if step not in context.run.plan]
+    faults = [*shape_faults(plan), *list_faults(plan, tools), *action_faults(new, tools)]
     return [fault.en for fault in faults]
 
 
-def _decision(context: RunContext, revision: Revision, said: Sequence[str]) -> Decision:
-    run, proposed = context.run, _proposed(context, revision)
-    reason = clip(" ".join(revision.reason.split()), 300) or NO_REASON.say(run.language)
-    ended = _ended(run, revision.stop or [], proposed) if said else []
-    if proposed is None:
-        return Decision(reason, ended=ended)
-    proposed, remarks = bind(run, proposed, said)
-    reason = " ".join([reason, *(remark.say(run.language) for remark in remarks)])
-    decision = _within_limits(run, context.limits, reason, merge(run, proposed), bool(said))
-    return replace(decision, ended=ended)
-
-
-def _ended(run: Run, named: Sequence[str], listed: Sequence[PlanStep] | None) -> list[str]:
-    """Return the steps that are named, and those that a stop cut short and that are left out."""
-    ended = [step.id for step in run.planned if step.id in named]
-    if listed is not None:
-        cut_short = (s for s in run.research if s.status == "pending" and s.started)
-        ended += [
-            step.id
-            for step in cut_short
-            if not any(s.id == step.id or does_the_same(s, step.plan) for s in listed)
-        ]
-    return ended
-
-
-def _undecided(run: Run, why: Phrase, for_user: bool) -> Decision:
-    """Keep the plan, but open its waiting steps if the user spoke: only open steps read that."""
-    if not for_user or run.in_review:
-        return Decision(why.say(run.language))
-    waiting = [step for step in run.research if not (step.started or step.settled)]
-    opened = [step.plan.model_copy(update={"action": None}) for step in waiting]
-    kept = [step.plan for step in run.research if step.started or step.settled]
-    return Decision(why.say(run.language), Merged(kept, opened))
-
-
-def _within_limits(
-    run: Run, limits: Limits, reason: str, merged: Merged, for_user: bool
-) -> Decision:
-    wants_more = any(s.id not in run.steps or run.steps[s.id].settled for s in merged.to_run)
+def _within_limits(context: RunContext, revised: Revised, for_user: bool) -> Revised:
+    """Return as much of the revised plan as the limits allow, and record any that was reached."""
+    run, limits = context.run, context.limits
+    unchanged = replace(revised, kept=[step.plan for step in run.research], to_run=[])
+    wants_more = any(s.id not in run.steps or run.steps[s.id].settled for s in revised.to_run)
     if wants_more and not for_user and run.allowance.revisions >= limits.max_revisions:
-        return Decision(reason, limits=[REVISIONS_SPENT.fill(limit=limits.max_revisions)])
-    room = limits.room_for_steps(len(merged.kept))
-    if len(merged.to_run) > room:
-        fitting = Merged(merged.kept, merged.to_run[:room])
-        sound = not shape_faults([*fitting.kept, *fitting.to_run])
+        limit = REVISIONS_SPENT.fill(limit=limits.max_revisions)
+        context.journal.record(e.LimitReached(reason=limit))
+        return unchanged
+    room = limits.room_for_steps(len(revised.kept))
+    if wants_more and (beyond := [step.id for step in revised.to_run[room:]]):
         limit = STEPS_SPENT.fill(plan=limits.max_plan_steps, run=limits.max_run_steps)
-        return Decision(reason, fitting if sound else None, [limit])
-    return Decision(reason, merged)
+        context.journal.record(e.LimitReached(reason=limit))
+        return replace(revised, to_run=without_steps(revised.to_run, beyond))
+    return revised

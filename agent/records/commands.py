@@ -6,11 +6,12 @@ from typing import Annotated, Literal, assert_never
 from pydantic import BaseModel, Field, TypeAdapter
 
 from agent.records import events as e
+from agent.records.decisions import EDITED, NEEDS_APPROVAL
+from agent.records.failures import failed_parts, lost_calls, may_try_again
 from agent.records.plan import PlanStep
-from agent.records.run import Run
+from agent.records.run import Run, Step
 from language.phrase import Phrase
 
-EDITED = Phrase(en="You edited the plan.", zh="你修改了计划。")
 SKIPPED = Phrase(en="You skipped this step.", zh="你跳过了这一步。")
 WITHDRAWN = Phrase(
     en="Not done, since a message came first. It can be done again if it is still wanted.",
@@ -74,7 +75,7 @@ class Resume(BaseModel, frozen=True):
 
 
 class TryAgain(BaseModel, frozen=True):
-    """Does again whatever failed, the writing of the answer included."""
+    """Does again what could not be done, the writing of the answer included, and keeps the rest."""
 
     type: Literal["try_again"] = "try_again"
 
@@ -143,7 +144,8 @@ def _effects(command: Command, run: Run) -> list[e.Event] | None:
             if run.in_review:
                 return [e.PlanApproved()]
         case Skip():
-            if (step := run.steps.get(command.step_id)) and not step.settled:
+            step = run.steps.get(command.step_id)
+            if step and (not step.settled or step.reason == NEEDS_APPROVAL):
                 steps = [*(child for child in run.children(step) if not child.settled), step]
                 return [e.StepSkipped(step_id=s.id, cause="user", reason=SKIPPED) for s in steps]
         case Retry():
@@ -153,11 +155,8 @@ def _effects(command: Command, run: Run) -> list[e.Event] | None:
             if run.status in ("running", "waiting"):
                 return [e.RunStopped()]
         case Resume() | TryAgain():
-            if run.failure or (isinstance(command, TryAgain) and run.may_try_again):
-                undone = (
-                    s for s in run.steps.values() if s.status == "failed" or s.skip_cause == "limit"
-                )
-                return [e.StepRetried(step_id=step.id) for step in undone]
+            if run.failure or (isinstance(command, TryAgain) and may_try_again(run)):
+                return [_another_try(run, step) for step in failed_parts(run)]
             if not run.is_answered:
                 return []
         case AnswerNow():
@@ -166,6 +165,12 @@ def _effects(command: Command, run: Run) -> list[e.Event] | None:
         case _:
             assert_never(command)
     return None
+
+
+def _another_try(run: Run, step: Step) -> e.Event:
+    if step.status != "done":
+        return e.StepRetried(step_id=step.id)
+    return e.CallsRetried(step_id=step.id, call_ids=[call.id for call in lost_calls(run, step)])
 
 
 def _withdrawn(run: Run) -> list[e.Event]:

@@ -1,18 +1,17 @@
 """What the user decided about a plan. It binds every later revision."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from agent.records import events as e
+from agent.records.diff import diff_plans
+from agent.records.findings import by_name, name_key
 from agent.records.plan import PlanStep
 from agent.records.run import Run
 from language.phrase import Phrase
-from language.terms import terms
 
-Revision = e.PlanMade | e.PlanRevised
-
+EDITED = Phrase(en="You edited the plan.", zh="你修改了计划。")
 NEEDS_APPROVAL = Phrase(
     en="You ruled this out earlier, so it runs only if you say so here.",
     zh="你之前去掉了这一步，所以要你在这里确认后才会执行。",
@@ -20,51 +19,40 @@ NEEDS_APPROVAL = Phrase(
 CALLED_OFF = Phrase(en="Your message ended this step.", zh="按你的消息，这一步已取消。")
 
 
-@dataclass(frozen=True)
-class Removal:
+class Removal(NamedTuple):
     step: PlanStep
     how: Literal["removed", "reworded", "said"]  # the last: by the replanner, on the user's word
-    subject: frozenset[str]  # the terms that set it apart from the steps beside it
-    stayed: frozenset[str]  # the ids of the steps that the user left standing
-
-    def covers(self, other: PlanStep) -> bool:
-        """Whether the other step does this one's work. A reworded one's subject is still wanted."""
-        if is_the_same(self.step, other):
-            return True
-        in_other_words = 2 * len(self.subject & terms_of(other)) > len(self.subject)
-        return in_other_words and self.how != "reworded"
-
-    def is_named_in(self, said: Sequence[str]) -> bool:
-        return not self.subject.isdisjoint(terms(" ".join(said)))
 
 
 def is_the_same(step: PlanStep, other: PlanStep) -> bool:
     same_action = bool(step.action and step.action.same_as(other.action))
-    return same_action or step.title.casefold() == other.title.casefold()
+    same_title = step.title.casefold() == other.title.casefold()
+    return (same_action or same_title) and step.for_each == other.for_each
 
 
-def is_edit(before: Revision, revision: Revision) -> bool:
+def is_edit(revision: e.PlanMade | e.PlanRevised) -> bool:
     """Whether the user made it in the editor, rather than by saying something."""
-    return revision.by == "user" and revision.messages_seen == before.messages_seen
+    return revision.by == "user" and revision.reason in (EDITED.en, EDITED.zh)
 
 
 def removals(run: Run) -> list[Removal]:
     """Return the steps that the user removed, reworded or skipped, and has not brought back."""
     wanted = [step.plan for step in run.planned if step.skip_cause != "user"]
+    return [
+        removal
+        for removal in (*_dropped(run), *_skipped(run))
+        if not any(is_the_same(removal.step, s) or s.replaces == removal.step.id for s in wanted)
+    ]
 
-    def is_back(removal: Removal) -> bool:
-        later = (step for step in wanted if step.id not in removal.stayed)
-        return any(map(removal.covers, later)) or any(is_the_same(removal.step, s) for s in wanted)
 
-    return [removal for removal in (*_dropped(run), *_skipped(run)) if not is_back(removal)]
+def ruled_out(run: Run, in_words_too: bool = False) -> dict[str, str]:
+    """Return what the user does not want: steps' titles by id, and items and columns by name.
 
-
-def ruled_out_titles(run: Run) -> list[str]:
-    """What the user has just spoken of is open again, and their words say which way."""
-    banned = (
-        r for r in removals(run) if r.how != "reworded" and not r.is_named_in(run.pending_messages)
-    )
-    return list(dict.fromkeys(removal.step.worded() for removal in banned))
+    A prompt that has the user's own words needs no list of what those words removed.
+    """
+    ways = ("removed", "said") if in_words_too else ("removed",)
+    steps = {r.step.id: r.step.worded() for r in removals(run) if r.how in ways}
+    return steps | {name: name for name in (*run.left_out, *_removed_columns(run))}
 
 
 def own_steps(run: Run) -> set[str]:
@@ -72,7 +60,7 @@ def own_steps(run: Run) -> set[str]:
     return {
         step.id
         for before, revision in pairwise(run.revisions)
-        if is_edit(before, revision)
+        if is_edit(revision)
         for step in revision.steps
         if not any(_is_as_it_was(step, old) for old in before.steps)
     }
@@ -93,7 +81,7 @@ def own_words(run: Run) -> list[str]:
     titles = [step.title for step in given] + [
         step.title
         for before, revision in pairwise(run.revisions)
-        if is_edit(before, revision)
+        if is_edit(revision)
         for step in revision.steps
         if all(step.title != old.title for old in before.steps)
     ]
@@ -109,51 +97,35 @@ def own_words(run: Run) -> list[str]:
     ]
 
 
-def terms_of(step: PlanStep) -> set[str]:
-    return set(terms(f"{step.worded()} {_asked(step)}"))
-
-
-def subject_of(step: PlanStep, plan: Sequence[PlanStep]) -> frozenset[str]:
-    """Return what the step is about: what its title and its action name, and no step beside it.
-
-    A step that waits for it, such as a sum, may well name the same thing.
-    """
-    beside = (s for s in plan if s.id != step.id and step.id not in s.depends_on)
-    own = terms_of(step).difference(*map(terms_of, beside)) or terms_of(step)
-    return frozenset(own & set(terms(step.worded())) & set(terms(_asked(step))) or own)
-
-
 def _dropped(run: Run) -> Iterator[Removal]:
     for before, revision in pairwise(run.revisions):
         now = {step.id: step for step in revision.steps}
         for step in before.steps if revision.by == "user" else ():
-            if step.id in now and now[step.id].title == step.title:
-                continue
-            others = [other for other in before.steps if other.id in now]
-            removal = Removal(step, "removed", subject_of(step, others), frozenset(now))
-            if is_edit(before, revision):
-                yield replace(removal, how="reworded") if step.id in now else removal
-            elif step.id not in now and removal.is_named_in(
-                run.messages[before.messages_seen : revision.messages_seen]
-            ):
-                yield replace(removal, how="said")  # otherwise the model merely forgot it
+            if step.id not in now:
+                yield Removal(step, "removed" if is_edit(revision) else "said")
+            elif is_edit(revision) and now[step.id].title != step.title:
+                yield Removal(step, "reworded")
 
 
 def _skipped(run: Run) -> Iterator[Removal]:
     for step in run.planned:
         if step.skip_cause == "user" and step.reason != NEEDS_APPROVAL:
-            then = [r for r in run.revisions if step.ended and r.at <= step.ended] or run.revisions
-            standing = then[-1].steps
-            ids = frozenset(other.id for other in standing)
-            removal = Removal(step.plan, "removed", subject_of(step.plan, standing), ids)
-            yield replace(removal, how="said") if step.reason == CALLED_OFF else removal
+            yield Removal(step.plan, "said" if step.reason == CALLED_OFF else "removed")
+
+
+def _removed_columns(run: Run) -> list[str]:
+    sought = by_name(name for step in run.plan for name in step.find)
+    return [
+        name
+        for before, revision in pairwise(run.revisions)
+        if is_edit(revision)
+        for old, new in diff_plans(before.steps, revision.steps).changed
+        for name in old.find
+        if new.find and name_key(name) not in sought
+    ]
 
 
 def _is_as_it_was(step: PlanStep, old: PlanStep) -> bool:
     """Removing one step frees those that waited for it, which does not make them the user's."""
     waits_no_longer = set(step.depends_on) <= set(old.depends_on)
     return waits_no_longer and step.model_copy(update={"depends_on": old.depends_on}) == old
-
-
-def _asked(step: PlanStep) -> str:
-    return action.words if (action := step.shown_action()) else ""

@@ -63,7 +63,8 @@ class Exchange(BaseModel, frozen=True):
     answer: str
     run_id: str = ""
     asked: list[str] = []  # the model's questions, each with the user's reply
-    removed: list[str] = []  # the titles of steps that the user ruled out
+    removed: list[str] = []  # the steps and items that the user ruled out
+    is_unfinished: bool = False  # a later try may give it an answer, or a fuller one
 
 
 class Section(BaseModel, frozen=True):
@@ -272,6 +273,7 @@ class ToolFailed(BaseEvent, frozen=True):
     attachment: Attachment | None = None
     misused: bool = False  # the call itself was malformed, so the tool never ran
     refused: bool = False  # it was not allowed to reach outside
+    found_nothing: bool = False  # it did look, and there was nothing
     withdrawn: bool = False  # the user spoke before it ran, and the model is to choose again
 
     @property
@@ -338,6 +340,14 @@ class StepSkipped(BaseEvent, frozen=True):
 class StepRetried(BaseEvent, frozen=True):
     type: Literal["step_retried"] = "step_retried"
     step_id: str
+
+
+class CallsRetried(BaseEvent, frozen=True):
+    """A loop that had ended makes these failed calls again, and goes on. The rest is kept."""
+
+    type: Literal["calls_retried"] = "calls_retried"
+    step_id: str
+    call_ids: list[str]
 
 
 class LimitReached(BaseEvent, frozen=True):
@@ -434,6 +444,7 @@ Event = Annotated[
     | StepFailed
     | StepSkipped
     | StepRetried
+    | CallsRetried
     | LimitReached
     | RunWaiting
     | RunStopped

@@ -1,10 +1,11 @@
-"""Failures that several stages speak of, and whether the run recovered from a failed call."""
+"""What failed: whether the run recovered from it, and whether it is worth another try."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 
 from agent.records.plan import Action
-from agent.records.run import Call, Run
+from agent.records.run import Call, Run, Step
+from agent.records.values import item_of
 from agent.records.wording import listed
 from language.phrase import Phrase
 from language.terms import terms
@@ -19,6 +20,56 @@ NOT_IN_SOURCES = Phrase(en="Not in what was read: {names}.", zh="读过的资料
 
 def not_found(names: Sequence[str]) -> Phrase:
     return NOT_IN_SOURCES.fill(names=listed(names))
+
+
+def could_not_look(run: Run, step: Step) -> bool:
+    """Whether the step was kept from its work. One that looked and found nothing was not."""
+    if step.status != "failed":
+        return step.skip_cause in ("limit", "dependency")
+    if any(reading.fault for reading in step.readings) or lost_calls(run, step):
+        return True
+    nothing_there = bool(step.calls) and all(c.fault and c.fault.found_nothing for c in step.calls)
+    return not (nothing_there or any(reading.read for reading in step.readings))
+
+
+def lost_calls(run: Run, step: Step) -> list[Call]:
+    """Return the calls of a loop that a failing service cost their result or their notes."""
+
+    def is_lost(call: Call) -> bool:
+        if not (fault := call.fault):
+            return any(reading.fault for reading in call.readings)
+        is_final = fault.found_nothing or fault.misused or fault.refused or fault.attachment
+        return not (is_final or call.replies or recovered(run, call, {}))
+
+    has_it_all = step.plan.find and not step.missing
+    return [call for turn in step.turns for call in turn.calls if not has_it_all and is_lost(call)]
+
+
+def failed_parts(run: Run) -> list[Step]:
+    """Return the steps that another try may mend. Those that waited for them follow."""
+    replaced = {step.plan.replaces for step in run.planned if step.skip_cause != "user"}
+    return [
+        step
+        for step in run.steps.values()
+        if replaced.isdisjoint([step.id, step.parent or step.id])
+        if step.skip_cause == "limit"
+        or (step.status == "done" and lost_calls(run, step))
+        or (step.status == "failed" and not step.plan.for_each and could_not_look(run, step))
+    ]
+
+
+def unseen_items(run: Run) -> list[str]:
+    """Return the items whose empty cells say nothing of what there is to find."""
+    steps = run.steps.values()
+    items = [item_of(run, s) for s in steps if could_not_look(run, s) or lost_calls(run, s)]
+    return list(filter(None, [*items, *(c.item for s in steps for c in lost_calls(run, s))]))
+
+
+def may_try_again(run: Run) -> bool:
+    """Whether the run failed, or its answer has a hole that another try may mend."""
+    if run.failure or not (result := run.result):
+        return bool(run.failure)
+    return result.is_salvage or bool((result.gaps or unseen_items(run)) and failed_parts(run))
 
 
 def recovered(run: Run, failed: Call, tools: Mapping[str, Tool]) -> bool:

@@ -144,11 +144,14 @@ def _apply(run: Run, event: e.Event) -> None:
         case e.StepFailed():
             _settle(run, event, "failed").reason = event.reason
         case e.StepSkipped():
-            step = _settle(run, event, "skipped")
-            step.reason, step.skip_cause = event.reason, event.cause
+            step = _step(run, event.step_id)
+            step.was_done = step.status == "done"
+            _settle(run, event, "skipped").reason, step.skip_cause = event.reason, event.cause
         case e.StepRetried():
             run.allowance.refusal = ""
             _retry(run, event.step_id)
+        case e.CallsRetried():
+            _retry_calls(run, run.steps[event.step_id], event.call_ids)
         case e.LimitReached():
             if event.reason not in run.allowance.limits_reached:
                 run.allowance.limits_reached.append(event.reason)
@@ -189,6 +192,10 @@ def _builds_on_files(run: Run, step: Step) -> bool:
 def _adopt_plan(run: Run, revision: e.PlanMade | e.PlanRevised) -> None:
     planned = [run.steps.get(plan.id) or Step(plan) for plan in revision.steps]
     for step, plan in zip(planned, revision.steps, strict=True):
+        if step.expansion and set(step.plan.without) - set(plan.without):
+            _let_grow(step)
+        for child in run.children(step):
+            child.plan = child.plan.model_copy(update={"find": plan.find})
         if step.id not in run.steps or step.plan != plan:
             step.plan, step.after_files = plan, run.has_read_files
     _put_in_order(run, planned)
@@ -228,7 +235,9 @@ def _settle(run: Run, event: e.StepDone | e.StepFailed | e.StepSkipped, status: 
 
 
 def _reset(run: Run, step_id: str) -> None:
-    old = run.steps[step_id]
+    if (old := run.steps[step_id]).was_done and not old.children:
+        old.status, old.reason, old.skip_cause, old.was_done = "done", None, None, False
+        return
     step = run.steps[step_id] = Step(old.plan, usage=old.usage, parent=old.parent, item=old.item)
     step.after_files = old.after_files
     run.considered.discard(step_id)
@@ -239,16 +248,35 @@ def _reset(run: Run, step_id: str) -> None:
 def _retry(run: Run, step_id: str) -> None:
     """Steps that were skipped for want of this one get their chance again too."""
     step = run.steps[step_id]
-    again = [step_id, *(child.id for child in run.children(step) if child.status != "done")]
+    undone = (c for c in run.children(step) if c.status != "done" and step.plan.wanted([c.item]))
+    again = [step_id, *(child.id for child in undone)]
     for id_ in again:
         _reset(run, id_)
     reopened = {*again, step.parent or step_id}
     for other in list(run.steps.values()):
         if other.skip_cause == "dependency" and reopened & {a.id for a in run.ancestors(other)}:
             _reset(run, other.id)
-        elif other.plan.list_step in reopened and other.expansion and other.skip_cause != "user":
-            other.expansion = other.expansion.model_copy(update={"complete": False})
-            other.status, other.reason = "pending", None  # its list may grow
+        elif other.plan.list_step in reopened:
+            _let_grow(other)
+    _reopen_parents(run)
+
+
+def _retry_calls(run: Run, step: Step, call_ids: Sequence[str]) -> None:
+    for call in (run.calls[id_] for id_ in call_ids):
+        call.result, call.readings = call.found, []
+    step.readings = [r for r in step.readings if r.call_id and r.call_id not in call_ids]
+    step.turns, step.status = [turn for turn in step.turns if turn.calls], "pending"
+    _reopen_parents(run)
+
+
+def _let_grow(step: Step) -> None:
+    """A for_each step looks at its list again."""
+    if step.expansion and step.skip_cause != "user":
+        step.expansion = step.expansion.model_copy(update={"complete": False})
+        step.status, step.reason = "pending", None
+
+
+def _reopen_parents(run: Run) -> None:
     for child in list(run.steps.values()):
         if child.parent and not child.settled and (parent := run.steps[child.parent]).settled:
             parent.status, parent.reason, parent.skip_cause = "pending", None, None

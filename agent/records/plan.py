@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from operator import not_
 from typing import Any, Literal
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
-from agent.records.findings import by_name
+from agent.records.findings import by_name, name_key
 
 UNKNOWN = "…"  # what people see of a reference that is not filled yet
 ITEM = "item"  # {item} stands for each item of a for_each
@@ -67,6 +68,8 @@ class PlanStep(BaseModel, frozen=True):
     replaces: str | None = None  # the failed step that this one is meant to make good
     find: list[str] = []  # the names of the values that it must learn
     for_each: str | list[str] | None = None  # a step's id, TABLE, or the items themselves
+    item: str = Field(default="", exclude_if=not_)  # the row of a table that it alone fills
+    without: list[str] = Field(default=[], exclude_if=not_)  # items that the user ruled out
     # A section of the report: its title is the heading, and `find` the points that it covers.
     section: Literal["write", "keep"] | None = None
 
@@ -81,6 +84,11 @@ class PlanStep(BaseModel, frozen=True):
         named = self.action.references(self._unknowns()) if self.action else []
         return [id_ for id_ in (*named, self.list_step) if id_ and id_ != ITEM]
 
+    def wanted(self, items: Iterable[str]) -> list[str]:
+        """Return the items that the user has not ruled out."""
+        unwanted = by_name(self.without)
+        return [item for item in items if name_key(item) not in unwanted]
+
     def worded(self, values: Mapping[str, str] = {}) -> str:
         """The title for people: a reference gives way to its value, or to dots until then."""
         return _filled(self.title, self._unknowns() | dict(values))
@@ -88,6 +96,10 @@ class PlanStep(BaseModel, frozen=True):
     def shown_action(self) -> Action | None:
         """The action for people, with dots for its references."""
         return self.action and self.action.filled(self._unknowns())
+
+    def within(self, ids: Collection[str]) -> "PlanStep":
+        """The same step, waiting for none but these."""
+        return self.model_copy(update={"depends_on": [d for d in self.depends_on if d in ids]})
 
     def rewired(self, new_ids: Mapping[str, str]) -> "PlanStep":
         """The same step, pointing at other steps under their new ids."""
@@ -108,11 +120,19 @@ class PlanStep(BaseModel, frozen=True):
         so that braces in an item are never taken for a reference."""
         title = self.title if f"{{{ITEM}}}" in self.title else f"{self.title}: {{{ITEM}}}"
         update = {"id": f"{self.id}.{number}", "title": title, "depends_on": depends_on}
-        return self.model_copy(update=update | {"for_each": None, "replaces": None})
+        return self.model_copy(update=update | {"for_each": None, "replaces": None, "without": []})
 
     def _unknowns(self) -> dict[str, str]:
         ids = [id_.partition(".")[0] for id_ in self.depends_on]
         return dict.fromkeys([*ids, *([ITEM] if self.for_each else [])], UNKNOWN)
+
+
+def without_steps(steps: Sequence[PlanStep], ids: Collection[str]) -> list[PlanStep]:
+    """Take these steps out, and all that cannot do without them. The rest wait no longer."""
+    gone = set(ids)
+    while blocked := {step.id for step in steps if gone & set(step.inputs)} - gone:
+        gone |= blocked
+    return [step.within(set(step.depends_on) - gone) for step in steps if step.id not in gone]
 
 
 def field_names(given: object) -> list[str]:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from agent.records import events as e
 from agent.records.brief import Brief
-from agent.records.findings import Finding, name_key
+from agent.records.findings import Finding, by_name, name_key
 from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.reply import Reply, RequestUsage
 from agent.records.wording import FOR_EACH, OUTDATED, SECTION, SOME_DONE, answer_with_gaps
@@ -133,6 +133,7 @@ class Step:
     item: str = ""
     children: list[str] = field(default_factory=list)
     expansion: e.StepExpanded | None = None  # the latest
+    was_done: bool = False  # when the user ruled it out, so that it can return without running
     after_files: bool = False  # its plan or its last turn was written after a file was read
 
     @property
@@ -145,7 +146,15 @@ class Step:
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for reading in self.readings for finding in reading.findings]
+        """Without those on a row or a column that the user has ruled out since."""
+        plan, readings = self.plan, [] if self.is_left_out else self.readings
+        noted = (f for r in readings for f in r.findings if f.field in plan.find or not plan.find)
+        return [f for f in noted if not plan.without or len(plan.wanted([f.item, f.value])) == 2]
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether the user wants nothing that it found, rather than just no more of its work."""
+        return self.skip_cause == "user" and bool(self.was_done or self.item or self.plan.item)
 
     @property
     def missing(self) -> list[str]:
@@ -262,13 +271,9 @@ class Run:
         return self.status in ("answered", "partial")
 
     @property
-    def may_try_again(self) -> bool:
-        """Whether it failed, or has a hole that no single step's retry would mend."""
-        writing = self.sections if self.has_plan else self.steps.values()
-        broke_off = any(
-            s.status == "failed" or (s.plan.section and s.skip_cause == "limit") for s in writing
-        )
-        return bool(self.failure or (self.result and (self.result.is_salvage or broke_off)))
+    def left_out(self) -> list[str]:
+        """The items that the user ruled out."""
+        return list(by_name(name for step in self.planned for name in step.plan.without).values())
 
     @property
     def plan(self) -> list[PlanStep]:
@@ -318,7 +323,10 @@ class Run:
         """Those of earlier turns, but for any that this run has looked up afresh."""
         fresh = {finding.key[:2] for finding in self.findings if finding.item}
         noted = self.recalled.findings if self.recalled else []
-        return self._with_verdicts(f for f in noted if f.key[:2] not in fresh)
+        out = by_name(self.left_out)
+        return self._with_verdicts(
+            f for f in noted if f.key[:2] not in fresh and f.key[0] not in out
+        )
 
     @property
     def item_findings(self) -> list[Finding]:
@@ -457,8 +465,8 @@ class Run:
             return SECTION.fill(title=step.title).say(language)
         if not step.plan.for_each:
             return step.title
-        done = sum(child.status == "done" for child in self.children(step))
-        progress = SOME_DONE.fill(done=done, count=len(step.children))
+        wanted = [child.status for child in self.children(step) if not child.is_left_out]
+        progress = SOME_DONE.fill(done=wanted.count("done"), count=len(wanted))
         return f"{step.title} · {(progress if step.children else FOR_EACH).say(language)}"
 
     def children(self, step: Step) -> list[Step]:

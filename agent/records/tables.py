@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from agent.records import wording
+from agent.records.failures import unseen_items
 from agent.records.findings import Finding, by_name, name_key
 from agent.records.plan import TABLE
 from agent.records.run import Run, Step
@@ -31,6 +32,7 @@ class Row(NamedTuple):
     listed_by: Finding | None  # where the item itself was found
     cells: list[Cell | None]
     is_pending: bool  # an empty cell may still be filled
+    blank: Phrase = wording.NOT_FOUND  # what an empty cell says in the end
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,12 @@ def _lists(run: Run, step: Step) -> Iterator[Table]:
 def _parts(run: Run) -> Iterator[_Part]:
     for step in run.research:
         if step.plan.for_each:
-            children = run.children(step)
+            children = [child for child in run.children(step) if not child.is_left_out]
             # A sum or a written file gives nothing to quote, and so no cells.
             if step.plan.find and any(c.readings or c.status != "done" for c in children):
                 yield _Part(step, [child.item for child in children], step.plan.find)
+        elif step.skip_cause == "user":
+            continue
         elif (step.readings or step.status != "done") and (item := item_of(run, step)):
             yield _Part(step, [item], step.plan.find)
         elif step.plan.find:  # a list, with further fields for its items
@@ -123,12 +127,14 @@ def _table(run: Run, parts: list[_Part], known: dict[tuple[str, str], list[Findi
     listed = {name_key(finding.value): finding for finding in reversed(findings_of(run, source))}
     working = [s for p in parts for s in run.children(p.step) or [p.step] if not s.settled]
     pending = {name_key(step.item or item_of(run, step)) for step in working}
+    unseen = by_name(unseen_items(run))
     rows = [
         Row(
             item,
             listed.get(key),
             [_cell(run, known.get((key, field), [])) for field in fields],
             is_pending=not run.ended and bool({key, ""} & pending),
+            blank=wording.COULD_NOT_LOOK if key in unseen else wording.NOT_FOUND,
         )
         for key, item in items.items()
     ]

@@ -37,32 +37,47 @@ def items_of(run: Run, plan: PlanStep) -> list[str]:
         items = [f.value for s in done for f in s.findings if f.field == source.plan.find[0]]
         if not items:  # a tool's own list, whose paths may differ by case alone
             results = (call.found for step in done for call in step.calls if call.found)
-            return list(dict.fromkeys(item for result in results for item in result.items))
-    return list(by_name(items).values())
+            return plan.wanted(dict.fromkeys(item for result in results for item in result.items))
+    return plan.wanted(by_name(items).values())
 
 
 def item_of(run: Run, step: Step) -> str:
-    """Return what the step's findings are about, if it is one of several things.
-
-    Steps side by side that find the same fields compare things too, which their titles name.
-    """
+    """Return what the step's findings are about, if it is one of several things."""
     if step.parent or not step.plan.find or is_listed(run, step):
         return step.item
-    if step.readings:
-        return step.readings[0].item
+    if step.readings or step.plan.item:
+        return step.readings[0].item if step.readings else step.plan.item
     if step.plan.replaces in run.steps:
         return item_of(run, run.steps[step.plan.replaces])
-    alike = [
-        _WORD.findall(other.title)
-        for other in run.research
-        if (other.plan.find, other.plan.depends_on) == (step.plan.find, step.plan.depends_on)
-        and not (other.plan.for_each or other.plan.replaces)
-    ]
-    if len(alike) < 2:
+    titles = [other.title for other in run.research if _are_alike(step.plan, other.plan)]
+    return _difference(step.title, titles)
+
+
+def with_row_names(steps: Sequence[PlanStep]) -> list[PlanStep]:
+    """Fix each row's name while the titles are as they were planned."""
+    lists = {step.list_step for step in steps}
+
+    def named(step: PlanStep) -> PlanStep:
+        if step.item or step.for_each or step.section or not step.find or step.id in lists:
+            return step
+        item = _difference(step.title, [s.title for s in steps if _are_alike(step, s)])
+        return step if step.worded() != step.title else step.model_copy(update={"item": item})
+
+    return list(map(named, steps))
+
+
+def _are_alike(step: PlanStep, other: PlanStep) -> bool:
+    """Steps side by side that find the same fields compare things, which their titles name."""
+    is_beside = (other.find, other.depends_on) == (step.find, step.depends_on)
+    return is_beside and not (other.for_each or other.replaces)
+
+
+def _difference(title: str, titles: Sequence[str]) -> str:
+    if len(alike := [_WORD.findall(other) for other in titles]) < 2:
         return ""
     before, after = (_shared([words[::way] for words in alike]) for way in (1, -1))
-    words = _WORD.findall(step.title)
-    return "".join(words[before : len(words) - after]).strip(" :：") or step.title
+    words = _WORD.findall(title)
+    return "".join(words[before : len(words) - after]).strip(" :：") or title
 
 
 def _shared(titles: Sequence[Sequence[str]]) -> int:

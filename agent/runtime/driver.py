@@ -149,7 +149,7 @@ class Driver:
         history = History(self._database, self._job.owner)
         conversation = await self._database.patiently(history.conversation, run.conversation_id)
         numbers = await self._database.patiently(self._numbers, run)
-        if run.recalled is None:
+        if run.recalled is None or _may_recall_anew(run):
             latest = await self._database.patiently(self._latest, history, run)
             recalled = await asyncio.to_thread(
                 recall, latest, run.goal, self._plugins.ranker, partial(self._turn_of, history, run)
@@ -231,6 +231,12 @@ class Driver:
         if owner == OWNER or settings.own_key:
             return None
         return await database.patiently(charge_one_call, database, owner, settings.hosting)
+
+
+def _may_recall_anew(run: Run) -> bool:
+    """Whether an earlier turn may have been answered since, and nothing rests on the old state."""
+    earlier = run.recalled.exchanges if run.recalled else []
+    return any(x.is_unfinished for x in earlier) and not (run.sources or run.start.refreshes)
 
 
 async def _look_at_files(journal: Journal, toolset: Toolset) -> None:

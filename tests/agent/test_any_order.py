@@ -49,7 +49,7 @@ def forgetful_replanner(prompt):
     steps = [
         job(n, listed.get(n, f"s{first + at}")) for at, n in enumerate(JOBS) if n not in unheard
     ]
-    return revision("As before.", *steps) | {"stop": [listed[n] for n in unheard if n in listed]}
+    return revision("As before.", *steps) | {"drop": [listed[n] for n in unheard if n in listed]}
 
 
 def open_step(prompt):

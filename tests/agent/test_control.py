@@ -12,7 +12,17 @@ from agent.records.plan import PlanStep
 from language.phrase import PlainError
 from tests.support.loopback import Response
 from tests.support.model_server import Say
-from tests.support.script import FINISH, cite, plan, revision, search, searching, step, turns
+from tests.support.script import (
+    FINISH,
+    cite,
+    dropping,
+    plan,
+    revision,
+    search,
+    searching,
+    step,
+    turns,
+)
 from tests.support.stories import MODES, RIVER, river_story
 from tests.support.world import eventually
 
@@ -59,7 +69,8 @@ def test_an_edit_that_breaks_the_plan_is_explained_not_run(world, in_review, ord
 
 @pytest.mark.parametrize("mode", ["plan-execute", "plan-solve"])
 def test_words_change_a_plan_under_review_and_it_waits_again(world, mode):
-    world.script(planner=plan(step("s1", "Climb")), replanner=revision("OK.", step("s2", "Stroll")))
+    instead = revision("OK.", step("s2", "Stroll")) | dropping("s1")
+    world.script(planner=plan(step("s1", "Climb")), replanner=instead)
     run = world.send(world.ask(mode=mode, review=True).id, c.Steer(text="No climbing"))
     assert (run.status, [s.title for s in run.plan]) == ("waiting", ["Stroll"])
 
@@ -68,7 +79,8 @@ def test_a_message_reaches_the_replanner_at_once_and_finished_work_is_kept(world
     slow = world.hold_search("museum")
     steps = [search("s1", "ferry"), search("s2", "museum"), search("s3", "爬山", after=["s2"])]
     world.script(
-        planner=plan(*steps), replanner=[revision("改为坐船。", search("s4", "river")), FINISH]
+        planner=plan(*steps),
+        replanner=[revision("改为坐船。", search("s4", "river")) | dropping("s3"), FINISH],
     )
     run_id = world.start()
     world.until(run_id, lambda run: statuses(run).get("s1") == "done")
@@ -86,7 +98,7 @@ def test_a_message_reaches_the_replanner_at_once_and_finished_work_is_kept(world
 def test_no_step_starts_while_a_message_is_being_worked_in(world):
     slow, revising = world.hold_search("museum"), world.gate()
     steps = [search("s1", "museum"), search("s2", "爬山", after=["s1"])]
-    world.script(planner=plan(*steps), replanner=[revising.before(revision("不爬山。")), FINISH])
+    world.script(planner=plan(*steps), replanner=[revising.before(dropping("s2")), FINISH])
     run_id = world.start()
     slow.await_arrival()
     world.account.send(run_id, c.Steer(text=KNEE))
@@ -269,21 +281,7 @@ def test_what_the_user_said_along_the_way_reaches_follow_ups(world):
 
 def test_agreeing_in_words_does_not_empty_a_plan_under_review(world, in_review):
     run = world.send(in_review.id, c.Steer(text="Yes, go ahead"))
-    assert (run.status, run.plan) == ("waiting", in_review.plan)
-
-
-def test_a_message_that_the_replanner_fumbles_still_reaches_the_waiting_steps(world):
-    slow = world.hold_search("museum")
-    steps = [search("s1", "museum"), search("s2", "爬山", after=["s1"])]
-    world.script(planner=plan(*steps), replanner="Hmm.", step="No climbing, then.")
-    run_id = world.start()
-    slow.await_arrival()
-    world.account.send(run_id, c.Steer(text=KNEE))
-    world.until(run_id, lambda run: len(run.revisions) == 2)
-    slow.open()
-    world.account.wait(run_id)
-    assert world.web.queries == ["museum"]
-    assert KNEE in world.prompts("step")[0].text
+    assert (run.status, run.revisions) == ("waiting", in_review.revisions)
 
 
 def test_a_file_attached_mid_run_can_be_read(world):

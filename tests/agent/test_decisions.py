@@ -6,9 +6,20 @@ from agent.account import Ask
 from agent.export.revisions import revision_cards, step_purpose
 from agent.planning import editing
 from agent.records import commands as c
+from agent.records.failures import may_try_again
 from language.phrase import PlainError
 from tests.support.loopback import Response
-from tests.support.script import FINISH, own_step, plan, revision, search, searching, step, turns
+from tests.support.script import (
+    FINISH,
+    dropping,
+    own_step,
+    plan,
+    revision,
+    search,
+    searching,
+    step,
+    turns,
+)
 from tests.support.stories import MODES, RIVER, river_story
 
 OUTAGE = Response("Down", 500)
@@ -33,33 +44,29 @@ def in_review(world):
     "again",
     [
         search("s2", "Pellmouth hotels"),
-        search("s7", "cheap hotel in Pellmouth", title="Find somewhere to stay"),
-        step("s7", "Compare the hotels of Pellmouth"),
+        search("s7", "fishing town lodging", title="Find somewhere to stay"),
+        step("s7", "找个住的地方"),
     ],
 )
 def test_a_removed_step_comes_back_only_with_the_users_approval(world, in_review, again):
     more = revision("Hotels are missing.", again, search("s8", "museum"))
-    world.script(replanner=[more, FINISH], step=turns(searching("Pellmouth hotel"), "Done."))
+    lodging = turns(searching("Pellmouth hotel"), "Done.")
+    world.script(replanner=[more, FINISH], step=lodging, returning={"s7": "s2", "s8": None})
     run = approve(world, in_review, editing.removed(in_review.plan, "s2"))
     assert (run.status, world.web.queries) == ("answered", ["ferry", "museum"])
-    assert "ruled these out. Do not do them: Look up Pellmouth hotels" in world.last_prompt.text
+    assert "asked for them: Look up Pellmouth hotels" in world.prompts("replanner")[0].text
     assert "only if you say so" in run.steps[again["id"]].reason.en
     run = world.send(run.id, c.Retry(step_id=again["id"]))
     assert run.steps[again["id"]].status == "done"
     assert "ruled these out" not in world.last_prompt.text
 
 
-def test_a_removal_holds_in_chinese_and_spares_other_steps(world):
-    steps = [
-        search("s1", "邵阳 景点", title="查邵阳的景点"),
-        search("s2", "邵阳 酒店 推荐", title="查找邵阳酒店"),
-    ]
-    more = revision("还缺。", search("s3", "邵阳市区酒店价格"), search("s4", "邵阳 美食 推荐"))
-    world.web.search = lambda query: world.web.pages
-    world.script(planner=plan(*steps), replanner=[more, FINISH])
-    run = world.ask("邵阳两日游", review=True)
-    approve(world, run, editing.removed(run.plan, "s2"))
-    assert world.web.queries == ["邵阳 景点", "邵阳 美食 推荐"]
+def test_if_no_model_can_say_whether_a_step_was_removed_the_user_is_asked(world, in_review):
+    world.script(replanner=[revision("More.", search("s7", "museum")), FINISH], returning=OUTAGE)
+    run = approve(world, in_review, editing.removed(in_review.plan, "s2"))
+    assert "only if you say so" in run.steps["s7"].reason.en
+    run = world.send(run.id, c.Skip(step_id="s7"))
+    assert (run.status, run.steps["s7"].reason) == ("answered", c.SKIPPED)
 
 
 def test_the_old_wording_of_a_reworded_step_does_not_come_back(world, in_review):
@@ -70,11 +77,14 @@ def test_the_old_wording_of_a_reworded_step_does_not_come_back(world, in_review)
     assert (statuses(run)["Camp"], world.web.queries) == ("done", ["ferry"])
 
 
-@pytest.mark.parametrize(("words", "status"), [("Be brief", "done"), ("No picnic", None)])
-def test_the_users_own_step_stays_unless_they_speak_of_it(world, in_review, words, status):
+@pytest.mark.parametrize(
+    ("words", "reply", "status"),
+    [("Be brief", revision("OK.", step("s3", "Sum up")), "done"), ("不野餐", dropping("s3"), None)],
+)
+def test_the_users_own_step_stays_unless_they_call_it_off(world, in_review, words, reply, status):
     slow = world.hold_search("ferry")
     steps = editing.reworded(editing.added(in_review.plan, "s3"), {"s3": "Plan a picnic"})
-    world.script(step="OK")
+    world.script(step="OK", replanner=[reply, FINISH])
     world.account.send(in_review.id, c.DraftPlan(steps=steps))
     world.account.send(in_review.id, c.Approve())
     slow.await_arrival()
@@ -91,8 +101,9 @@ def test_in_review_a_message_neither_loses_nor_undoes_an_edit(world, in_review):
     run = world.send(in_review.id, c.Steer(text="Add the museum"))
     assert [s.id for s in run.plan] == ["s1", "s3"]
     assert "stays out" in run.revisions[-1].reason
+    world.script(replanner={"finished": False, "put_back": ["s2"]})
     run = world.send(run.id, c.Steer(text="I want the hotels after all"))
-    assert (run.status, [s.id for s in run.plan]) == ("waiting", ["s1", "s2", "s3"])
+    assert (run.status, [s.id for s in run.plan]) == ("waiting", ["s1", "s3", "s2"])
 
 
 def test_an_added_step_waits_for_those_above_and_sees_what_they_found(world, in_review):
@@ -134,7 +145,7 @@ def test_in_plan_once_a_correction_drops_what_has_not_run(world):
             step("s2", "hotels", after=["s1"]),
             step("s3", "museum", after=["s1"]),
         ),
-        replanner=revision("No hotels.", step("s3", "museum", after=["s1"])),
+        replanner=dropping("s2"),
         step=turns(lambda prompt: searching(own_step(prompt)), "Done."),
     )
     run_id = world.start(mode="plan-solve")
@@ -148,7 +159,7 @@ def test_in_plan_once_a_correction_drops_what_has_not_run(world):
 
 def test_a_correction_can_end_a_running_step(world):
     slow = world.hold_search("hotels")
-    world.script(planner=plan(search("s1", "hotels")), replanner=FINISH | {"stop": ["s1"]})
+    world.script(planner=plan(search("s1", "hotels")), replanner=[dropping("s1"), FINISH])
     run_id = world.start()
     slow.await_arrival()
     run = world.send(run_id, c.Steer(text="skip the hotels"))
@@ -167,16 +178,18 @@ def test_calls_that_the_model_chose_before_a_message_are_not_made(world):
     assert (world.account.wait(run_id).result.text, world.web.queries) == ("Fine.", [])
 
 
-def test_a_message_after_a_stop_carries_the_same_run_on_corrected(world):
+def test_a_correction_after_a_stop_carries_the_same_run_on_corrected(world):
     world.hold_search("hotels")
     world.script(
         planner=plan(search("s1", "ferry"), search("s2", "hotels")),
-        replanner=[revision("The museum instead.", search("s3", "museum")), FINISH],
+        replanner=[
+            revision("The museum instead.", search("s3", "museum")) | dropping("s2"),
+            FINISH,
+        ],
     )
     run = world.until(world.start(), lambda run: any(run.results()))
     world.send(run.id, c.Stop())
-    world.account.say(Ask("The museum, not hotels", conversation_id=run.conversation_id))
-    run = world.account.wait(run.id)
+    run = world.send(run.id, c.Steer(text="The museum, not hotels"))
     assert [s.status for s in run.planned] == ["done", "skipped", "done"]
     assert len(world.account.history.runs()) == 1
 
@@ -203,10 +216,10 @@ def test_when_the_model_fails_at_the_answer_one_can_try_again(world, mode):
     failing = turns(searching("Pellmouth river"), OUTAGE)
     world.script(**story | {"answer": OUTAGE, "react": failing})
     run = world.ask(RIVER, mode)
-    assert (run.status, run.may_try_again) == ("partial", True)
+    assert (run.status, may_try_again(run)) == ("partial", True)
     world.script(**river_story())
     run = world.send(run.id, c.TryAgain())
-    assert (run.status, run.may_try_again) == ("answered", False)
+    assert (run.status, may_try_again(run)) == ("answered", False)
 
 
 def test_a_retry_that_fails_leaves_the_earlier_answer(world):
@@ -239,19 +252,6 @@ def test_on_a_local_model_compared_modes_take_turns(world):
     assert world.roles().index("answer") < world.roles().index("react")
 
 
-def test_a_removal_holds_beside_a_sum_that_names_its_subject(world):
-    total = step("s3", "Total the ferry and hotel costs", after=["s1", "s2"])
-    more = revision(
-        "More.", search("s7", "Pellmouth hotel prices"), search("s8", "Pellmouth museum")
-    )
-    steps = [search("s1", "ferry fares"), search("s2", "Pellmouth hotels"), total]
-    world.script(planner=plan(*steps), replanner=[more, FINISH], step="OK")
-    run = world.ask(review=True)
-    run = approve(world, run, editing.removed(run.plan, "s2"))
-    assert world.web.queries == ["ferry fares", "Pellmouth museum"]
-    assert statuses(run)["Total the ferry and hotel costs"] == "done"
-
-
 def test_rewording_a_step_does_not_forbid_its_subject(world, in_review):
     title = "Look up Pellmouth hotels under 80 euros"
     world.script(step="OK")
@@ -259,22 +259,9 @@ def test_rewording_a_step_does_not_forbid_its_subject(world, in_review):
     assert not any("ruled these out" in prompt.text for prompt in world.model.prompts)
 
 
-def test_a_step_that_the_model_merely_forgot_may_come_back(world):
-    slow = world.hold_search("ferry")
-    forgets, mends = revision("OK.", search("s3", "river")), revision("Oh.", search("s4", "museum"))
-    steps = [search("s1", "ferry"), search("s2", "museum", ["s1"])]
-    world.script(planner=plan(*steps), replanner=[forgets, mends, FINISH])
-    run_id = world.start()
-    slow.await_arrival()
-    world.account.send(run_id, c.Steer(text="Also add the river"))
-    world.until(run_id, lambda run: run.messages_seen)
-    slow.open()
-    assert statuses(world.account.wait(run_id))["Look up museum"] == "done"
-
-
 def test_a_step_that_the_users_own_waits_for_can_still_be_talked_away(world, in_review):
     steps = editing.reworded(editing.added(in_review.plan, "s3"), {"s3": "Add up the two prices"})
-    world.script(replanner=revision("OK.", search("s1", "ferry")))
+    world.script(replanner=dropping("s2"))
     world.account.send(in_review.id, c.DraftPlan(steps=steps))
     run = world.send(in_review.id, c.Steer(text="不要查酒店"))
     assert [(s.id, s.depends_on) for s in run.plan] == [("s1", []), ("s3", ["s1"])]

@@ -6,6 +6,7 @@ import pytest
 
 from agent.planning import editing
 from agent.records import commands as c
+from agent.records.failures import may_try_again
 from agent.records.length import count_words
 from agent.settings.typed import parse_settings, visitor_settings
 from tests.support.harbours import harbour, serve
@@ -151,7 +152,7 @@ def test_a_missing_section_is_named_and_trying_again_writes_only_that(world, dee
 
     run = deep(planner=OUTLINED, section=section)
     assert [gap.what.en for gap in run.result.gaps] == ["The section “Depths”"]
-    assert (headings(run), run.may_try_again) == (["Summary", "Fees"], True)
+    assert (headings(run), may_try_again(run)) == (["Summary", "Fees"], True)
     world.model.prompts.clear()
     world.script(section=as_long_as_asked, summary=as_long_as_asked)
     run = world.send(run.id, c.TryAgain())

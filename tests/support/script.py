@@ -8,6 +8,7 @@ from tests.support.web import terms
 ROLES = {
     "You are the planner": "planner",
     "You are the replanner": "replanner",
+    "You compare new steps": "returning",
     "You say what a message asks": "brief",
     "You check whether notes": "enough",
     "You review the evidence": "review",
@@ -41,6 +42,7 @@ def script(**by_role):
     by_role.setdefault("read", noting)
     by_role.setdefault("enough", {"noted": True})
     by_role.setdefault("notices", {"best_known": ""})
+    by_role.setdefault("returning", {})
     by_role.setdefault("review", "Ready.")
     by_role.setdefault("brief", brief())
     by_role.setdefault("recheck", {})
@@ -134,6 +136,10 @@ def plan(*steps, **understood):
 
 def revision(reason, *steps):
     return {"reason": reason, "finished": False, "steps": list(steps)}
+
+
+def dropping(*ids, why="It is not wanted."):
+    return {"finished": False, "drop": [{"id": id_, "why": why} for id_ in ids]}
 
 
 def searching(*queries, thought="I will search."):

@@ -12,6 +12,7 @@ from mcp import types
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from language.arguments import in_words
 from language.phrase import Phrase
 from tools.contract import (
     Document,
@@ -46,7 +47,9 @@ def adopt(link: Link, remote: types.Tool) -> Tool:
     async def run(arguments: Mapping[str, Any], context: ToolContext) -> Outcome:
         shown = json.dumps(arguments, ensure_ascii=False, indent=2, sort_keys=True)
         if not hints.read_only_hint:
-            question = Question(text=_MAY_CHANGE.fill(**names), detail=shown)
+            question = Question(
+                text=_MAY_CHANGE.fill(**names), detail=in_words(dict(arguments), "\n")
+            )
             if not context.allows(question):
                 return question
         result = await link.call(remote.name, dict(arguments))

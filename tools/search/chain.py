@@ -12,7 +12,7 @@ from aiolimiter import AsyncLimiter
 from cachetools import TTLCache
 
 from language.phrase import Phrase
-from tools.contract import ToolError
+from tools.contract import NothingFound, ToolError
 from tools.search.contract import MAX_HITS, Hit, Pace, Query, Service
 from tools.search.failures import BLOCKED, NO_RESULTS, SLOW, SearchError, SearchFailure, explain
 from tools.search.services import service_named
@@ -28,10 +28,6 @@ NO_SERVICE = Phrase(
 _CACHE_SIZE = 500
 _CACHE_SECONDS = 15 * 60
 _PACE_SECONDS = 0.02
-
-
-class NothingFound(ToolError):
-    """Every service answered, and none had a result."""
 
 
 @dataclass(frozen=True)

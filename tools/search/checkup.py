@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import replace
 
 from language.phrase import Checkup, Phrase
-from tools.contract import ToolError
-from tools.search.chain import NO_SERVICE, NothingFound, SearchChain
+from tools.contract import NothingFound, ToolError
+from tools.search.chain import NO_SERVICE, SearchChain
 from tools.search.contract import Query
 from tools.search.settings import SearchSettings
 

@@ -7,7 +7,21 @@ import streamlit as st
 from agent.modes.registry import MODES
 from agent.planning.replanner import unreviewed
 from agent.records import events as e
-from agent.records.commands import AllowWeb, AnswerNow, Command, Respond, Resume, Stop, TryAgain
+from agent.records.commands import (
+    AllowWeb,
+    AnswerNow,
+    Command,
+    Respond,
+    Resume,
+    Retry,
+    Skip,
+    Steer,
+    Stop,
+    TryAgain,
+    takes_messages,
+)
+from agent.records.decisions import NEEDS_APPROVAL
+from agent.records.failures import may_try_again
 from agent.records.run import Run
 from agent.runtime.admission import IMPORTED
 from tools.contract import NO, YES
@@ -61,14 +75,40 @@ def show_halted(visit: Visit, run: Run) -> None:
             st.page_link("pages/settings.py", label=t("settings"), icon=":material/settings:")
         if any(run.results()) and not run.result:
             command_button(visit, run, AnswerNow(), t("answer_now"), "notes")
+    if takes_messages(run) and (run.status == "stopped" or (run.has_plan and run.pending_messages)):
+        _show_correction(visit, run)
+
+
+def _show_correction(visit: Visit, run: Run) -> None:
+    """The chat box now starts a new question, so a correction has a field of its own."""
+    key = f"correction-{run.id}-{len(run.messages)}"
+
+    def send() -> None:
+        visit.account.send(run.id, Steer(text=st.session_state[key]))
+
+    with st.form(f"{key}-form", border=False):
+        st.text_input(t("correction"), key=key, placeholder=t("correction_example"))
+        st.form_submit_button(t("correct_and_continue"), on_click=callback(run.id, send))
+    st.caption(t("box_is_new_question"))
 
 
 def offer_to_try_again(visit: Visit, run: Run) -> None:
-    if run.may_try_again and not run.imported:
-        command_button(visit, run, TryAgain(), t("try_again"), "refresh", primary=True)
+    if may_try_again(run) and not run.imported:
+        in_parts = run.result and not run.result.is_salvage
+        label = t("try_parts_again" if in_parts else "try_again")
+        command_button(visit, run, TryAgain(), label, "refresh", primary=True)
+        if in_parts:
+            st.caption(t("rest_is_kept"))
 
 
 def show_questions(visit: Visit, run: Run) -> None:
+    for step in run.planned:
+        if step.reason == NEEDS_APPROVAL and not run.imported:
+            with st.container(border=True):
+                st.markdown(plain(t("bring_back", title=step.title)))
+                with st.container(horizontal=True):
+                    command_button(visit, run, Retry(step_id=step.id), t("run_after_all"), "redo")
+                    command_button(visit, run, Skip(step_id=step.id), t("leave_out"), "block")
     for call in run.asking[:1] if run.status in ("running", "waiting") else []:
         assert call.question
         question = call.question

@@ -5,13 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from agent.executing.consent import visible
 from agent.export.revisions import step_scope
 from agent.planning import editing
 from agent.planning.merging import used_ids
+from agent.records import events as e
 from agent.records.commands import Approve, DraftPlan, plan_draft
+from agent.records.decisions import is_edit
 from agent.records.plan import PlanStep, fresh_id
 from agent.records.run import Run
+from language.arguments import in_words, visible
 from ui.clicks import callback
 from ui.run.trace import show_brief
 from ui.strings import language, t
@@ -39,27 +41,22 @@ class Editor:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             st.markdown(f"**{place + 1}**", width=18)
             self._show_title(place, step)
-            for name, icon, upper in [
-                ("move_up", "upward", place - 1),
-                ("move_down", "downward", place),
-            ]:
-                swap = partial(editing.swapped, place=upper, new=self._new)
-                can = 0 <= upper < len(self._steps) - 1
-                self._icon_button(name, f"arrow_{icon}", step, swap, disabled=not can)
-            self._icon_button("remove_step", "close", step, partial(editing.removed, id_=step.id))
         with st.container(
             horizontal=True, vertical_alignment="center", key=f"under-{self._key}-{step.id}"
         ):
+            self._show_buttons(place, step)
             if place or step.depends_on:
                 self._show_waits(place, step)
-            if scope := step_scope(step, self._steps, language()):
+            if step.id in self._new and not step.section and self._has_table_besides(step):
+                self._show_is_row(step)
+            if scope := self._scope(step):
                 st.caption(plain(scope), width="content")
         if self._run.is_private and (action := step.shown_action()):  # starting consents to it
-            asked = [
-                *action.arguments.values(),
-                *(step.for_each if isinstance(step.for_each, list) else []),
-            ]
-            st.code(visible(" · ".join(map(str, asked))), language=None, wrap_lines=True)
+            items = step.wanted(step.for_each) if isinstance(step.for_each, list) else []
+            asked = " · ".join([in_words(action.arguments), *map(visible, items)])
+            st.code(asked, language=None, wrap_lines=True)
+        if self._ends_a_table(step):
+            self._show_table(step)
 
     def add(self, steps: Steps, is_section: bool = False) -> Steps:
         id_ = fresh_id(used_ids(self._run) | {step.id for step in steps})
@@ -71,6 +68,67 @@ class Editor:
             self._account.send(run.id, DraftPlan(steps=list(edit(plan_draft(run, queued)))))
 
         return callback(self._run.id, store)
+
+    def _show_buttons(self, place: int, step: PlanStep) -> None:
+        for name, icon, upper in [
+            ("move_up", "upward", place - 1),
+            ("move_down", "downward", place),
+        ]:
+            swap = partial(editing.swapped, place=upper, new=self._new)
+            can = 0 <= upper < len(self._steps) - 1
+            self._icon_button(name, f"arrow_{icon}", step, swap, disabled=not can)
+        self._icon_button("remove_step", "close", step, partial(editing.removed, id_=step.id))
+
+    def _has_table_besides(self, step: PlanStep) -> bool:
+        return any(editing.fills_a_table(other) for other in self._steps if other != step)
+
+    def _ends_a_table(self, step: PlanStep) -> bool:
+        """Whether a table's fields go under it: it is for each item, or the last of the rows."""
+        if not editing.fills_a_table(step) or step.for_each:
+            return editing.fills_a_table(step)
+        has_list = any(other.for_each and other.find == step.find for other in self._steps)
+        return not has_list and step == editing.rows_beside(self._steps, step)[-1]
+
+    def _scope(self, step: PlanStep) -> str:
+        """Without what the table's own fields show."""
+        if editing.fills_a_table(step):
+            source = None if isinstance(step.for_each, list) else step.for_each
+            step = step.model_copy(update={"find": [], "without": [], "for_each": source})
+        return step_scope(step, self._steps, language())
+
+    def _show_table(self, step: PlanStep) -> None:
+        with st.container(border=True, gap="xsmall"):
+            if isinstance(step.for_each, str):
+                self._show_names("table_without", step, step.without, editing.leaving_out)
+            else:
+                with_items = partial(editing.with_items, taken=used_ids(self._run))
+                self._show_names(
+                    "table_items", step, editing.items_in(self._steps, step), with_items
+                )
+            self._show_names("table_columns", step, step.find, editing.with_columns)
+
+    def _show_names(
+        self,
+        label: str,
+        step: PlanStep,
+        names: list[str],
+        edit: Callable[[Steps, str, list[str]], Steps],
+    ) -> None:
+        key = f"{self._key}-{step.id}-{label}-{hash(tuple(names))}"
+        st.multiselect(
+            t(label),
+            names,
+            names,
+            key=key,
+            on_change=self.storing(lambda steps: edit(steps, step.id, st.session_state[key])),
+            placeholder=t("type_a_name"),
+            accept_new_options=True,
+        )
+
+    def _show_is_row(self, step: PlanStep) -> None:
+        key = f"{self._key}-{step.id}-row-{bool(step.item)}"
+        store = self.storing(lambda steps: editing.as_row(steps, step.id, st.session_state[key]))
+        st.checkbox(t("is_row"), bool(step.item), key=key, on_change=store, disabled=not step.title)
 
     def _show_title(self, place: int, step: PlanStep) -> None:
         key = f"{self._key}-{step.id}-{hash(step.worded())}"
@@ -91,7 +149,7 @@ class Editor:
     def _show_waits(self, place: int, step: PlanStep) -> None:
         numbers = {other.id: number for number, other in enumerate(self._steps, 1)}
         waits = ", ".join(str(n) for id_, n in numbers.items() if id_ in step.depends_on)
-        label = t("waits_for", numbers=waits) if waits else t("waits_for_none")
+        label = t("after_steps", numbers=waits) if waits else t("set_order")
         with st.popover(label, type="tertiary", key=f"{self._key}-{step.id}-waits"):
             st.caption(t("waits_help"))
             for other in self._steps:
@@ -114,7 +172,8 @@ class Editor:
         """The label is there for screen readers; the style sheet hides it from the eye."""
         key, symbol = f"icon-{name}-{self._key}-{step.id}", f":material/{icon}:"
         store = self.storing(edit)
-        st.button(t(name), key, on_click=store, type="tertiary", icon=symbol, disabled=disabled)
+        label = t(name, number=self._steps.index(step) + 1)
+        st.button(label, key, on_click=store, type="tertiary", icon=symbol, disabled=disabled)
 
 
 def show_review(visit: Visit, run: Run, steps: Steps) -> None:
@@ -123,6 +182,8 @@ def show_review(visit: Visit, run: Run, steps: Steps) -> None:
         st.markdown(f"**{t('review_heading')}**")
         show_brief(run)
         st.caption(t("review_help"))
+        if run.messages and (reply := _reply_to_a_message(run)):
+            st.info(plain(reply))
         for place in range(len(steps)):
             editor.show_row(place)
         if any(step.worded() != step.title for step in steps):
@@ -147,6 +208,16 @@ def show_review(visit: Visit, run: Run, steps: Steps) -> None:
                 st.button(
                     t("undo_edits"), f"undo-{run.id}", on_click=editor.storing(lambda _: run.plan)
                 )
+
+
+def _reply_to_a_message(run: Run) -> str:
+    """Return what came of the user's last message, unless they have edited the plan since."""
+    for event in reversed(run.events):
+        if isinstance(event, e.PlanKept):
+            return t("plan_unchanged", reason=event.reason)
+        if isinstance(event, e.PlanRevised):
+            return "" if is_edit(event) else event.reason
+    return ""
 
 
 def _start(visit: Visit, run_id: str, limit: int) -> None:

@@ -84,7 +84,7 @@ async def test_a_stdio_server_answers_and_writes_only_once_allowed(tmp_path):
         assert await said(tools["look_up"], item="teapot") == "The teapot costs 48 yuan."
 
         question = await call(tools["place_order"], item="茶壶", quantity=2)
-        assert json.loads(question.detail) == {"item": "茶壶", "quantity": 2}
+        assert question.detail == "item: 茶壶\nquantity: 2"
         with pytest.raises(ToolError, match="did not allow"):
             await call(tools["place_order"], {"replies": {question: NO}}, item="茶壶", quantity=2)
         agreed = {"replies": {question: YES}}

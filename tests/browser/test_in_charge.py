@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support import file_stories
 from tests.support.app import App
-from tests.support.script import FINISH, cite, plan, revision, search, step
+from tests.support.script import FINISH, cite, dropping, plan, revision, search, step
 from tests.support.stories import RIVER, river_story
 
 KNEE = "我妈膝盖不好，不要爬山"
@@ -47,9 +47,8 @@ def test_a_plan_is_edited_before_it_runs(world, person):
 def test_a_run_is_steered_reloaded_stopped_and_continued(world, person):
     slow = world.hold_search("museum")
     steps = [search("s1", "museum"), search("s2", "爬山", after=["s1"]), search("s3", "river")]
-    world.script(
-        planner=plan(*steps), replanner=[revision("改为坐船。", search("s4", "ferry")), FINISH]
-    )
+    by_boat = revision("改为坐船。", search("s4", "ferry")) | dropping("s2")
+    world.script(planner=plan(*steps), replanner=[by_boat, FINISH])
     user = person()
     user.say("A day out?")
     user.sees("Searching: museum")

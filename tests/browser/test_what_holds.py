@@ -35,7 +35,7 @@ def test_edits_and_messages_hold_through_a_whole_conversation(world, person):
     user.click("Remove")
     user.click("Add a step")
     user.fill("Step 3", "Add up the two prices above")
-    user.click("Waits for 1, 2")
+    user.click("After step 1, 2")
     expect(user.page.get_by_role("checkbox", name="Look up ferry")).to_be_checked()
     user.page.keyboard.press("Escape")
     user.fill("Step 2", "Think of a cafe")
@@ -50,7 +50,8 @@ def test_edits_and_messages_hold_through_a_whole_conversation(world, person):
 
     user.click("Stop")
     user.sees("Stopped.")
-    user.say("Keep it short")
+    user.fill("Or tell me what to change", "Keep it short")
+    user.click("Change and go on")
     user.sees("↳ Keep it short")
     user.sees("Received.")
     user.box.fill("And what abo")

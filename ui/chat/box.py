@@ -51,7 +51,7 @@ def ask_example(visit: Visit, goal: str, uploads: Uploads) -> None:
 
 def _hint(conversation_id: str | None, open_run: Run | None) -> str:
     if open_run:
-        return "box_carry_on" if open_run.status == "stopped" else "box_steer"
+        return "box_steer"
     return "box_follow_up" if conversation_id else "box_ask"
 
 

@@ -162,7 +162,9 @@ async def returning(context: RunContext, revised: Revised) -> dict[str, str]:
 def _described(step: PlanStep) -> str:
     items = step.wanted(step.for_each) if isinstance(step.for_each, list) else []
     action = step.shown_action()
-    return " · ".join(filter(None, [step.worded(), action and action.words, *items, *step.find]))
+    return " · ".join(
+        filter(None, [step.worded(), action.words if action else "", *items, *step.find])
+    )
 
 
 def _is_all_about(run: Run, step: Step, names: Collection[str]) -> bool:

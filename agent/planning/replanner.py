@@ -90,7 +90,7 @@ async def replan(context: RunContext, with_actions: bool) -> None:
         s.model_copy(update={"replaces": unwanted[s.id]}) if unwanted.get(s.id) else s
         for s in to_run
     ]
-    steps = [*revised.kept, *to_run]
+    steps = _in_their_places(run, [*revised.kept, *to_run])
     steps += _sections(run, steps, revision.outline if said else None)
     reason = clip(" ".join(revision.reason.split()), 300) or NO_REASON.say(run.language)
     lost = _approved_and_dropped(run, steps, revision, reason)
@@ -119,6 +119,13 @@ async def replan(context: RunContext, with_actions: bool) -> None:
     )
     if said:
         follow_items(journal)
+
+
+def _in_their_places(run: Run, steps: Sequence[PlanStep]) -> list[PlanStep]:
+    """Rows keep their order. New steps come last, with those that now wait for them."""
+    places = {step.id: place for place, step in enumerate(run.plan)}
+    stay = {step.id for step in steps if {step.id, *step.depends_on} <= places.keys()}
+    return sorted(steps, key=lambda step: places[step.id] if step.id in stay else len(places))
 
 
 def _approved_and_dropped(

@@ -110,6 +110,7 @@ def test_differences_from_the_plan_are_shown_and_a_new_question_is_new(world, pe
     slow.open()
     user.fill("Or tell me what to change", "Keep it short")
     user.click("Change and go on")
+    expect(user.answers.first).to_contain_text("Brill is the cheapest.")
     user.sees("“Look up Dunmere tides”, which you approved, was dropped. The tide is out.")
     assert not {"hotels", "a bed", "Dunmere tides"} & set(world.web.queries)
     world.script(planner=plan(), answer="As I said.")

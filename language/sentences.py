@@ -6,12 +6,13 @@ from itertools import pairwise
 
 import sentencex
 
+from language.brackets import NUMBERED
 from language.detection import detect_language
-from language.markdown.marks import NUMBERED
 
 # What still belongs to a sentence after its stop: closing quotes, emphasis and citations.
 _TAIL = re.compile(
-    rf"(?:[\"'”’」』)）*_~]++(?![^\W\u2e80-\uffff]))?(?: ?{NUMBERED})*+(?:[*_]++(?!\w))?"
+    r"[”」』）]*+(?:[\"'”’」』)）*_~]++(?![^\W\u2e80-\uffff]))?"
+    rf"(?: ?{NUMBERED})*+(?:[*_]++(?!\w))?"
 )
 # A Chinese stop needs no judgement. A line that goes on in lower case was only wrapped.
 _SURE_END = re.compile(rf"[。！？]+{_TAIL.pattern}|(?=\n(?! *[a-z(]))")

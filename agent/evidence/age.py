@@ -12,7 +12,8 @@ YEARS_OLD = Phrase(en="from {day}, {count} years old", zh="{day}，{count} 年�
 def age_warning(run: Run, source: Source) -> Phrase | None:
     if not source.published or (run.brief and not run.brief.is_about_now):
         return None
-    months = int((run.start.at.date() - source.published).days / 30.4)
+    now, then = run.start.at.date(), source.published
+    months = 12 * (now.year - then.year) + now.month - then.month - (now.day < then.day)
     if months < OLD_AFTER_MONTHS:
         return None
     phrase, count = (MONTHS_OLD, months) if months < 24 else (YEARS_OLD, months // 12)

@@ -8,14 +8,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from language.brackets import NUMBERED, NUMBERS
 from language.markdown.layout import HIDDEN, without_code, without_math
 from language.markdown.links import LINK
 
 MARK = re.compile(r"\[([1-9]\d{0,2})\]", re.ASCII)
 
-_NUMBERS = r"\d{1,3}(?: ?[,，、\-–] ?\d{1,3})*"
-NUMBERED = rf"[\[【［]\^?{_NUMBERS}(?:†[^\]】\n]{{0,40}})?[\]】］]"  # [1, 2], 【1】, [^1]
-_NAMED = rf"[\[【(（][^\W\d]{{1,10}}[ :：]{{0,2}}{_NUMBERS}[\]】)）]"  # (Source 2), (Table 2)
+_NAMED = rf"[\[【(（][^\W\d]{{1,10}}[ :：]{{0,2}}{NUMBERS}[\]】)）]"  # (Source 2), (Table 2)
 _BRACKET = re.compile(rf"(?P<bare>{NUMBERED})|{_NAMED}")
 _RUN = re.compile(rf"(?:{MARK.pattern})+", re.ASCII)
 _IDENTIFIER = re.compile(r"(?<![A-Za-z'’])[a-z_]\w*\Z", re.ASCII)

@@ -135,4 +135,4 @@ def test_an_old_source_is_marked_for_a_question_about_now(world, marked):
     world.script(planner=plan(search("s1", "ferry"), is_about_now=marked))
     run = world.ask()
     warning = age_warning(run, run.sources[1])
-    assert (warning and warning.en) == ("from 2022-01-01, 4 years old" if marked else None)
+    assert (warning and warning.en) == (f"from {published}, 4 years old" if marked else None)

@@ -142,7 +142,7 @@ def test_a_long_page_can_be_read_on_or_read_through(world):
     world.web.pages.append(page := Page("Long", f"{LONG}The fee is 9 euros."))
     url = world.web.address(page)
     world.script(planner=plan(step("s1", "Read it", "read_page", url=url, part=2)))
-    assert world.ask().status == "partial"
+    assert "Read only" in world.ask().answer
     assert "Part 2 of 6; call again with part=3" in world.last_prompt.text
     world.script(planner=plan(finding(step("s1", "Read it", "read_page", url=url), "fee")))
     run = world.ask()

@@ -1,6 +1,7 @@
 import html
 import io
 import re
+import zipfile
 from collections import Counter
 from types import SimpleNamespace
 
@@ -66,7 +67,11 @@ def test_the_users_content_stays_whatever_numbers_the_sources_have(answer, sourc
     last_line = answer.splitlines()[-1].lstrip("-2. ")
     assert last_line in to_html(text)
     assert last_line in to_html(answer)  # as while it is being written
-    assert last_line in docx.Document(io.BytesIO(word_file(answer))).paragraphs[-1].text
+    saved = io.BytesIO(word_file(answer))
+    if last_line.startswith("[^1]: "):  # Word gets a real footnote
+        assert last_line[6:] in zipfile.ZipFile(saved).read("word/footnotes.xml").decode()
+    else:
+        assert last_line in docx.Document(saved).paragraphs[-1].text
 
 
 @pytest.mark.parametrize(

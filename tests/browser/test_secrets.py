@@ -7,15 +7,21 @@ from tests.support.script import plan, search
 from tests.support.world import eventually
 
 
+def reload_until(user, path, *words):
+    """Streamlit takes a moment to notice that the file has changed."""
+
+    def shows():
+        user.visit(path).main.locator("h1, [role=alert]").first.wait_for()
+        user.settle()
+        return any(shown in user.main.text_content() for shown in words)
+
+    eventually(shows)
+
+
 def test_edited_secrets_hold_at_once_and_a_new_password_shuts_everyone_out(world, person):
     def edit(text, then):
         (world.home / ".streamlit/secrets.toml").write_text(text)
-        eventually(lambda: shows(then))
-
-    def shows(words):
-        user.visit("/").page.get_by_test_id("stApp").wait_for()
-        user.settle()
-        return words in user.main.text_content()
+        reload_until(user, "/", then)
 
     def enter(password):
         user.fill("Password", password)
@@ -25,7 +31,7 @@ def test_edited_secrets_hold_at_once_and_a_new_password_shuts_everyone_out(world
     (world.home / ".streamlit/secrets.toml").write_text('PLAINPLAN_PASSWORD = "first"')
     world.set(PLAINPLAN_ALLOW_HOSTS=None)
     world.script(planner=plan(search("s1", "ferry")), answer="The ferry is a cheap way over [1].")
-    user = person(shared=True).visit("/")
+    user = person(shared=True)
     enter("first")
     user.box.wait_for()
 
@@ -56,7 +62,7 @@ def test_an_open_tab_gets_no_more_runs_on_the_old_terms(world, person, secrets, 
     (world.home / ".streamlit").mkdir(parents=True)
     (file := world.home / ".streamlit/secrets.toml").write_text("PLAINPLAN_MAX_ITEMS = 50")
     world.script(planner=error("No credit", 402))
-    user = person(shared=True).visit("/")
+    user = person(shared=True)
     user.say("What does the ferry cost?")
     user.button("Try again").wait_for()
     # One tab will click to resume its run, and one will send a message.
@@ -65,13 +71,7 @@ def test_an_open_tab_gets_no_more_runs_on_the_old_terms(world, person, secrets, 
     user.settle()
     empty, user.page = user.page, user.context.new_page()
     file.write_text(f"{secrets}\nPLAINPLAN_KEEP_DAYS = 77")
-
-    def has_changed():
-        user.visit("/settings").page.get_by_test_id("stApp").wait_for()
-        user.settle()
-        return any(shown in user.main.text_content() for shown in ("Password", "77 days"))
-
-    eventually(has_changed)
+    reload_until(user, "/settings", "Password", "77 days")
     asked = len(world.model.prompts)
     for button in failed.get_by_role("button", name="Try again").all():  # unless it has redrawn
         button.dispatch_event("click")

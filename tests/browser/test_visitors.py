@@ -142,13 +142,13 @@ def test_when_a_replica_dies_another_finishes_its_run_and_keeps_its_visitors_lim
     user.click("Save")
     user.sees("Saved.")
     user.page.get_by_role("link", name="New chat").click()
-    user.say(RIVER)
-    user.sees("Searching: Pellmouth river")
     token = user.page.evaluate("localStorage.getItem('plainplan-visitor')")
-
     watcher = person(app=survivor)  # as behind one address, where the browser has one token
     watcher.box.wait_for()
     watcher.page.evaluate("token => localStorage.setItem('plainplan-visitor', token)", token)
+
+    user.say(RIVER)  # only now, since a search that is held for long gives up
+    user.sees("Searching: Pellmouth river")
     watcher.visit(user.page.url.replace(doomed.url, survivor.url)).sees(
         "Searching: Pellmouth river"
     )

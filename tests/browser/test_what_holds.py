@@ -1,6 +1,7 @@
 """What the user typed or decided in the page is stored at once, shown as stored, and obeyed."""
 
 import json
+import re
 import urllib.error
 import urllib.request
 
@@ -160,7 +161,8 @@ def test_a_form_is_saved_whole_or_refused_and_shows_what_is_stored(world, person
     open_tab("Search")
     for language, service in (("中文", "自己的 SearXNG"), ("English", "Your SearXNG")):
         user.page.get_by_text(language).click()
-        expect(user.page.get_by_test_id("stMultiSelect")).to_contain_text(service)
+        expect(user.page.locator("[data-tag]")).to_have_text([re.compile(service)])
+        user.settle()
     user.page.emulate_media(color_scheme="dark")
     user.is_accessible()
     type_in(user, "SearXNG's address", "not an address")

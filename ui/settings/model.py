@@ -74,7 +74,7 @@ def _fields(form: Form, provider: str, stored: Values, first_time: bool) -> Valu
         field(t("address"), "OPENAI_BASE_URL", "https://example.com/v1", preset.base_url)
     typed[KEY] = secret_input(t("api_key"), KEY in stored, form.key(f"{provider}-key")).strip()
     if preset.key_page:
-        st.caption(t("get_key", provider=preset.label, page=preset.key_page))
+        st.markdown(t("get_key", provider=preset.label, page=preset.key_page))
     field(t("model"), MODEL, preset.default_model or t("first_model"))
     if preset.needs_key:
         field(t("address"), "OPENAI_BASE_URL", "https://example.com/v1")

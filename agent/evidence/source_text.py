@@ -168,7 +168,7 @@ class SourceText:
         return Quote(self.source.id, text, passage, figures, is_struck, is_clipped)
 
     def keeps_to_its_row(self, quote: Quote, statement: str, figures: Sequence[Figure]) -> bool:
-        """Whether a quote from a table has the figures in the row that the statement names."""
+        """Whether a quote from a table has a figure in the row that the statement names."""
         named = [row for name, row in self._rows if name in statement.casefold()]
         named = [row for row in named if not figures or any(map(str.isdigit, row))]  # no header
         if "|" not in quote.passage or not named:
@@ -176,7 +176,10 @@ class SourceText:
         parts = [part.strip() for part in quote_parts(quote.text)]
         quoted = "\n".join(row for row in named if any(part in row for part in parts))
         stated = figures_in(quoted, self.language)
-        return bool(quoted) and all(any(map(f.agrees_with, stated)) for f in figures)
+        # Its other figures may be from a row that it calls by some other name.
+        return bool(quoted) and (
+            not figures or any(f.agrees_with(s) for f in figures for s in stated)
+        )
 
     @cached_property
     def _rows(self) -> list[tuple[str, str]]:

@@ -14,6 +14,7 @@ from agent.records import wording
 from agent.records.changes import changes_of, nothing_changed
 from agent.records.run import Run
 from agent.records.tables import Table, tables_of
+from language.markdown.marks import without_marks
 from language.phrase import Language
 from tools.contract import Attachment
 from tools.tables.charts import CHART, chart_svg
@@ -54,6 +55,7 @@ def answer_html(run: Run, language: Language, checking: bool = False) -> Markup:
         result=result,
         sources=run.sources,
         tally=tally_of(result),
+        without_marks=without_marks,
         is_outdated=run.is_outdated,
     )
 

@@ -13,8 +13,8 @@ class Basis(BaseModel, frozen=True):
     """Further words that a verdict rests on, such as those that give a figure of its working."""
 
     figure: str = ""
-    source: int | None = None  # None if the user gave the figure, a tool, or another working
-    quote: str = ""  # or that working
+    source: int | None = None  # None if the figure is the user's, a tool's, a date's or a sum's
+    quote: str = ""  # or that date, or that sum
 
 
 class Claim(BaseModel, frozen=True):

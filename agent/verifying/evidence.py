@@ -26,7 +26,7 @@ class Evidence:
         today: date | None = None,
         language: str | None = None,
     ) -> None:
-        self._language = language
+        self.today, self._language = today, language
         self.sources = {s.id: SourceText(s) for s in sources if "".join(s.passages).strip()}
         lines = [f"{result}\n" for result in tool_results if result.strip()]
         self.tools = SourceText(Citable(TOOL_RESULTS, "", "Tool results", lines, language="en"))

@@ -17,7 +17,7 @@ from language.phrase import language_of
 from language.terms import terms
 
 MOST_WORKINGS = 6
-LARGEST_COUNT = 31  # of people or nights, which a sentence may suppose in order to add up
+LARGEST_COUNT = 120
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,7 @@ def weigh(
             wrong = min(suspects, key=last.distance_from)
             return _worked_out("unsupported", quotes, workings, {wrong: last})
     if is_yes and (results or all(is_sound(quote, statement.text, is_weak) for quote in quotes)):
-        # A small number in words, or one of the user's, needs no quote unless the quote differs.
-        is_excused = all(evidence.given_figures.agreeing(f) for f in unproved if f.is_firm)
-        is_excused &= not _any_alike([f for f in unproved if f.is_firm or f.is_count], rivals)
+        is_excused = all(_needs_no_quote(f, rivals, evidence, is_weak) for f in unproved)
         if is_excused and results:
             return _worked_out("supported", quotes, workings, results)
         if is_excused and _are_about(quotes, statement, evidence):
@@ -163,9 +161,11 @@ def _workings(
     # Where a value stands in several places, the likeliest comes first.
     known = [one for quote in quotes for one in operands_in(quote.source, quote.passage)]
     known += [*operands_in(USER, evidence.given), *proved]
-    known += [(f, None) for f in entry.statement.numbers if _is_supposed(f)]
+    known += [(f, None) for f in entry.statement.numbers if _is_counted(f)]  # it may suppose so
     shown = (x for one in entry.shown for x in (one, *one.neighbours))
     known += [one for x in shown for one in operands_in(x.source, x.text.strip())]
+    dates = [evidence.today, *(evidence.sources[q.source].source.published for q in quotes)]
+    known += [(figures_in(str(day))[0], Basis(quote=str(day))) for day in dates if day]
     workings: list[Working] = []
     for line in written.split(";")[:MOST_WORKINGS]:
         # Free to multiply by any small number, a weak judge could reach a wrong total.
@@ -176,10 +176,21 @@ def _workings(
     return workings
 
 
-def _is_supposed(figure: Figure) -> bool:
-    """A sentence may suppose how many people or nights, but no price or length of its own."""
-    is_counted = all(unit.measure == "time" for unit in figure.units)
-    return is_counted and figure.value in range(2, LARGEST_COUNT + 1)
+def _needs_no_quote(
+    figure: Figure, rivals: Sequence[Figure], evidence: Evidence, is_weak: bool
+) -> bool:
+    """A small number in words needs none, nor does one of the user's, unless the quote differs."""
+    is_given = bool(evidence.given_figures.agreeing(figure))
+    if is_given and _is_counted(figure) and not is_weak:  # an age of 70 is "65 and over"
+        return True
+    differs = (figure.is_firm or figure.is_count) and _any_alike([figure], rivals)
+    return (is_given or not figure.is_firm) and not differs
+
+
+def _is_counted(figure: Figure) -> bool:
+    """Whether it may count people, nights or years of age, unlike a price or a length."""
+    is_bare = all(unit.measure == "time" for unit in figure.units)
+    return is_bare and figure.value in range(2, LARGEST_COUNT + 1)
 
 
 def _worked_out(

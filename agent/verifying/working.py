@@ -13,6 +13,7 @@ from agent.records.claims import Basis
 from language.amounts import Amount
 from language.figures import Figure, figures_in
 from language.times import ClockTime
+from language.units import MINUTES
 
 LONGEST = 300  # characters
 LARGEST = 1e18
@@ -68,6 +69,7 @@ class Working(NamedTuple):
     def _result(self, figure: Figure) -> str:
         if isinstance(figure.parsed, Amount):
             number = f"{self.value_as(figure):.2f}".rstrip("0").removesuffix(".")
+            number += " min" * (figure.units == MINUTES)
             return number + "%" * any(unit.name == "%" for unit in figure.units)
         if isinstance(figure.parsed, ClockTime):
             return "{:02}:{:02}".format(*divmod(round(self.value) % DAY, 60))

@@ -1,5 +1,7 @@
 """What code decides, and how much of a judge's word it takes."""
 
+from datetime import date
+
 import pytest
 
 from agent.evidence.source_text import Citable
@@ -223,7 +225,7 @@ def worked_out(text, verdict, quote, working, **options):
         ("For 14 children it is 840 yuan.", "14 * 60", "14 × 60 = 840"),
         ("You have 380 yuan left.", "500 - 120", "500 - 120 = 380"),
         ("You have 200 yuan left.", "2 * 120 + 60; 500 - 300", "500 - 300 = 200"),
-        ("It takes 1 hour 35 minutes [3].", "09:40 - 08:05", "09:40 - 08:05 = 95"),
+        ("It takes 1 hour 35 minutes [3].", "09:40 - 08:05", "09:40 - 08:05 = 95 min"),
         ("It runs for 38 days [3].", "2027-04-10 - 2027-03-03", "2027-04-10 - 2027-03-03 = 38"),
         ("A week in, it is 10 March [3].", "2027-03-03 + 1 * 7", "2027-03-03 + 1 × 7 = 2027-03-10"),
     ],
@@ -261,6 +263,20 @@ def test_a_figure_that_a_model_read_in_a_picture_is_proof_only_if_ocr_saw_it_too
     sources = [SOURCES[0]._replace(ocr=ocr)]
     assert outcome("Adults pay 120 yuan [1].", ADULT, sources=sources) == expected
     assert outcome("Both pay 180 yuan [1].", (*BOTH, "120 + 60"), sources=sources) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "working"),
+    [
+        ("At 70, you get 15% off [1].", "Guests aged 65 and over get 15% off.", ""),
+        ("It is 29 years old [1].", "It opened in 1998.", "2027 - 1998"),
+        ("It is $95 for a single, or $210 [1].", "| Single | $95 | … | Suite | $210 |", ""),
+    ],
+)
+def test_a_sentence_may_draw_on_the_user_on_today_and_on_two_rows(text, quote, working):
+    sources = [Citable(1, "", "", [quote.replace(" … ", "\n| Twin | $150 |\n")])]
+    known = {"sources": sources, "given": ["I am 70."], "today": date(2027, 5, 1)}
+    assert outcome(text, ("supported", quote, working), **known) == "supported"
 
 
 def test_a_calculate_step_is_a_working():

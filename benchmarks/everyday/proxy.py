@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import httpx2
 
@@ -19,10 +20,14 @@ class Call:
 
 
 class CountingProxy(Loopback):
-    """It holds the key, so no system needs the real one. Streams are passed on as they come."""
+    """It holds the key, so no system needs the real one. Streams are passed on as they come.
 
-    def __init__(self, base_url: str, api_key: str) -> None:
+    With `reply_tokens`, it stands for a model that writes no more than that in one reply.
+    """
+
+    def __init__(self, base_url: str, api_key: str, reply_tokens: int = 0) -> None:
         super().__init__()
+        self._reply_tokens = reply_tokens
         self.base_url = f"{self.url}/v1"
         self.calls: list[Call] = []
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {api_key}"}
@@ -31,14 +36,16 @@ class CountingProxy(Loopback):
     def respond(self, incoming: Incoming) -> Response:
         if not incoming.target.startswith("/v1/"):
             return json_response({"error": {"message": "Not found"}}, 404)
-        call = Call(0, time.time())
+        call, body = Call(0, time.time()), ""
         if incoming.method == "POST":
             # Written out anew, so that no client gains by its spacing or its escapes for Chinese.
-            body = json.dumps(incoming.json, ensure_ascii=False, separators=(",", ":"))
+            body = json.dumps(
+                self._limited(incoming.json), ensure_ascii=False, separators=(",", ":")
+            )
             call.characters = len(body)
             self.calls.append(call)
         path = incoming.target.removeprefix("/v1")
-        request = self._client.build_request(incoming.method, path, content=incoming.body)
+        request = self._client.build_request(incoming.method, path, content=body)
         try:
             reply = self._client.send(request, stream=True)
         except httpx2.TransportError as error:
@@ -48,6 +55,12 @@ class CountingProxy(Loopback):
         kind = reply.headers.get("Content-Type", "application/json")
         waits = {name: value for name, value in reply.headers.items() if name == "retry-after"}
         return Response(_passed_on(reply, call), reply.status_code, kind, waits)
+
+    def _limited(self, request: dict[str, Any]) -> dict[str, Any]:
+        if not self._reply_tokens:
+            return request
+        name = "max_tokens" if "max_tokens" in request else "max_completion_tokens"
+        return request | {name: min(request.get(name) or self._reply_tokens, self._reply_tokens)}
 
     def __exit__(self, *details: object) -> None:
         super().__exit__(*details)

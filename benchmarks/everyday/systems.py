@@ -10,7 +10,7 @@ from typing import NamedTuple
 from benchmarks.everyday.web import EverydayWeb
 from benchmarks.peers.client import ask_peer
 from benchmarks.peers.environment import peers_python
-from plainplan import Ask, Engine, load_settings
+from plainplan import Account, Ask, Engine, load_settings
 
 PATIENCE_SECONDS = 6 * 3600
 SMOLAGENTS_STEPS = 20  # its own default
@@ -28,8 +28,11 @@ Asker = Callable[[str, str], Attempt]  # takes a question and the model's base U
 
 
 @contextmanager
-def plainplan(web: EverydayWeb, model: str, folder: Path) -> Iterator[Asker]:
-    """Other PLAINPLAN_ settings of the environment hold, such as the model's context."""
+def accounts(web: EverydayWeb, model: str, folder: Path) -> Iterator[Callable[[str], Account]]:
+    """Yield what makes an account for a model's base URL.
+
+    Other PLAINPLAN_ settings of the environment hold, such as the model's context.
+    """
     os.environ |= {
         "OPENAI_API_KEY": PROXY_KEY,
         "OPENAI_MODEL": model,
@@ -47,10 +50,19 @@ def plainplan(web: EverydayWeb, model: str, folder: Path) -> Iterator[Asker]:
     }
     environment_lock = threading.Lock()
 
-    def ask(question: str, base_url: str) -> Attempt:
+    def account_on(base_url: str) -> Account:
         with environment_lock:
             os.environ["OPENAI_BASE_URL"] = base_url
-            account = engine.account(settings=load_settings())
+            return engine.account(settings=load_settings())
+
+    with Engine(load_settings()) as engine:
+        yield account_on
+
+
+@contextmanager
+def plainplan(web: EverydayWeb, model: str, folder: Path) -> Iterator[Asker]:
+    def ask(question: str, base_url: str) -> Attempt:
+        account = account_on(base_url)
         run = account.wait(account.start(Ask(question, fresh=True)))
         if not run.result:
             return Attempt("", run.status, detail=run.failure.en if run.failure else run.id)
@@ -59,7 +71,7 @@ def plainplan(web: EverydayWeb, model: str, folder: Path) -> Iterator[Asker]:
         answer = "" if run.result.is_salvage else run.result.text
         return Attempt(answer, run.status, shown.timestamp(), run.id)
 
-    with Engine(load_settings()) as engine:
+    with accounts(web, model, folder) as account_on:
         yield ask
 
 

@@ -1,11 +1,9 @@
-"""Totals of a long sheet, loading one beside pandas, and every deadline of a long contract."""
+"""Totals of a long sheet, and every deadline of a long contract."""
 
 import json
-import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -15,14 +13,11 @@ SIZES = {"rows": (2000, 200_000), "pages": (40, 400)}
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        files = _sheets(Path(folder), SIZES["rows"][-1])
-        jobs = [("totals", str(rows)) for rows in SIZES["rows"]]
-        jobs += [(job, str(file)) for file in files for job in ("pandas", "load")]
-        jobs += [("deadlines", str(pages)) for pages in SIZES["pages"]]
-        for job, argument in jobs:  # each in a process of its own, for its own peak of memory
-            print(f"{job} {Path(argument).name}:", end=" ", flush=True)
-            subprocess.run([sys.executable, "-m", __spec__.name, job, argument], check=True)
+    jobs = [("totals", str(rows)) for rows in SIZES["rows"]]
+    jobs += [("deadlines", str(pages)) for pages in SIZES["pages"]]
+    for job, argument in jobs:  # each in a process of its own, for its own peak of memory
+        print(f"{job} {argument}:", end=" ", flush=True)
+        subprocess.run([sys.executable, "-m", __spec__.name, job, argument], check=True)
 
 
 def totals(count: str) -> dict[str, object]:
@@ -42,25 +37,6 @@ def totals(count: str) -> dict[str, object]:
         is_exact = drawn == cents and all(f"{n / 100:.15g}" in run.answer for n in cents.values())
         sizes = [len(prompt.text) for prompt in world.model.prompts]
         return {"exact": is_exact, "characters of each call": sizes, "seconds": run.seconds}
-
-
-def load(path: str) -> dict[str, object]:
-    import tools.formats.excel  # noqa: F401  (imports are left out of both times)
-    from tools.tables.loading import load_tables
-
-    began = time.perf_counter()
-    stored = load_tables(path, Path(path).read_bytes(), 20_000_000)
-    return {"rows": stored.tables[0].rows, "seconds": time.perf_counter() - began}
-
-
-def pandas(path: str) -> dict[str, object]:
-    import pandas as pd
-
-    began = time.perf_counter()
-    frame = pd.read_csv(path) if path.endswith("csv") else pd.read_excel(path, engine="calamine")
-    read = time.perf_counter() - began
-    frame.to_sql("sales", sqlite3.connect(":memory:"), index=False)
-    return {"seconds to read": read, "and store in SQLite": time.perf_counter() - began}
 
 
 def deadlines(pages: str) -> dict[str, object]:
@@ -88,30 +64,9 @@ def deadlines(pages: str) -> dict[str, object]:
         }
 
 
-def _sheets(folder: Path, count: int) -> list[Path]:
-    """Six columns, of which one is a date and one has a currency in its format."""
-    import xlsxwriter
-
-    from tests.support.sheets import sales_rows
-
-    header = ["Order", "Date", "Region", "Product", "Quantity", "Amount"]
-    rows = [
-        [f"A-{n}", day, region, f"Product {n % 50}", n % 9 + 1, cents / 100]
-        for n, (day, region, cents) in enumerate(sales_rows(count))
-    ]
-    text = "\n".join(",".join(map(str, row)) for row in [header, *rows])
-    (folder / "sales.csv").write_text(text, "utf-8")
-    with xlsxwriter.Workbook(folder / "sales.xlsx", {"default_date_format": "yyyy-mm-dd"}) as book:
-        sheet = book.add_worksheet()
-        sheet.set_column(5, 5, None, book.add_format({"num_format": '"¥"#,##0.00'}))
-        for number, row in enumerate([header, *rows]):
-            sheet.write_row(number, 0, row)
-    return [folder / "sales.csv", folder / "sales.xlsx"]
-
-
 if __name__ == "__main__":
     if sys.argv[1:]:
-        jobs = {job.__name__: job for job in (totals, load, pandas, deadlines)}
+        jobs = {job.__name__: job for job in (totals, deadlines)}
         with PeakMemory() as memory:
             figures = jobs[sys.argv[1]](sys.argv[2])
         figures["peak MB"] = memory.megabytes

@@ -129,7 +129,8 @@ def _attachments(inherited: Sequence[Attachment], runs: Sequence[Run]) -> list[A
         shown = run.attachments
         every += [a for result in run.results() for a in result.attachments if a not in shown]
         every += shown
-    places = sorted(range(len(every)), key=lambda at: (bool(every[at].markdown), at))
+    lasts = [bool(a.markdown or a.data.get("is_lasting")) for a in every]  # or what they settled
+    places = sorted(range(len(every)), key=lambda at: (lasts[at], at))
     return [every[at] for at in sorted(places[-ATTACHMENTS:])]
 
 

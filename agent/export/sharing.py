@@ -71,7 +71,7 @@ def _without_rows(run: Run, call: Call, cited: set[int]) -> Call:
     files = {id_ for id_, _ in call.passages if run.sources[id_].kind == "file"}
     if not (files and call.found):
         return call
-    kept = [a for a in call.found.attachments if a.data and files <= cited]
+    kept = [a for a in call.found.attachments if a.data and a.markdown and files <= cited]
     return replace(call, result=call.found.model_copy(update={"attachments": kept}))
 
 

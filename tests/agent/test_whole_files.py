@@ -15,7 +15,7 @@ from agent.export.word import run_document
 from tests.support.model_server import Say
 from tests.support.saved_files import contract
 from tests.support.script import FINISH, finding, judging, plan, revision, step, turns
-from tests.support.sheets import BY_REGION, every_deadline, sales, totals_story
+from tests.support.sheets import every_deadline, sales, totals_story
 from tests.support.web import Page
 from tools.files import contents
 
@@ -39,7 +39,7 @@ def test_totals_and_a_chart_take_one_query_each_and_are_in_every_export(world):
         {"source": "Sales 2026.csv", "read": 500, "total": 500, "unit": "rows"}
     ]
     assert "Computed from all 500 rows of Sales 2026.csv" in run.answer
-    assert BY_REGION in run.cited[0].title
+    assert run.cited[0].title == "Sales 2026.csv: total of Amount, by Region"
     run = from_json(to_json(run).encode())
     assert '<img class="chart" alt="各地区销售额"' in run_page(run, "en")
     assert re.search(r"\| 华南 \| [\d.]+ \|", run_markdown(run, "en"))

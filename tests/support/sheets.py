@@ -42,3 +42,12 @@ def every_deadline(prompt):
     """A reader that can only repeat what it is shown."""
     said = re.finditer(r"For duty \d+: The deadline is (\d+ days)\.", prompt.text)
     return {"deadline": [{"value": found[1], "quote": found[0]} for found in said]}
+
+
+def sorted_rows(question, role_of):
+    """A model's reply about the marked rows. `role_of` takes a row's text, and may give None."""
+    reply = {}
+    for mark, text in re.findall(r"^\[(\d+)\] line \d+: (.*)$", question, re.MULTILINE):
+        if role := role_of(text.removesuffix(" (it equals a sum of other rows)")):
+            reply.setdefault(role, []).append(int(mark))
+    return reply

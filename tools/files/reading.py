@@ -15,8 +15,8 @@ from tools.contract import ToolError
 from tools.files import kinds
 from tools.files.workspace import MAX_BYTES, suffix_of
 from tools.formats import faults
-from tools.formats.cells import Grid
-from tools.formats.delimited import delimited_grid
+from tools.formats.cells import Sheet
+from tools.formats.delimited import delimited_sheet
 from tools.formats.layout import tables_in
 from tools.formats.package import unpack
 from tools.formats.table_text import table_lines
@@ -44,8 +44,7 @@ class Section(NamedTuple):
 
 
 class Sheets(NamedTuple):
-    grids: dict[str, Grid]  # by name, which is empty for a CSV file
-    separator: str = ""
+    sheets: list[Sheet]
 
 
 def read_sections(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> list[Section]:
@@ -54,10 +53,10 @@ def read_sections(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> list[Se
         return _sections(name, data, max_bytes)
 
 
-def read_sheets(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> Sheets:
+def read_sheets(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> list[Sheet]:
     with naming(name):
         content = _content(name, data, max_bytes, 0)
-    return content if isinstance(content, Sheets) else Sheets({})
+    return content.sheets if isinstance(content, Sheets) else []
 
 
 def preview(name: str, data: bytes) -> str:
@@ -86,18 +85,18 @@ def naming(name: str) -> Iterator[None]:
 def _sections(name: str, data: bytes, max_bytes: int, depth: int = 0) -> list[Section]:
     content = _content(name, data, max_bytes, depth)
     if isinstance(content, Sheets):
-        content = [_sheet(label, grid) for label, grid in content.grids.items()]
+        content = [_sheet(sheet) for sheet in content.sheets if sheet.grid is not None]
     if not any(section.text.strip() for section in content):
         raise ToolError(faults.EMPTY)
     return content
 
 
-def _sheet(label: str, grid: Grid) -> Section:
+def _sheet(sheet: Sheet) -> Section:
     text, are_rows = bytearray(), bytearray()
-    for line in (line for table in tables_in(grid) for line in table_lines(table)):
-        text += b"\n" * bool(are_rows) + line.text.encode(errors="replace")
-        are_rows.append(line.is_row)
-    return Section(text.decode(), "sheet", label, bytes(are_rows))
+    for line, is_row in (line for t in tables_in(sheet.grid or ()) for line in table_lines(t)):
+        text += b"\n" * bool(are_rows) + line.encode(errors="replace")
+        are_rows.append(is_row)
+    return Section(text.decode(), "sheet", sheet.name, bytes(are_rows))
 
 
 def _content(name: str, data: bytes, max_bytes: int, depth: int) -> list[Section] | Sheets:
@@ -111,9 +110,9 @@ def _content(name: str, data: bytes, max_bytes: int, depth: int) -> list[Section
             raise ToolError(faults.LOCKED)
         if suffix in (".doc", ".ppt", ".wps") or not (suffix == ".xls" or _OLE_BOOK in data):
             raise ToolError(faults.OLD_OFFICE)
-        from tools.formats.old_excel import old_excel_grids
+        from tools.formats.workbooks import xls_sheets
 
-        return Sheets(old_excel_grids(data, most_cells))
+        return Sheets(list(xls_sheets(data, most_cells)))
     if suffix == ".pdf" or _PDF.match(data):
         return _pdf(data)
     if _RTF.match(data):
@@ -137,11 +136,10 @@ def _written(suffix: str, text: str, most_cells: int) -> list[Section] | Sheets:
         from tools.formats.html import html_grid, html_text
 
         if suffix in kinds.SHEETS and (cells := html_grid(text)):
-            return Sheets({"": cells})
+            return Sheets([Sheet("", cells)])
         return [Section(html_text(text))]
     if suffix in kinds.DELIMITED:
-        grid, separator = delimited_grid(text, most_cells)
-        return Sheets({"": grid}, separator)
+        return Sheets([delimited_sheet(text, most_cells)])
     return [Section(text)]
 
 
@@ -155,19 +153,21 @@ def _packaged(data: bytes, max_bytes: int) -> list[Section] | Sheets:
 
         return [Section(word_text(package))]
     if "xl" in folders:
-        from tools.formats.excel import excel_grids
+        from tools.formats.workbooks import xlsx_sheets
 
-        return Sheets(excel_grids(package, most_cells))
+        return Sheets(list(xlsx_sheets(package, most_cells)))
     if "ppt" in folders:
         from tools.formats.slides import slide_texts
 
         return [Section(text, "slide", str(n)) for n, text in enumerate(slide_texts(package), 1)]
-    if re.search(rb"opendocument\.(text|spreadsheet)", media_type):
+    if b"opendocument.spreadsheet" in media_type:
+        from tools.formats.workbooks import ods_sheets
+
+        return Sheets(list(ods_sheets(package, most_cells)))
+    if b"opendocument.text" in media_type:
         from tools.formats.opendocument import OpenDocument
 
-        document = OpenDocument(package, most_cells)
-        is_sheet = b"spreadsheet" in media_type
-        return Sheets(document.grids()) if is_sheet else [Section(document.text())]
+        return [Section(OpenDocument(package, most_cells).text())]
     raise ToolError(faults.UNSUPPORTED)
 
 

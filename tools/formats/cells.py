@@ -1,9 +1,7 @@
 """What a cell of a sheet or a table can hold, and how it reads."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
-from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from tools.formats.typed import typed_amount, typed_date
@@ -21,22 +19,25 @@ Cell = str | float | date | time | timedelta | Quantity  # "" is an empty one
 Row = Sequence[Cell]
 Grid = Sequence[Row]
 Merge = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cell
-Kind = Literal["empty", "name", "year", "number", "date", "prose"]
+Kind = Literal["empty", "name", "year", "number", "date"]
 
-NOTHING = frozenset(
-    ["-", "–", "—", "--", "/", "?", "n/a", "#n/a", "na", "nan", "null", "none", "无"]
-)
 
-_LONGEST_NAME = 80
-_YEAR = re.compile(r"(19|20)\d\d")
-_DIGITS_AND_SIGNS = re.compile(r"[\W_]*\d[\d\W]*")  # a time, a code, a phone number
+class Sheet(NamedTuple):
+    """Its rows are counted from 0."""
+
+    name: str  # empty for a CSV file
+    grid: Grid | None  # None if the sheet is hidden
+    hidden_rows: Collection[int] = ()
+    separator: str = ""
+    joined_rows: Collection[int] = ()  # in which an unquoted 1,200 was put together again
+    overlong_rows: Collection[int] = ()  # which have more cells than their table has columns
 
 
 def shown(cell: Cell) -> str:
     """Return the cell as its sheet shows it, but with every digit, and a date in ISO form."""
     match cell:
         case str():
-            return cell
+            return " ".join(cell.split())
         case bool():
             return str(cell).upper()
         case int() | float():
@@ -53,27 +54,16 @@ def shown(cell: Cell) -> str:
     return cell.isoformat()
 
 
-def columns_of(rows: Grid) -> list[list[Cell]]:
-    """Unlike zip, this makes no object for each row, which the garbage collector would visit."""
-    return [list(map(itemgetter(at), rows)) for at in range(len(rows[0]) if rows else 0)]
-
-
-def texts_in(column: Row) -> list[str]:
-    """Return each text of the column once."""
-    return [cell for cell in set(column) if type(cell) is str]
-
-
 def kind_of(cell: Cell) -> Kind:
     text = shown(cell)
-    if not text or text.casefold() in NOTHING:
+    if not any(map(str.isalnum, text)):
         return "empty"
-    if _YEAR.fullmatch(text):
+    if len(text) == 4 and text.isdecimal() and "1900" <= text < "2100":
         return "year"
     if isinstance(cell, date) or typed_date(text):
         return "date"
-    if isinstance(cell, Quantity) or _DIGITS_AND_SIGNS.fullmatch(text) or typed_amount(text):
-        return "number"
-    return "prose" if len(text) > _LONGEST_NAME or text.endswith((":", "：")) else "name"
+    is_number = isinstance(cell, Quantity) or not any(map(str.isalpha, text)) or typed_amount(text)
+    return "number" if is_number else "name"
 
 
 def spread(grid: list[list[Cell]], merges: Iterable[Merge], numbers_too: bool = False) -> None:

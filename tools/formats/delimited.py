@@ -1,88 +1,100 @@
 """CSV and its relatives, whichever separator the spreadsheet chose."""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
 
+from language.numerals import readings
 from tools.contract import ToolError
 from tools.formats import faults
-from tools.formats.cells import Grid, Row
+from tools.formats.cells import Row, Sheet, kind_of
+from tools.formats.layout import tables_in
 
 # A comma comes last so that it loses a tie: "Tea;3,50" has one of each.
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
-_LEFT_OPEN = re.compile(r'(?:^|[,;\t|])"[^"\n]*$', re.MULTILINE)
-_FENCE = re.compile(r"\A```.*\n|```\s*\Z")
-_SHARED_CELLS = 50_000
-_SAMPLE_ROWS = 200
-_SAMPLE_CHARACTERS = 200_000
+_BATCH_ROWS, _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 2000, 200, 200_000
 
 
-def delimited_grid(text: str, most_cells: int) -> tuple[Grid, str]:
-    """Return the rows and their separator."""
-    text = _FENCE.sub("", text) if text.startswith("```") else text  # as copied from a chat
+def delimited_sheet(text: str, most_cells: int) -> Sheet:
+    if text.startswith("```"):  # as copied from a chat
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     separator, hint = separator_of(text), _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
     try:
         rows = _kept(_reader(text, separator, strict=True), most_cells)
     except csv.Error as error:
-        rows = _loose_rows(text, separator, most_cells, error)
-    return rows, separator
-
-
-def _kept(rows: Iterable[list[str]], most_cells: int) -> list[Row]:
-    """Most cells of a long sheet repeat an earlier one, and are held only once."""
-    shared: Callable[[str], str] = lru_cache(_SHARED_CELLS)(str)
-    kept: list[Row] = []
-    width = 0
-    for row in rows:
-        kept.append(tuple(map(shared, row)))
-        if len(kept) * (width := max(width, len(row))) > most_cells:
-            raise ToolError(faults.TOO_MANY_CELLS.fill(limit=most_cells))
-    return kept
+        # A quotation mark inside a cell does no harm, unless it swallows the lines after it.
+        with faults.opening(faults.NOT_CSV):
+            rows = _kept(_reader(text, separator, strict=False), most_cells)
+        if any("\n" in str(cell) for row in rows for cell in row):
+            raise ToolError(faults.NOT_CSV) from error
+    joined, overlong = _mend(rows, separator) if len(set(map(len, rows)) - {0}) > 1 else ([], [])
+    return Sheet("", rows, (), separator, joined, overlong)
 
 
 def separator_of(text: str, candidates: str = _SEPARATORS) -> str:
+    """Return the one that splits most of the first rows into the same number of cells."""
+
+    def regularity(separator: str) -> int:
+        rows = islice(_reader(text[:_SAMPLE_CHARACTERS], separator, strict=False), _SAMPLE_ROWS)
+        try:
+            return max(Counter(len(row) for row in rows if row[1:]).values(), default=0)
+        except csv.Error:
+            return 0
+
     if hint := _EXCEL_HINT.match(text):
         return hint[1]
-    sample = text[:_SAMPLE_CHARACTERS]
-    separator = max(candidates, key=lambda candidate: _regularity(sample, candidate))
-    return separator if _regularity(sample, separator) else ","
-
-
-def _loose_rows(text: str, separator: str, most_cells: int, error: csv.Error) -> list[Row]:
-    """A quotation mark inside a cell does no harm, unless it swallows the lines after it."""
-    split = (
-        row for line in _lines(text) for row in _reader(line.rstrip("\n"), separator, strict=False)
-    )
-    rows = _kept(split, most_cells)
-    if len({len(row) for row in rows if len(row) > 1}) != 1 or _LEFT_OPEN.search(text):
-        raise ToolError(faults.NOT_CSV) from error
-    return rows
+    return separator if regularity(separator := max(candidates, key=regularity)) else ","
 
 
 def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
-    lines = _lines(re.sub(r'" +$', '"', text, flags=re.MULTILINE) if '" ' in text else text)
+    # StringIO would copy the text at four bytes a character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _lines(text: str) -> Iterator[str]:
-    """One at a time: StringIO would copy the text at four bytes a character."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start) + 1 or len(text)
-        yield text[start:end]
-        start = end
+def _kept(reader: Iterator[list[str]], most_cells: int) -> list[Row]:
+    """Most cells of a long sheet repeat one nearby, and are held only once."""
+    rows: list[Row] = []
+    width = 0
+    while batch := list(islice(reader, _BATCH_ROWS)):
+        cells, widths = list(chain.from_iterable(batch)), set(map(len, batch))
+        shared = map(dict[str, str]().setdefault, cells, cells)
+        if len(widths) == 1 and cells:
+            rows += zip(*[shared] * len(batch[0]), strict=True)
+        else:
+            rows += (tuple(islice(shared, len(row))) for row in batch)
+        if len(rows) * (width := max(width, *widths)) > most_cells:
+            raise ToolError(faults.TOO_MANY_CELLS.fill(limit=most_cells))
+    return rows
 
 
-def _regularity(sample: str, separator: str) -> int:
-    """How many of the first rows this separator splits into the same number of cells."""
-    try:
-        rows = islice(_reader(sample, separator, strict=False), _SAMPLE_ROWS)
-        widths = Counter(map(len, rows))
-    except csv.Error:
-        return 0
-    return max((count for width, count in widths.items() if width > 1), default=0)
+def _mend(rows: list[Row], separator: str) -> tuple[list[int], list[int]]:
+    """Join an unquoted 1,200 where just one way of doing so makes its row fit the table.
+
+    Return the rows that were joined, and those with figures that are still too long.
+    """
+    joined, overlong = [], []
+    for table in (table for table in tables_in(rows) if table.rows and not table.left):
+        shortest = min((len(rows[n]) for n in table.numbers if rows[n][1:]), default=1)
+        width = max((len(rows[n]) for n in table.header_rows), default=shortest)
+        for number in (n for n in table.numbers if len(rows[n]) > width):
+            row = [str(cell) for cell in rows[number]]
+            cuts = [at for at, pair in enumerate(pairwise(row), 1) if _is_cut(*pair)]
+            if separator == "," and len(cuts) == len(row) - width:
+                for at in reversed(cuts):
+                    row[at - 1 : at + 1] = [f"{row[at - 1]},{row[at]}"]
+                rows[number] = tuple(row)
+                joined.append(number)
+            elif (any(row[width:]) or len(row) > shortest) and "number" in map(kind_of, row):
+                overlong.append(number)
+    return joined, overlong
+
+
+def _is_cut(left: str, right: str) -> bool:
+    head, tail = left.lstrip("-+($€£¥￥"), right.rstrip(") €元")
+    return head.isdecimal() and len(head) < 4 and readings(f"1,{tail}")[0] is not None

@@ -1,54 +1,51 @@
 """Tables as lines that make sense alone, since a passage or a part may hold just one."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from tools.formats.cells import Grid, Row, shown
-from tools.formats.headers import SAMPLE, column_kinds, is_value, may_be_a_form
-from tools.formats.layout import Table, tables_in
+from tools.formats.cells import Grid, Row, kind_of, shown
+from tools.formats.layout import SAMPLE, Table, column_kinds, is_value, tables_in
 
 _SHORT = 12  # rows that can be read against a header above them
 _MOST_LABEL_CHARACTERS = 10_000_000  # or long names over short cells would multiply a file's size
 _LONGEST_LABELS = 1000
 
 
-class Line(NamedTuple):
-    text: str
-    is_row: bool = False
-
-
 def table_text(grid: Grid, has_header: bool = False) -> str:
-    tables = tables_in(grid, has_header)
-    return "\n".join(line.text for t in tables for line in table_lines(t, has_header))
+    """`has_header` says that the format itself marks the first row as one."""
+    tables = tables_in(grid, {(0, 0): "header"} if has_header and len(grid) > 1 else {})
+    return "\n".join(line for table in tables for line, _ in table_lines(table, has_header))
 
 
-def table_lines(table: Table, has_header: bool = False) -> Iterator[Line]:
-    """Where the header is sure, each cell carries its column's name: "Item: Tea | Price: 3"."""
-    yield from map(Line, table.above)
-    if names := table.header:
-        is_labelled = _are_cheap(names, table) and (has_header or _is_sure(names, table))
-        yield Line(" | ".join(filter(None, names)) if is_labelled else _in_columns(names))
-        labels = [name and f"{name}: " for name in names]
-        if is_labelled:
-            for row in table.rows:
-                cells = zip(labels, row, strict=True)
-                yield Line(" | ".join([a + shown(b) for a, b in cells if b != ""]), True)
-    if not (names and is_labelled):
-        yield from (Line(_in_columns(row), True) for row in table.rows)
-    yield from map(Line, table.below)
+def table_lines(table: Table, has_header: bool = False) -> Iterator[tuple[str, bool]]:
+    """Yield each line, and whether it is a row.
+
+    Where the header is sure, each cell carries its column's name: "Item: Tea | Price: 3".
+    """
+    yield from ((line, False) for line in table.above.values())
+    if (names := table.header) and _labels_help(names, table, has_header):
+        yield " | ".join(filter(None, names)), False
+        labels = [name and f"{name.rstrip(':：')}: " for name in names]
+        for row in table.rows:
+            cells = zip(labels, map(shown, row), strict=True)
+            yield " | ".join([label + text for label, text in cells if text]), True
+    else:
+        yield from [(_in_columns(names), False)] if names else []
+        yield from ((_in_columns(row), True) for row in table.rows)
+    yield from ((line, False) for line in table.below.values())
 
 
-def _is_sure(names: list[str], table: Table) -> bool:
-    """The table may be a form, whose first row names nothing."""
-    has_values = any(map(is_value, column_kinds(table.rows)))
-    is_long = len(table.rows) > _SHORT
-    clues = has_values + is_long + (not may_be_a_form([names, *table.rows[:SAMPLE]]))
-    return len(names) > 1 and clues > 1
-
-
-def _are_cheap(names: list[str], table: Table) -> bool:
+def _labels_help(names: list[str], table: Table, has_header: bool) -> bool:
+    """The table may be a form: every other column has labels, each with its value to the right."""
     size = sum(map(len, names))
-    return size <= _LONGEST_LABELS and size * len(table.rows) <= _MOST_LABEL_CHARACTERS
+    if size > _LONGEST_LABELS or size * len(table.rows) > _MOST_LABEL_CHARACTERS:
+        return False
+    labels = [cell for row in [names, *table.rows[:SAMPLE]] for cell in row[::2] if cell != ""]
+    is_form = len(names) % 2 == 0 and len(set(labels)) == len(labels)
+    is_form &= set(map(kind_of, labels)) == {"name"}
+    clues = (
+        any(map(is_value, column_kinds(table.rows))) + (len(table.rows) > _SHORT) + (not is_form)
+    )
+    return has_header or (len(names) > 1 and clues > 1)
 
 
 def _in_columns(row: Row) -> str:

@@ -1,31 +1,34 @@
-"""Amounts and dates as people type them into a cell. Some can be read in two ways."""
+"""Amounts, dates and durations as people type them into a cell. Some can be read in two ways."""
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
 from language.dates import find_dates
 from language.numerals import readings, scales
-from language.units import CURRENCIES, unit_after
+from language.units import unit_after, unit_before
 
-_CODES = "|".join([*CURRENCIES, "RMB"])
-CURRENCY = re.compile(
-    rf"[A-Z]{{0,3}}[$€£¥₹₩₽฿₫₺]|{_CODES}|Rs\.?|kr\.?|zł|Kč|人民币|[美欧日港韩]?元|[块円]|港币|英镑"
-)
+# In which a month or a unit of time may be named.
+_LANGUAGES = ("de", "es", "fr", "it", "pt", "nl", "pl", "cs", "ru", "uk", "tr", "sv", "da", "id")
 _AMOUNT = re.compile(
-    rf"(?P<before>[-+( ]*(?:(?P<prefix>{CURRENCY.pattern})[-+( ]*)?)"
+    r"(?P<before>[-+( ]*(?P<prefix>[^\d\s()+.,-]{1,4}\.?)?[-+( ]*)"
     r"(?P<digits>\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?P<power>[eE][-+]?\d\d)?(?:[.,]-+)?"
     r" ?(?P<scale>万亿|[万亿]|千(?![米克瓦卡])|[kK]\b|(?<=\d)(?:M|bn)\b)?"
     r" ?(?P<suffix>[^\d\s()-]{0,7})(?P<after>[-) ]*)"
 )
-_COUNTERS = frozenset(["%", "pcs", "pc", "units", *"个件台套人次张箱只份本辆名分"])
 _SIGNS = str.maketrans("−–’", "--'")
-_CLOCK = re.compile(
-    r"[ T,]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(?:([ap])\.?m\.?)?(?:Z|[-+]\d\d:?\d\d)?$", re.I
+_MOMENT = re.compile(
+    r"(?:[^\W\d]+\.?, )?(?P<day>.{6,30}?)(?:[ T,]+(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?:(?P<half>[apAP])\.?[mM]\.?)?(?:Z|[-+]\d\d:?\d\d)?)?"
 )
-_SHORT_YEAR = re.compile(r"(\d\d?([-/.])(?:\d\d?|[A-Za-z]{3})\2)(\d\d)")
+_DAY_AND_MONTH = re.compile(
+    r"(?P<day>\d\d?)(?:(?P<mark>[-/.])\d\d?(?P=mark)"
+    r"|[-/. ]+(?:\w\w )?(?P<month>[^\W\d]{3,})[-/., ]+(?:\w\w )?)(?P<year>\d\d|\d{4})"
+)
+_SPAN = re.compile(r"(\d+(?:[.,]\d\d?)?) ?([^\W\d]+)\.? ?")
 _LAST_YEAR_AHEAD = 49  # of two digits; later ones are last century's
 
 
@@ -44,66 +47,94 @@ class TypedDate(NamedTuple):
     month_first: str | None
 
 
-def typed_amount(text: str) -> TypedAmount | None:
+def typed_amount(text: str, any_unit: bool = False) -> TypedAmount | None:
     """A code such as 00501, or one of more digits than a number holds, is no amount."""
     text = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_SIGNS)
     if not (found := _AMOUNT.fullmatch(text.removeprefix("'"))):
         return None
     before, prefix, digits, power, scale, suffix, after = found.groups("")
-    if ("(" in before) != (")" in after) or (suffix and not is_unit(suffix)):
+    if ("(" in before) != (")" in after) or not (any_unit or _are_units(prefix, suffix)):
         return None
-    sign = -1 if "-" in before + after or "(" in before else 1
-    factor = sign * scales(())[scale.lower()] if scale else sign
-    divisor = 100 if suffix == "%" else 1
+    factor = (-1 if "-" in before + after or "(" in before else 1) / (100 if suffix == "%" else 1)
+    factor *= scales(())[scale.lower()] if scale else 1
+    point, comma = (
+        None if number is None else float(f"{float(number + power) * factor:.15g}")
+        for number in readings(digits)
+    )
+    return None if point is None and comma is None else TypedAmount(point, comma, prefix or suffix)
 
-    def value(reading: str | None) -> float | None:
-        if reading is None:
-            return None
-        number = float(reading + power)
-        return float(f"{number * factor / divisor:.15g}") if scale or suffix else number * factor
 
-    point, comma = readings(digits)
-    amount = TypedAmount(value(point), value(comma), prefix or suffix)
-    return None if amount.with_point is None and amount.with_comma is None else amount
+@lru_cache(1000)
+def _are_units(prefix: str, suffix: str) -> bool:
+    def is_money(sign: str) -> bool:
+        from babel.numbers import is_currency  # slow to import
+
+        return is_currency(sign) or any(unicodedata.category(c) == "Sc" for c in sign)
+
+    is_prefix = not prefix or is_money(prefix) or unit_before(prefix)[1] == prefix
+    return is_prefix and (not suffix or is_money(suffix) or unit_after(suffix)[1] == suffix)
 
 
 def typed_date(text: str) -> TypedDate | None:
-    clock = ""
-    if found := _CLOCK.search(text):
-        hour, minute, second, half = found.groups("")
-        hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-        text, clock = text[: found.start()], f" {hours:02}:{minute}:{second or '00'}"
-    if not (days := _days(text)):
+    if not (found := _MOMENT.fullmatch(text)) or not (days := _days(found["day"])):
         return None
-    clock = clock.removesuffix(" 00:00:00")
+    _, hour, minute, second, half = found.groups("")
+    hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour or 0)
+    clock = f" {hours:02}:{minute or '00'}:{second or '00'}".removesuffix(" 00:00:00")
     return TypedDate(*(day and day + clock for day in days))
 
 
 @lru_cache(10_000)
 def _days(text: str) -> TypedDate | None:
-    if not 6 <= len(text) <= 30:
-        return None
     text = unicodedata.normalize("NFKC", text).title()
-    if short := _SHORT_YEAR.fullmatch(text):
-        text = f"{short[1]}{19 if int(short[3]) > _LAST_YEAR_AHEAD else 20}{short[3]}"
+    if (parts := _DAY_AND_MONTH.fullmatch(text)) and len(year := parts["year"]) == 2:
+        text = f"{text[:-2]}{19 if int(year) > _LAST_YEAR_AHEAD else 20}{year}"
+    read = [one[2:] for one in find_dates(text) if one[:2] == (0, len(text))]
+    if parts and parts["month"] and not read:
+        read = [(int(text[-4:]), _month(parts["month"]), int(parts["day"]))]
     days = []
-    for found in find_dates(text):
-        if (found.start, found.end) == (0, len(text)) and found.year and found.day:
-            try:
-                days.append(date(found.year, found.month, found.day))
-            except ValueError:
-                continue  # 31 April: the other reading may still hold
-    if not (days and (order := re.match(r"(\d\d?)([-/.])\d", text))):
+    for numbers in read:
+        with suppress(ValueError):  # 31 April, or no year: another reading may still hold
+            days.append(date(*(number or 0 for number in numbers)))
+    if not (days and parts and parts["mark"]):
         return TypedDate(str(days[0]), str(days[0])) if days else None
-    first, is_dotted = int(order[1]), order[2] == "."  # dots are used only day first
-    by_day = next((str(day) for day in days if day.day == first), None)
-    by_month = next((str(day) for day in days if day.month == first), None)
-    return TypedDate(by_day, None if is_dotted and by_day else by_month)
+    by_day = next((str(day) for day in days if day.day == int(parts["day"])), None)
+    by_month = next((str(day) for day in days if day.month == int(parts["day"])), None)
+    return TypedDate(by_day, None if parts["mark"] == "." and by_day else by_month)
 
 
 @lru_cache(1000)
-def is_unit(suffix: str) -> bool:
-    if suffix in _COUNTERS or CURRENCY.fullmatch(suffix):
-        return True
-    units, spelling = unit_after(suffix)
-    return bool(units) and spelling == suffix and suffix not in ("年", "月", "日", "周")
+def _month(name: str) -> int:
+    """Return 0 if the word names no month."""
+    import dateparser  # slow to import; unlike CLDR, it knows Excel's spellings, such as "Mrz"
+
+    settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    day = dateparser.parse(f"15 {name} 2020", languages=["en", *_LANGUAGES], settings=settings)
+    return day.month if day and (day.year, day.day) == (2020, 15) else 0
+
+
+def typed_hours(text: str) -> float | None:
+    """Return the hours of 1:30, 1:30:00, 90 min or 1h 30m."""
+    if 1 < len(parts := text.split(":")) < 4 and all(map(str.isdecimal, parts)):
+        is_clock = all(len(part) == 2 and part < "60" for part in parts[1:])
+        return sum(int(part) / 60.0**at for at, part in enumerate(parts)) if is_clock else None
+    if not text[:1].isdecimal() or _SPAN.sub("", text):
+        return None
+    spans = [
+        (float(count.replace(",", ".")), _seconds(word)) for count, word in _SPAN.findall(text)
+    ]
+    return sum(n * size for n, size in spans) / 3600 if all(size for _, size in spans) else None
+
+
+@lru_cache(1000)
+def _seconds(word: str) -> float:
+    """Return 0 unless the word is an hour, a minute or a second."""
+    from babel import Locale
+
+    for tag in ("en", "zh", "ja", *_LANGUAGES):
+        patterns = Locale(tag)._data["unit_patterns"]  # Babel has no reader for these
+        for unit, size in (("hour", 3600), ("minute", 60), ("second", 1)):
+            forms = (f for width in patterns[f"duration-{unit}"].values() for f in width.values())
+            if word.lower() in {form.replace("{0}", "").strip(" .\xa0").lower() for form in forms}:
+                return size
+    return 0

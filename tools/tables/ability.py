@@ -6,6 +6,7 @@ from language.phrase import Phrase
 from tools.ability import Ability, Example, plan_step
 from tools.contract import ToolContext
 from tools.tables.catalog import Catalog
+from tools.tables.readings import recall
 from tools.tables.tool import table_tools
 
 _GUIDANCE = (
@@ -33,6 +34,7 @@ _EXAMPLE = Example(
 
 def sheets_ability(catalog: Catalog) -> Ability:
     def adapt(ability: Ability, context: ToolContext) -> Ability:
+        recall(catalog, context)
         if not (context.files and (tables := catalog.describe(context.files))):
             return replace(ability, tools=())
         data = f"The user's tables, each with its columns and first rows:\n{tables}"

@@ -3,11 +3,11 @@
 import math
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from language.phrase import Phrase
 from language.tokens import clip, tokens
@@ -16,13 +16,8 @@ from tools.files import kinds
 from tools.files.cache import listed
 from tools.files.contents import parsed
 from tools.files.workspace import Entry, Workspace, suffix_of
-from tools.tables.loading import (
-    StoredFile,
-    StoredTable,
-    distinct_names,
-    identifier,
-    load_tables,
-)
+from tools.tables.columns import normal
+from tools.tables.loading import Choice, Loader, StoredFile, StoredTable, distinct_names, identifier
 
 DESCRIPTION_TOKENS = 1200
 _FILES_DESCRIBED = 10
@@ -31,9 +26,13 @@ _CELL_TOKENS = 14
 
 class NamedTable(NamedTuple):
     name: str
-    file: str
+    entry: Entry
     table: StoredTable
     stored: StoredFile
+
+    @property
+    def file(self) -> str:
+        return self.entry.name
 
     @property
     def label(self) -> str:
@@ -46,10 +45,19 @@ class Catalog:
     def __init__(self, workspace: Workspace, max_bytes: int) -> None:
         self._workspace = workspace
         self._max_bytes = max_bytes
+        # What has been settled in this conversation, by a file's name and version.
+        self.choices: dict[tuple[str, str], tuple[Choice, ...]] = {}
+
+    def choose(self, named: NamedTable, values: Mapping[Any, str]) -> None:
+        """Give these rows their roles and these columns their notations, from now on."""
+        place, key = (named.table.sheet.name, named.table.left), (named.file, named.entry.version)
+        known = {choice[:3]: choice for choice in self.choices.get(key, ())}
+        known |= {(*place, part): Choice(*place, part, value) for part, value in values.items()}
+        self.choices[key] = tuple(known.values())
 
     def named_in(self, sql: str) -> list[NamedTable]:
         """Return the tables of the files that the query may mean. An unreadable one raises."""
-        words = set(re.findall(r"\w+", sql.lower()))
+        words = words_in(sql)
         return [
             table
             for stem, entry in self._files().items()
@@ -92,10 +100,15 @@ class Catalog:
         return dict(zip(stems, sheets, strict=True))
 
     def _tables(self, stem: str, entry: Entry) -> list[NamedTable]:
-        stored = parsed(load_tables, self._workspace, entry, self._max_bytes)
+        loader = Loader(self.choices.get((entry.name, entry.version), ()))
+        stored = parsed(loader, self._workspace, entry, self._max_bytes)
         names = distinct_names(f"{stem}_{t.suffix}" if t.suffix else stem for t in stored.tables)
         pairs = zip(names, stored.tables, strict=True)
-        return [NamedTable(name, entry.name, table, stored) for name, table in pairs]
+        return [NamedTable(name, entry, table, stored) for name, table in pairs]
+
+
+def words_in(sql: str) -> set[str]:
+    return set(re.findall(r"\w+", normal(sql).lower()))
 
 
 def value_text(value: object) -> str:
@@ -133,8 +146,8 @@ def _described(named: NamedTable) -> str:
         about = "; ".join(filter(None, remarks))
         columns.append(f"{in_sql(name)} {column.type}" + f" ({about})" * bool(about))
     source = ", ".join(
-        filter(None, [named.file, table.suffix and table.sheet, clip(table.title, 30)])
+        filter(None, [named.file, table.suffix and table.sheet.name, clip(table.title, 30)])
     )
     rows = (" | ".join(clip(value_text(v), _CELL_TOKENS) for v in row) for row in table.sample)
-    size = f"{table.rows} rows" + ", without its totals" * bool(table.totals_left_out)
+    size = f"{table.rows} rows" + ", without its totals" * ("total" in table.roles.values())
     return "\n".join([f"{in_sql(named.name)} ({source}; {size}): {', '.join(columns)}", *rows])

@@ -1,13 +1,17 @@
-"""A chart of a query's result. What is stored is its figures; Altair draws them when asked."""
+"""A chart of a query's result. What is stored is its figures; they are drawn when asked."""
 
+import json
+import math
 from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from language.phrase import Phrase
 from tools.contract import AttachmentKind, ToolError
 from tools.formats.typed import typed_date
+from tools.tables import wording as w
 from tools.tables.catalog import value_text
 from tools.workers.pool import in_worker
 from tools.workers.process import Allowance
@@ -15,27 +19,9 @@ from tools.workers.process import Allowance
 Kind = Literal["bar", "line", "scatter", "pie"]
 
 _MOST_LABELS = {"bar": 60, "pie": 20}
-_WIDTH, _HEIGHT = 520, 260
+_HEIGHT = 260
 _LONG_LABELS = 36  # bytes of all labels together, past which a phone has no room for them in a row
 _DRAWING = Allowance(seconds=60, megabytes=1000)
-_FONTS = "Helvetica Neue, Arial, PingFang SC, Microsoft YaHei, Noto Sans CJK SC, sans-serif"
-
-NEEDS_FIGURES = Phrase(
-    en="A chart needs a query whose first column has labels and whose last has numbers.",
-    zh="画图用的查询，第一列应是名称，最后一列应是数字。",
-)
-TOO_MANY = Phrase(
-    en="The query gives {count:,} rows, too many for this chart. Group them into {limit}.",
-    zh="查询结果有 {count:,} 行，这种图画不下。请先分组，或只取前 {limit} 行。",
-)
-REPEATED = Phrase(
-    en="The label “{label}” comes more than once. Use GROUP BY, so that each has one value.",
-    zh="“{label}”出现了不止一次。请用 GROUP BY，让每个名称只有一个数值。",
-)
-NO_PIE = Phrase(
-    en="A pie takes one column of numbers, none of them negative. Use a bar chart.",
-    zh="饼图只能用一列数字，且不能有负数。请改用柱状图。",
-)
 
 
 class Chart(BaseModel, frozen=True):
@@ -44,6 +30,23 @@ class Chart(BaseModel, frozen=True):
     x_title: str
     y_title: str
     points: list[tuple[float | str, float, str]]  # a label or a number, a value, and its series
+
+    @property
+    def labels(self) -> list[Any]:
+        return list(dict.fromkeys(x for x, _, _ in self.points))
+
+    @property
+    def scale(self) -> Literal["quantitative", "temporal", "ordinal"]:
+        if self.kind in ("bar", "pie"):
+            return "ordinal"
+        if not any(isinstance(label, str) for label in self.labels):
+            return "quantitative"
+        are_days = all((day := typed_date(str(x))) and day[0] == x for x in self.labels)
+        return "temporal" if are_days else "ordinal"
+
+    @property
+    def lies_down(self) -> bool:
+        return self.kind == "bar" and sum(len(str(x).encode()) for x in self.labels) > _LONG_LABELS
 
 
 CHART = AttachmentKind("chart", Chart)
@@ -72,15 +75,15 @@ def chart_of(
         if row[at] is not None and not (is_scale and row[0] is None)
     ]
     if not points:
-        raise ToolError(NEEDS_FIGURES)
+        raise ToolError(w.NEEDS_FIGURES)
     if len({x for x, _, _ in points}) > _MOST_LABELS.get(kind, len(points)):
-        raise ToolError(TOO_MANY.fill(count=len(rows), limit=_MOST_LABELS[kind]))
+        raise ToolError(w.TOO_MANY.fill(count=len(rows), limit=_MOST_LABELS[kind]))
     if kind == "pie" and any(y < 0 or series for _, y, series in points):
-        raise ToolError(NO_PIE)
+        raise ToolError(w.NO_PIE)
     seen = set()
     for x, _, series in points if kind != "scatter" else ():
         if (x, series) in seen:
-            raise ToolError(REPEATED.fill(label=value_text(x)))
+            raise ToolError(w.REPEATED.fill(label=value_text(x)))
         seen.add((x, series))
     y_title = columns[figures[0]] if len(figures) == 1 else ""
     return Chart(kind=kind, title=title, x_title=columns[0], y_title=y_title, points=points)
@@ -88,78 +91,88 @@ def chart_of(
 
 def chart_spec(chart: Chart) -> dict[str, Any]:
     """Return it in Vega-Lite. Its fields have fixed names, so no label is read as an expression."""
-    import altair as alt  # slow to import
-
-    rows = [{"x": x, "y": y, "series": series} for x, y, series in chart.points]
-    labels = list(dict.fromkeys(x for x, _, _ in chart.points))
-    base = alt.Chart(title=chart.title)
-    y = alt.Y("y:Q", title=chart.y_title or None)
-    has_series = any(series for _, _, series in chart.points)
-    channels: dict[str, Any] = {
-        "tooltip": [alt.Tooltip("x:N", title=" "), alt.Tooltip("y:Q", title="  ", format=",")]
-    }
-    if has_series:
-        channels["color"] = alt.Color("series:N", title=None, sort=None).legend(
-            orient="bottom", columns=3
-        )
+    x: dict[str, Any] = {"field": "x", "type": chart.scale, "title": chart.x_title, "sort": None}
+    y = {"field": "y", "type": "quantitative", "title": chart.y_title or None}
+    series = {"field": "series", "type": "nominal", "title": None, "sort": None}
+    channels: dict[str, Any] = {"x": x, "y": y}
     if chart.kind == "pie":
-        slices = alt.Color("x:N", title=chart.x_title, sort=None).scale(
-            scheme="tableau20" if len(labels) > 10 else "tableau10"
-        )
-        drawn = base.mark_arc().encode(theta="y:Q", color=slices, **channels)
-    elif chart.kind == "bar" and sum(len(str(label).encode()) for label in labels) > _LONG_LABELS:
-        channels |= {"yOffset": alt.YOffset("series:N", sort=None)} if has_series else {}
-        across = alt.X("y:Q", title=chart.y_title or None)
-        drawn = base.mark_bar().encode(across, alt.Y("x:N", title=None, sort=None), **channels)
-        drawn = drawn.properties(height=max(160, min(900, 80 + 22 * len(rows))))
-    elif chart.kind == "bar":
-        channels |= {"xOffset": alt.XOffset("series:N", sort=None)} if has_series else {}
-        x = alt.X("x:N", title=chart.x_title, sort=None).axis(labelAngle=0)
-        drawn = base.mark_bar().encode(x, y, **channels)
+        scheme = {"scheme": "tableau20" if len(chart.labels) > 10 else "tableau10"}
+        channels = {"theta": y, "color": x | {"type": "nominal", "scale": scheme}}
+    elif chart.lies_down:
+        channels = {"x": y, "y": x | {"title": None}}
+    elif chart.scale == "quantitative":
+        x |= {"scale": {"zero": False}, "axis": {"format": "~f", "values": _ticks(chart.labels)}}
+    elif chart.scale == "temporal":
+        x |= {"scale": {"type": "utc"}, "axis": {"format": "%Y-%m-%d"}}
     else:
-        mark = (
-            base.mark_line(point=len(labels) < 60) if chart.kind == "line" else base.mark_circle()
+        x["axis"] = {"labelAngle": 0 if chart.kind == "bar" else -45, "labelOverlap": True}
+    if any(name for _, _, name in chart.points):
+        channels["color"] = series | {"legend": {"orient": "bottom", "columns": 3}}
+        channels |= (
+            {"yOffset" if chart.lies_down else "xOffset": series} if chart.kind == "bar" else {}
         )
-        drawn = mark.encode(_scale(chart, labels), y, **channels)
-    spec: dict[str, Any] = drawn.to_dict(validate=False)
-    # In a layer, or Streamlit would load pandas and Arrow, 80 MB, to send these few rows.
-    layer = {"data": {"values": rows}, "mark": spec.pop("mark"), "encoding": spec.pop("encoding")}
-    spec = {key: spec[key] for key in spec.keys() - {"data", "datasets"}} | {"layer": [layer]}
-    # The height is the plot's own, or a legend would squeeze it flat on a phone.
-    return {"height": _HEIGHT, "autosize": {"type": "fit-x", "contains": "padding"}} | spec
+    channels["tooltip"] = [{"field": "x", "title": " "}, y | {"title": "  ", "format": ","}]
+    marks = {"bar": "bar", "pie": "arc", "scatter": "circle"}
+    mark = marks.get(chart.kind) or {"type": "line", "point": len(chart.labels) < 60}
+    rows = [{"x": x, "y": y, "series": name} for x, y, name in chart.points]
+    return {
+        "title": chart.title,
+        "description": chart.title,
+        # The height is the plot's own, or a legend would squeeze it flat on a phone.
+        "height": max(160, min(900, 80 + 22 * len(rows))) if chart.lies_down else _HEIGHT,
+        "autosize": {"type": "fit-x", "contains": "padding"},
+        # In a layer, or Streamlit would load pandas and Arrow, 80 MB, to send these few rows.
+        "layer": [{"data": {"values": rows}, "mark": mark, "encoding": channels}],
+    }
 
 
 def chart_svg(chart: Chart) -> str:
-    """Drawn in a worker, as the library's JavaScript engine never gives its memory back."""
-    return in_worker(_DRAWING, _svg, chart).result()
+    """Its letters are outlines, so it needs no font."""
+    return in_worker(_DRAWING, _drawn, chart, "svg").result().decode()
 
 
 def chart_png(chart: Chart) -> bytes:
-    """Its labels are drawn in this computer's fonts."""
-    return in_worker(_DRAWING, _png, chart).result()
+    return in_worker(_DRAWING, _drawn, chart, "png").result()
 
 
-def _svg(chart: Chart) -> str:
-    import vl_convert
+def _drawn(chart: Chart, picture: Literal["svg", "png"]) -> bytes:
+    """The labels reach Typst only as data. Each place that it is given is a share of its axis."""
+    import noto_cjk_sans_otc
+    import typst
 
-    return str(vl_convert.vegalite_to_svg(_for_print(chart), allowed_base_urls=[]))
+    labels, series = chart.labels, list(dict.fromkeys(name for _, _, name in chart.points))
+    places: dict[Any, float] = {label: at for at, label in enumerate(labels)}
+    if chart.scale == "temporal":
+        places = {x: (datetime.fromisoformat(x) - datetime.min).total_seconds() for x in labels}
+    elif chart.scale == "quantitative":
+        places = {x: x for x in [*labels, *_ticks(labels)]}
+    named = (
+        _ticks(labels) if chart.scale == "quantitative" else sorted(labels, key=places.__getitem__)
+    )
+    low, high = min(places.values()), max(places.values())
+    margin = 0.5 if chart.scale == "ordinal" else (high - low) / 30 or 1
+    xs = {x: (place - low + margin) / (high - low + 2 * margin) for x, place in places.items()}
+    ticks = _ticks([0, *(y for _, y, _ in chart.points)])
+    data = chart.model_dump() | {
+        "points": sorted((xs[x], y, series.index(name)) for x, y, name in chart.points),
+        "x_ticks": [(xs[x], value_text(x)[:30]) for x in named],
+        "y_ticks": [(y, f"{y:,.12g}") for y in ticks],
+        "series": series,
+        "lies_down": chart.lies_down,
+    }
+    fonts = typst.Fonts(font_paths=[Path(str(noto_cjk_sans_otc.FONT_PATH)).parent])
+    template, inputs = Path(__file__).with_name("chart.typ"), {"chart": json.dumps(data)}
+    made = typst.compile(template.read_bytes(), font_paths=fonts, sys_inputs=inputs, format=picture)
+    assert isinstance(made, bytes)
+    return made
 
 
-def _png(chart: Chart) -> bytes:
-    import vl_convert
-
-    return bytes(vl_convert.vegalite_to_png(_for_print(chart), scale=2, allowed_base_urls=[]))
-
-
-def _for_print(chart: Chart) -> dict[str, Any]:
-    return chart_spec(chart) | {"width": _WIDTH, "autosize": "pad", "config": {"font": _FONTS}}
-
-
-def _scale(chart: Chart, labels: Sequence[float | str]) -> Any:
-    import altair as alt
-
-    if all(not isinstance(label, str) for label in labels):
-        return alt.X("x:Q", title=chart.x_title).scale(zero=False).axis(format="~f")
-    if all((day := typed_date(str(label))) and day[0] == label for label in labels):
-        return alt.X("x:T", title=chart.x_title).scale(type="utc").axis(format="%Y-%m-%d")
-    return alt.X("x:O", title=chart.x_title, sort=None).axis(labelOverlap=True, labelAngle=-45)
+def _ticks(values: Sequence[float]) -> list[float]:
+    """Return round numbers that span the values, and whole ones for whole values such as years."""
+    low, high = min(values), max(values)
+    rough = (high - low or 1) / 6
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
+    step = step if any(value % 1 for value in values) else max(1, step)
+    first, last = math.floor(low / step), math.ceil(high / step)
+    return [round(n * step, 12) for n in range(first, max(last, first + 1) + 1)]

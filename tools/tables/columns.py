@@ -1,268 +1,272 @@
 """A sheet's column as SQL values: numbers, dates in ISO form, or text."""
 
-import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time, timedelta
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import partial
+from typing import Any, Literal
 
 from language.phrase import Phrase
-from tools.formats.cells import NOTHING, Cell, Quantity, shown
-from tools.formats.typed import TypedAmount, TypedDate, typed_amount, typed_date
-from tools.tables.conventions import POINT, Reading, Votes, Way, count_votes, way_of
+from language.units import unit_after
+from tools.formats.cells import Cell, Quantity, shown
+from tools.formats.typed import TypedAmount, TypedDate, typed_amount, typed_date, typed_hours
+from tools.tables import wording as w
+from tools.tables.conventions import COMMA, POINT, Reading, Votes, Way, count_votes, way_of
 
-Value = str | float | None  # "" is NULL too
 ColumnType = Literal["NUMBER", "DATE", "TEXT"]
+# How a column is to be read, where the user says so.
+Notation = Literal["text", "decimal_point", "decimal_comma", "day_first", "month_first", "as_date"]
+Reader = Callable[[Cell], Reading | None]
 
-_PLAIN = re.compile(r"(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?")
-_MAY_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-_CODE = re.compile(r"0\d+|\d{16,}")
-_SAME_CURRENCY = {"元": "¥", "块": "¥", "RMB": "¥", "CNY": "¥", "EUR": "€", "USD": "$", "GBP": "£"}
-_SHORT_YEAR = re.compile(r"[23]\d([-/.])\d\d\1[0-3]\d")
-_NAMES_A_DATE = re.compile(r"(?:^|[ _])dat(?:e|um)$|日期$", re.IGNORECASE)
-_DAY_ZERO = datetime(1899, 12, 30)
+DAY_ZERO = datetime(1899, 12, 30)  # of a spreadsheet's numbers for days
+_RECENT_DAYS = range(40_000, 50_000)
 _SAMPLE = 200
-
-TWO_DATE_ORDERS = Phrase(
-    en="The dates in column “{name}”, such as {example}, are ambiguous: they may have the day or "
-    "the month first. Say which it is, or save them as 2026-04-30.",
-    zh="“{name}”列的日期（如 {example}）有歧义：可能是日在前，也可能是月在前。"
-    "请说明是哪一种，或改存为 2026-04-30 的形式。",
-)
-TWO_DECIMAL_SIGNS = Phrase(
-    en="The numbers in column “{name}”, such as {example}, are ambiguous: the sign in them may "
-    "mark thousands or decimals. Say which it is, or save them without thousands signs.",
-    zh="“{name}”列的数字（如 {example}）有歧义：其中的符号可能是千位分隔符，也可能是小数点。"
-    "请说明是哪一种，或去掉千位分隔符后重新保存。",
-)
-ODD_CELL = Phrase(
-    en="Check “{cell}”, which is written differently.", zh="请核对写法不同的“{cell}”。"
-)
-READ_AS = {
-    "day_first": Phrase(en="with the day first", zh="日在前"),
-    "month_first": Phrase(en="with the month first", zh="月在前"),
-    "decimal_point": Phrase(en="with a point for decimals", zh="句点为小数点"),
-    "decimal_comma": Phrase(en="with a comma for decimals", zh="逗号为小数点"),
-}
-AS_DAYS = Phrase(en="as Excel's numbers for days", zh="Excel 的日期序号")
-YEAR_LAST = Phrase(en="with the year last", zh="年份在最后")
-WAS_READ_AS = Phrase(
-    en="In column “{name}”, values such as {example} were read {how}.",
-    zh="“{name}”列中 {example} 这样的值是按“{how}”读取的。",
-)
-STRAYS = Phrase(
-    en="Column “{name}” has cells that do not fit the others, such as “{example}”, and "
-    "were left out: {count:,}.",
-    zh="“{name}”列有 {count:,} 个单元格与其他单元格的写法不符（如“{example}”），没有计入。",
-)
-MIXED_UNITS = Phrase(
-    en="Column “{name}” mixes units ({units}), so its values cannot simply be added or compared.",
-    zh="“{name}”列混用了不同的单位（{units}），不能直接相加或比较。",
-)
+_NUMBER_WAYS, _DATE_WAYS = ("decimal_point", "decimal_comma"), ("day_first", "month_first")
+_SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_NARROW = {c: unicodedata.normalize("NFKC", chr(c)) for c in range(0xFF01, 0xFFEF)}
 
 
 @dataclass
 class Column:
     heading: str
     type: ColumnType
-    values: Sequence[Value]
+    values: Sequence[Any]  # an empty cell is None, or in a text column ""
     suffix: str = ""  # of a further column made from the same cells, such as "unit"
     unit: str = ""
-    caveat: Phrase | None = None  # for whoever uses it
+    caveats: list[Phrase] = field(default_factory=list)  # for whoever uses it
     ambiguity: Phrase | None = None  # why it cannot be used
     others: list["Column"] = field(default_factory=list)
-    left_out: "Column | None" = None  # the one of those with the cells that could not be read
+
+    @property
+    def strays(self) -> Sequence[Any]:
+        """The cells that could not be read, as text."""
+        return next((c.values for c in self.others if c.suffix.endswith("text")), ())
 
 
 def typed_columns(
-    headings: Sequence[str], columns: Sequence[Sequence[Cell]], has_semicolons: bool
+    headings: Sequence[str],
+    columns: Sequence[Sequence[Cell]],
+    has_semicolons: bool,
+    notations: Mapping[str, str],
 ) -> list[Column]:
     """A column whose own cells leave its convention open may follow what the others prove."""
-    typed: dict[int, Column] = {}
-    proven: dict[bool, set[Way]] = {False: set(), True: set()}  # for numbers, and for dates
-    undecided = []
-    for at, (heading, own) in enumerate(zip(headings, columns, strict=True)):
-        unit, cells = _without_its_unit(own)
-        readings = _readings(cells, has_semicolons)  # large, so only one column's at a time
-        if readings is None:
-            typed[at] = replace(_plain_column(heading, cells), unit=unit)
-            if sum(type(c) is str and "." in c for c in cells[:_SAMPLE]) > 1:
-                proven[False].add(POINT)
-        elif not readings:
-            typed[at] = Column(heading, "TEXT", _texts(cells))
+    samples = [[*cells[:: max(1, len(cells) // _SAMPLE)]] for cells in columns]
+    samples = [
+        [cell for cell in sample if _says_something(cell)] or [*set(cells) - {""}][:_SAMPLE]
+        for sample, cells in zip(samples, columns, strict=True)
+    ]
+    readers = [_reader(own, notations.get(h)) for h, own in zip(headings, samples, strict=True)]
+    votes = [read and _votes(read, cells) for read, cells in zip(readers, columns, strict=True)]
+    typed = []
+    for heading, cells, sample, read, own in zip(
+        headings, columns, samples, readers, votes, strict=True
+    ):
+        if (notation := notations.get(heading)) == "as_date":
+            typed.append(_as_dates(_read_as(POINT, heading, cells, _amount), ""))
+        elif not (read and own):
+            typed.append(_text_column(heading, cells, [] if notation else sample))
+        elif notation:
+            typed.append(
+                _read_as(POINT if notation in _FIRST_WAYS else COMMA, heading, cells, read)
+            )
         else:
-            is_dates = isinstance(next(iter(readings.values())), TypedDate)
-            votes = count_votes(filter(None, map(readings.get, cells)), is_dates)
-            if votes.proven is not None:
-                proven[is_dates].add(votes.proven)
-            if votes.open and votes.proven is None:
-                undecided.append((at, votes))
-            else:
-                way = way_of(votes, set(), has_semicolons)
-                typed[at] = _column(heading, cells, readings, votes, way)
-        del readings
-    for at, votes in undecided:
-        way = way_of(votes, proven[votes.is_dates], has_semicolons)
-        readings = _readings(columns[at], has_semicolons) or {}
-        typed[at] = _column(headings[at], columns[at], readings, votes, way)
-    return [typed[at] for at in range(len(columns))]
+            alike = (v.proven for v in votes if v and v is not own and v.is_dates == own.is_dates)
+            way = way_of(own, {way for way in alike if way is not None}, has_semicolons)
+            typed.append(_column(heading, cells, read, own, way))
+    return typed
 
 
-def _without_its_unit(cells: Sequence[Cell]) -> tuple[str, Sequence[Cell]]:
-    """A workbook's column is most often numbers in one format, which needs no further reading."""
-    if not isinstance(first := cells[0], Quantity):
-        return "", cells
-    values = [c.value for c in cells if isinstance(c, Quantity) and c.unit == first.unit]
-    return (first.unit, values) if len(values) == len(cells) else ("", cells)
+def normal(text: str) -> str:
+    """Return one spelling for a name in any Unicode form, or in full-width letters."""
+    if unicodedata.is_normalized("NFKC", text):
+        return text
+    return unicodedata.normalize("NFC", text.translate(_NARROW))
 
 
-def _readings(cells: Sequence[Cell], has_semicolons: bool) -> dict[Cell, Reading] | None:
-    """Return what each distinct cell may mean: nothing for text, and None for plain numbers."""
-    distinct = set(cells) - {""}
-    types = set(map(type, distinct))
-    if distinct and types <= {int, float}:
+def is_misfit(stray: object) -> bool:
+    """A word such as "pending" has no value to miss. A cell with a figure in it has one."""
+    return isinstance(stray, str) and any(map(str.isnumeric, stray))
+
+
+def _says_something(cell: Cell) -> bool:
+    return any(map(str.isalnum, shown(cell)))
+
+
+def _reader(sample: Sequence[Cell], notation: str | None) -> Reader | None:
+    """Return what reads most of the cells, or None for text. A word such as "n/a" counts once."""
+    if notation:
+        return _date if notation in _DATE_WAYS else None if notation == "text" else _any_amount
+    texts = list(map(shown, sample))
+    codes = sum(t.isdecimal() and (len(t) > 15 or (t[0] == "0" and t != "0")) for t in texts)
+    if not sample or codes > 1 or (codes and len(set(map(len, texts))) == 1):
         return None
-    if types == {str} and all(map(_PLAIN.fullmatch, distinct)):  # type: ignore[arg-type]
-        pointed = [text for text in map(str, distinct) if "." in text]
-        may_group = list(map(_MAY_GROUP.fullmatch, pointed))
-        if not (any(may_group) and (has_semicolons or all(may_group))):
-            return None
-    filled = (cell for cell in cells[:: max(1, len(cells) // _SAMPLE)] if not _is_nothing(cell))
-    sample = list(filled) or list(distinct)[:_SAMPLE]
-    codes = sum(type(cell) is str and bool(_CODE.fullmatch(cell)) for cell in sample)
-    if codes > 1 or (codes and len({len(shown(cell)) for cell in sample}) == 1):
-        return {}
-    for read in (_amount, _date):
-        if 2 * sum(map(bool, map(read, sample))) >= len(sample) > 0:
-            return {cell: reading for cell in distinct if (reading := read(cell))}
-    return {}
+    distinct = dict(zip(texts, sample, strict=True))
+    # Durations in one unit, such as "45 min", are amounts in that unit.
+    is_mixed = len({"".join(filter(str.isalpha, t)) for t in texts if t[0].isdecimal()}) > 1
+    for read in (*[_duration] * is_mixed, _amount, _date):
+        read_texts = {text for text, cell in distinct.items() if read(cell)}
+        if sum(text in read_texts for text in texts) >= len(distinct) - len(read_texts):
+            return read
+    return None
 
 
-def _amount(cell: Cell) -> TypedAmount | None:
+def _amount(cell: Cell, any_unit: bool = False) -> TypedAmount | None:
+    if isinstance(cell, str):
+        return typed_amount(cell.strip(), any_unit)
     if isinstance(cell, Quantity):
         return TypedAmount(cell.value, cell.value, cell.unit)
     if isinstance(cell, timedelta):
-        hours = cell.total_seconds() / 3600
-        return TypedAmount(hours, hours, "hours")
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return TypedAmount(cell, cell, "")
-    return typed_amount(cell) if isinstance(cell, str) else None
+        return TypedAmount(hours := cell.total_seconds() / 3600, hours, "hours")
+    is_number = isinstance(cell, int | float) and not isinstance(cell, bool)
+    return TypedAmount(cell, cell, "") if is_number else None  # type: ignore[arg-type]
+
+
+_any_amount = partial(_amount, any_unit=True)
+_FIRST_WAYS = (_NUMBER_WAYS[0], _DATE_WAYS[0])
+
+
+def _duration(cell: Cell) -> TypedAmount | None:
+    hours = typed_hours(shown(cell))
+    return None if hours is None else TypedAmount(hours, hours, "hours")
 
 
 def _date(cell: Cell) -> TypedDate | None:
-    if isinstance(cell, date):
-        has_time = isinstance(cell, datetime) and cell.time() != time()
-        text = str(cell)[: 19 if has_time else 10]
-        return TypedDate(text, text)
-    return typed_date(cell) if isinstance(cell, str) else None
+    return typed_date(shown(cell)) if isinstance(cell, date | str) else None
 
 
-def _is_nothing(cell: Cell) -> bool:
-    return type(cell) is str and (not cell or cell.casefold() in NOTHING)
+def _shapes(cells: Sequence[Cell]) -> Counter[Cell]:
+    """Count the cells with each digit but 0 made a 1. A long column of amounts has few of these."""
+    if type(cells[0]) is not str or set(map(type, cells)) != {str}:
+        return Counter(cells)
+    joined = "\0".join(cells).encode(errors="replace")  # type: ignore[arg-type]
+    return Counter(joined.translate(_SHAPE).decode().split("\0"))
 
 
-def _plain_column(heading: str, cells: Sequence[Cell]) -> Column:
-    if _NAMES_A_DATE.search(heading) and (days := _serial_days(cells)):
-        example = next(filter(None, map(shown, cells)))
-        caveat = WAS_READ_AS.fill(name=heading, example=example, how=AS_DAYS)
-        return Column(heading, "DATE", days, caveat=caveat)
-    return Column(heading, "NUMBER", cells)  # type: ignore[arg-type]
+def _votes(read: Reader, cells: Sequence[Cell]) -> Votes:
+    counts = Counter(cells) if read is _date else _shapes(cells)
+    readings = ((read(cell), count) for cell, count in counts.items() if type(cell) is str)
+    return count_votes(((one, count) for one, count in readings if one), read is _date)
 
 
 def _column(
-    heading: str,
-    cells: Sequence[Cell],
-    readings: dict[Cell, Reading],
-    votes: Votes,
-    way: Way | None,
+    heading: str, cells: Sequence[Cell], read: Reader, votes: Votes, way: Way | None
 ) -> Column:
     """An ambiguous column stays text, and has a further column for each way of reading it."""
-    open_ = (cell for cell, r in readings.items() if None not in r and r[0] != r[1])
-    said = {"name": heading, "example": min(map(shown, open_), default="")}
-    names = ["day_first", "month_first"] if votes.is_dates else ["decimal_point", "decimal_comma"]
-    notes = [WAS_READ_AS.fill(**said, how=READ_AS[name]) for name in names]
+    names = _DATE_WAYS if votes.is_dates else _NUMBER_WAYS
+    open_ = (c for c in cells if votes.open and (r := read(c)) and None not in r and r[0] != r[1])
+    said = {"name": heading, "example": shown(next(open_, ""))}
+    notes = [w.WAS_READ_AS.fill(**said, how=w.NOTATIONS[name]) for name in names]
     if way is not None:
-        is_assumed = way == POINT and votes.proven is None and votes.grouped not in (None, POINT)
-        return _read_as(way, heading, "", cells, readings, [notes[way]] * is_assumed)
-    why = [(TWO_DATE_ORDERS if votes.is_dates else TWO_DECIMAL_SIGNS).fill(**said)]
-    why += [ODD_CELL.fill(cell=shown(c)) for c, r in readings.items() if None in r][:1]
-    ways: tuple[Way, Way] = (0, 1)
-    read = [_read_as(one, heading, names[one], cells, readings, [notes[one]]) for one in ways]
-    others = [*read, *(other for column in read for other in column.others)]
-    return Column(heading, "TEXT", _texts(cells), ambiguity=Phrase.joined(why), others=others)
-
-
-def _read_as(
-    way: Way,
-    heading: str,
-    suffix: str,
-    cells: Sequence[Cell],
-    readings: dict[Cell, Reading],
-    caveats: list[Phrase],
-) -> Column:
-    is_dates = isinstance(next(iter(readings.values())), TypedDate)
-    odd = set() if is_dates else _odd_shares(cells, readings, way)
-    values = [r[way] if (r := readings.get(c)) and c not in odd else None for c in cells]
-    column = Column(heading, "DATE" if is_dates else "NUMBER", values, suffix)
-    caveats = [*_with_units(column, cells, readings), *_with_strays(column, cells), *caveats]
-    typed = map(shown, readings if is_dates else ())
-    if short := next(filter(_SHORT_YEAR.fullmatch, typed), ""):  # its year might be first
-        caveats.append(WAS_READ_AS.fill(name=heading, example=short, how=YEAR_LAST))
-    column.caveat = Phrase.joined(caveats) if caveats else None
+        column = _read_as(way, heading, cells, read)
+        if way == POINT and votes.proven is None and votes.grouped not in (None, POINT):
+            column.caveats.append(notes[way])
+        days = (v is None or int(v) in _RECENT_DAYS for v in column.values)
+        if column.type == "NUMBER" and not column.unit and all(days):
+            column.others.append(_as_dates(column, "as date"))
+        return column
+    why = [(w.TWO_DATE_ORDERS if votes.is_dates else w.TWO_DECIMAL_SIGNS).fill(**said)]
+    why += [w.ODD_CELL.fill(cell=shown(c)) for c in set(cells) if None in (read(c) or ())][:1]
+    column = Column(heading, "TEXT", _texts(cells), ambiguity=Phrase.joined(why))
+    for one in (POINT, COMMA):
+        column.others.append(_read_as(one, heading, cells, read, names[one]))
+        column.others[-1].caveats.append(notes[one])
     return column
 
 
-def _odd_shares(cells: Sequence[Cell], readings: dict[Cell, Reading], way: Way) -> set[Cell]:
-    """15% among 10 and 12 is not 0.15, nor is 15 among 10% and 12% fifteen times the whole."""
-    if not (shares := {cell for cell, r in readings.items() if r[-1] == "%"}):
-        return set()
-    bare = {cell for cell, r in readings.items() if not r[-1] and abs(float(r[way] or 0)) > 1}
-    return min(shares, bare, key=lambda kind: sum(cell in kind for cell in cells))
+def _read_as(
+    way: Way, heading: str, cells: Sequence[Cell], read: Reader, suffix: str = ""
+) -> Column:
+    if read is _amount and (plain := _in_bulk(cells, way)):
+        return Column(heading, "NUMBER", plain[0], suffix, plain[1])
+    readings = {cell: r for cell in set(cells) if (r := read(cell)) and r[way] is not None}
+    units = {cell: r.unit for cell, r in readings.items() if isinstance(r, TypedAmount)}
+    if shares := {cell for cell, unit in units.items() if unit == "%"}:
+        # 15% among 10 and 12 is not 0.15, nor is 15 among 10% and 12% fifteen times the whole.
+        bare = {
+            c for c, unit in units.items() if not unit and abs(float(readings[c][way] or 0)) > 1
+        }
+        for cell in min(shares, bare, key=lambda kind: sum(cell in kind for cell in cells)):
+            del readings[cell], units[cell]
+    known = {cell: reading[way] for cell, reading in readings.items()}
+    column = Column(
+        heading, "DATE" if read is _date else "NUMBER", [*map(known.get, cells)], suffix
+    )
+    spellings = sorted(set(units.values()) - {""})
+    meanings = [unit_after(unit)[0] or frozenset([unit]) for unit in spellings]
+    if spellings[1:] and not frozenset.intersection(*meanings):  # unlike ¥ and 元
+        column.others.append(Column(heading, "TEXT", [*map(units.get, cells)], f"{suffix} unit"))
+        column.caveats.append(w.MIXED_UNITS.fill(name=heading, units=", ".join(spellings[:6])))
+    else:
+        column.unit = "".join(spellings[:1])
+    # Text among numbers would sort above them all, so it is kept in a column of its own.
+    if strays := {c: shown(c) for c in set(cells).difference(known) if _says_something(c)}:
+        texts = [*map(strays.get, cells)]
+        column.others.append(Column(heading, "TEXT", texts, f"{suffix} text"))
+        example, count = next(filter(None, texts))[:40], len(texts) - texts.count(None)
+        column.caveats.append(w.STRAYS.fill(name=heading, example=example, count=count))
+    first = shown(next(iter(known), ""))
+    if read is _date and len(first) == 8 and first[0] in "23" and first[2] == first[5]:
+        column.caveats.append(w.WAS_READ_AS.fill(name=heading, example=first, how=w.YEAR_LAST))
+    return column
 
 
-def _serial_days(cells: Sequence[Cell]) -> list[Value] | None:
-    """An export may give a date as Excel holds it: as the days since 1900."""
-    numbers = {cell: float(shown(cell)) for cell in set(cells) - {""}}
-    if not all(20_000 < number < 70_000 for number in numbers.values()):
+def _in_bulk(cells: Sequence[Cell], way: Way) -> tuple[list[Any], str] | None:
+    """Return the values and their unit, if each cell is worth just what its digits say."""
+    if (types := set(map(type, cells))) <= {int, float}:
+        return list(cells), ""
+    if types != {str}:
         return None
-    days = {cell: shown(_DAY_ZERO + timedelta(number)) for cell, number in numbers.items()}
-    return list(map(days.get, cells))
+    point = bytes.maketrans(b",", b".")
+    noise = bytes(set(range(1, 256)).difference(b"0123456789-", [b".", b","][way]))
+
+    def digits(text: str) -> list[bytes]:
+        return text.encode(errors="replace").translate(point, noise).split(b"\0")
+
+    shapes = {str(shape): _amount(shape) for shape in _shapes(cells) if shape}
+    units = {amount.unit for amount in shapes.values() if amount}
+    try:
+        if len(units) == 1 and all(a and a[way] == float(*digits(s)) for s, a in shapes.items()):
+            figures = digits("\0".join(cells))  # type: ignore[arg-type]
+            return [float(figure) if figure else None for figure in figures], units.pop()
+    except ValueError:  # as for "5,-", which is then read cell by cell
+        return None
+    return None
 
 
-def _with_units(
-    column: Column, cells: Sequence[Cell], readings: dict[Cell, Reading]
-) -> list[Phrase]:
-    def units() -> Iterator[str | None]:
-        for cell, value in zip(cells, column.values, strict=True):
-            reading = None if value is None else readings[cell]
-            yield reading.unit if isinstance(reading, TypedAmount) else None
-
-    distinct = {_SAME_CURRENCY.get(unit, unit): unit for unit in sorted(filter(None, set(units())))}
-    if len(distinct) < 2:
-        column.unit = "".join(distinct.values())
-        return []
-    column.others.append(Column(column.heading, "TEXT", list(units()), f"{column.suffix} unit"))
-    return [MIXED_UNITS.fill(name=column.heading, units=", ".join(list(distinct.values())[:6]))]
+def _as_dates(numbers: Column, suffix: str) -> Column:
+    days = {n: shown(DAY_ZERO + timedelta(n)) for n in set(numbers.values) if n and 0 < n < 1e6}
+    how = w.NOTATIONS["as_date"]
+    caveat = w.WAS_READ_AS.fill(name=numbers.heading, example=shown(min(days, default=0)), how=how)
+    return Column(numbers.heading, "DATE", [*map(days.get, numbers.values)], suffix, "", [caveat])
 
 
-def _with_strays(column: Column, cells: Sequence[Cell]) -> list[Phrase]:
-    """Text among numbers would sort above them all, so it is kept in a column of its own."""
-    texts = [
-        shown(cell) if value is None and not _is_nothing(cell) else None
-        for cell, value in zip(cells, column.values, strict=True)
-    ]
-    if not (counts := Counter(filter(None, texts))):
-        return []
-    column.left_out = Column(column.heading, "TEXT", texts, f"{column.suffix} text")
-    column.others.append(column.left_out)
-    return [STRAYS.fill(name=column.heading, example=next(iter(counts))[:40], count=counts.total())]
+def _text_column(heading: str, cells: Sequence[Cell], sample: Sequence[Cell]) -> Column:
+    """7:30 may be a time and "3 Main" an address, so their figures go in a further column."""
+    column = Column(heading, "TEXT", texts := _texts(cells))
+    if 2 * sum(bool(_duration(cell)) for cell in sample) > len(sample):
+        column.values = [text.zfill(len(text) + (text[1:2] == ":")) for text in texts]  # to sort
+        column.others.append(hours := _read_as(POINT, heading, texts, _duration, "hours"))
+        example = shown(sample[0])
+        hours.caveats.append(w.WAS_READ_AS.fill(name=heading, example=example, how=w.HOURS_FIRST))
+        return column
+    # What comes before a figure makes a code, such as Q1 or A-17, unless it ends as "Rs." does.
+    amounts = [_any_amount(c) for c in map(shown, sample) if c[0].isdecimal() or c[:4].count(".")]
+    units = [amount.unit for amount in amounts if amount and amount.unit]
+    if len(set(units)) == 1 and 2 * len(units) > len(sample):
+        way = way_of(_votes(_any_amount, cells), set(), False)
+        column.others += (
+            [] if way is None else [_read_as(way, heading, cells, _any_amount, "number")]
+        )
+    return column
 
 
-def is_misfit(left_out: Value) -> bool:
-    """A word such as "pending" has no value to miss. A cell with a figure in it has one."""
-    return isinstance(left_out, str) and any(map(str.isnumeric, left_out))
-
-
-def _texts(cells: Sequence[Cell]) -> Sequence[Value]:
-    return cells if set(map(type, cells)) == {str} else list(map(shown, cells))  # type: ignore[return-value]
+def _texts(cells: Sequence[Cell]) -> Sequence[str]:
+    if set(map(type, cells)) == {str}:
+        joined = "|".join(["", *cells, ""])  # type: ignore[list-item]
+        is_tidy = joined.isprintable() and not any(map(joined.__contains__, ("  ", " |", "| ")))
+        if is_tidy and normal(joined) == joined:
+            return cells  # type: ignore[return-value]
+    texts = {cell: normal(shown(cell)) for cell in set(cells)}
+    return [*map(texts.__getitem__, cells)]

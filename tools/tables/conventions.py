@@ -33,13 +33,14 @@ class Votes(NamedTuple):
         return self.lead if max(self.only) >= max(2, _STRAY_SHARE * self.open) else None
 
 
-def count_votes(readings: Iterable[Reading], is_dates: bool) -> Votes:
+def count_votes(readings: Iterable[tuple[Reading, int]], is_dates: bool) -> Votes:
+    """Each reading comes with the number of cells that have it."""
     only, larger = [0, 0], Counter[Way]()
-    for first, second, *_ in readings:
+    for (first, second, *_), count in readings:
         if first is None or second is None:
-            only[first is None] += 1
+            only[first is None] += count
         elif first != second:
-            larger[POINT if is_dates or abs(float(first)) > abs(float(second)) else COMMA] += 1
+            larger[POINT if is_dates or abs(float(first)) > abs(float(second)) else COMMA] += count
     grouped = larger.most_common(1)[0][0] if larger and not is_dates else None
     return Votes(is_dates, (only[0], only[1]), larger.total(), grouped)
 

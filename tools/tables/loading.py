@@ -2,47 +2,61 @@
 
 import re
 import sqlite3
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
-from language.phrase import Phrase
 from tools.contract import ToolError
 from tools.files.reading import naming, read_sheets
-from tools.formats.cells import columns_of
-from tools.formats.layout import Table, tables_in
-from tools.tables.columns import Column, is_misfit, typed_columns
-from tools.tables.totals import total_rows
+from tools.formats.cells import Sheet, shown
+from tools.formats.layout import Table, line_of, tables_in
+from tools.tables import wording as w
+from tools.tables.columns import Column, is_misfit, normal, typed_columns
+from tools.tables.rows import odd_rows
 
 _SAMPLE_ROWS = 3
 _MOST_CHOICES = 8
 _MOST_COLUMNS = 1900  # SQLite allows 2,000
-_WHOLE_NUMBERS = re.compile(r"^(?:year|month|[年月]份?)$|(?:^|_)(?:id|no|code)$|[号码]$")
+_VALUES_AT_ONCE = 900  # one statement for many rows is twice as quick
+_LINE_CHARACTERS = 300
 
-TOO_WIDE = Phrase(
-    en="A table in it has more than {limit:,} columns. Split it.",
-    zh="其中有表格超过了 {limit:,} 列。请把它拆开。",
-)
+
+class Choice(NamedTuple):
+    """What the model or the user has said of a row's role or a column's notation."""
+
+    sheet: str
+    left: int  # the table's first column
+    part: int | str  # a row's number from 0, or a column's heading
+    value: str
 
 
 @dataclass(frozen=True)
 class StoredTable:
+    """Rows are known by their number in the sheet, from 0."""
+
     stored_as: str
     suffix: str  # what follows the file's stem in its name, where the file has several
-    sheet: str
+    sheet: Sheet  # without its cells, and with only this table's rows
+    left: int
     title: str
     columns: dict[str, Column]  # by name; their values are dropped
     hints: dict[str, str]  # a column's few values, or its range of dates
     misfits: dict[str, str]  # for a column that has any, the column that holds them as text
+    whole: list[str]  # the columns of whole numbers
     sample: list[tuple[object, ...]]
     rows: int
-    totals_left_out: int
+    end: int  # the number after its last row
+    roles: dict[int, str]  # of headers, of rows that are left out, and of those that were in doubt
+    doubts: dict[int, str]  # the verdicts that are still to be settled
+    lines: dict[int, str]  # the text of all those rows, and of some around them
 
 
 class StoredFile(NamedTuple):
     tables: list[StoredTable]
+    hidden_sheets: list[str]
     database: bytes
 
     @property
@@ -50,31 +64,49 @@ class StoredFile(NamedTuple):
         return len(self.database)
 
 
-def load_tables(name: str, data: bytes, max_bytes: int) -> StoredFile:
-    sheets = read_sheets(name, data, max_bytes)
-    with naming(name), closing(sqlite3.connect(":memory:")) as database:
-        found = {
-            sheet: [t for t in tables_in(grid) if t.rows] for sheet, grid in sheets.grids.items()
+@dataclass(frozen=True)
+class Loader:
+    """Reads a file with these choices made. Equal loaders share what they have read."""
+
+    choices: tuple[Choice, ...] = ()
+
+    def __call__(self, name: str, data: bytes, max_bytes: int) -> StoredFile:
+        sheets = read_sheets(name, data, max_bytes)
+        hidden = [sheet.name for sheet in sheets if sheet.grid is None]
+        with naming(name), closing(sqlite3.connect(":memory:")) as database:
+            found = [(sheet._replace(grid=()), self._tables(sheet)) for sheet in sheets]
+            sheets.clear()
+            found = [(sheet, tables) for sheet, tables in found if tables]
+            if not (found := [pair for pair in found if not _is_cover(pair[1])] or found):
+                raise ToolError(w.NO_RECORDS)
+            stored: list[StoredTable] = []
+            for sheet, tables in found:
+                for number, table in enumerate(tables, 1):
+                    own = (c for c in self.choices if c[:2] == (sheet.name, table.left))
+                    one = _store(database, f"t {len(stored)}", sheet, table, list(own))
+                    parts = (
+                        identifier(sheet.name) * (len(found) > 1),
+                        str(number) * bool(tables[1:]),
+                    )
+                    stored.append(replace(one, suffix="_".join(filter(None, parts))))
+            database.commit()
+            return StoredFile(stored, hidden, database.serialize())
+
+    def _tables(self, sheet: Sheet) -> list[Table]:
+        marks = {
+            (left, part): value
+            for name, left, part, value in self.choices
+            if name == sheet.name and isinstance(part, int)
         }
-        sheets.grids.clear()
-        found = {sheet: tables for sheet, tables in found.items() if tables}
-        found = {sheet: tables for sheet, tables in found.items() if not _is_cover(tables)} or found
-        stored: list[StoredTable] = []
-        for sheet, tables in found.items():
-            for number, table in enumerate(tables, 1):
-                parts = [identifier(sheet) * (len(found) > 1), str(number) * (len(tables) > 1)]
-                own = _store(database, f"t{len(stored)}", table, sheets.separator == ";")
-                stored.append(replace(own, sheet=sheet, suffix="_".join(filter(None, parts))))
-        database.commit()
-        return StoredFile(stored, database.serialize() if stored else b"")
+        return [table for table in tables_in(sheet.grid or (), marks) if table.rows]
 
 
 def identifier(text: str) -> str:
-    return re.sub(r"\W", "_", unicodedata.normalize("NFC", text).lower())
+    return re.sub(r"\W", "_", normal(text).lower())
 
 
 def column_name(heading: str) -> str:
-    return re.sub("_+", "_", identifier(heading)).strip("_")
+    return "_".join(filter(None, identifier(heading).split("_")))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -88,68 +120,116 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 def _is_cover(tables: Sequence[Table]) -> bool:
     """A sheet with only a few lines of text should not change what the real table is called."""
-    rows = [row for table in tables for row in table.rows]
+    rows = [row for table in tables for row in table.rows[: _SAMPLE_ROWS + 1]]
     return len(rows) <= _SAMPLE_ROWS and all(len(r) == 1 and type(r[0]) is str for r in rows)
 
 
 def _store(
-    database: sqlite3.Connection, name: str, table: Table, has_semicolons: bool
+    database: sqlite3.Connection, name: str, sheet: Sheet, table: Table, choices: Sequence[Choice]
 ) -> StoredTable:
-    cells, count = columns_of(table.rows), len(table.rows)
-    table.rows.clear()  # a large sheet is held only once
     headings = [
-        own or f"column {at}" for at, own in enumerate(table.header or [""] * len(cells), 1)
+        h or f"column {n}" for n, h in enumerate(table.header or [""] * len(table.rows[0]), 1)
     ]
-    typed = typed_columns(headings, cells, has_semicolons)
-    totals = total_rows(cells, typed)
-    if totals := totals if len(totals) < count else set():
-        typed.clear()
-        for column in cells:
-            column[:] = [cell for at, cell in enumerate(column) if at not in totals]
-        typed = typed_columns(headings, cells, has_semicolons)
-    every = [*typed, *(other for column in typed for other in column.others)]
-    if len(every) > _MOST_COLUMNS:
-        raise ToolError(TOO_WIDE.fill(limit=_MOST_COLUMNS))
-    names = distinct_names(column_name(f"{c.heading} {c.suffix}") or "column" for c in every)
-    columns = dict(zip(names, every, strict=True))
-    declared = ", ".join(f'"{own}" {affinity(own, column)}' for own, column in columns.items())
-    database.execute(f"CREATE TABLE {name} ({declared})")
-    places = ", ".join(["NULLIF(?, '')"] * len(every))
-    rows = zip(*(column.values for column in every), strict=True)
-    database.executemany(f"INSERT INTO {name} VALUES ({places})", rows)
+    notations = {part: value for *_, part, value in choices if isinstance(part, str)}
+
+    def typed() -> list[Column]:
+        cells = [[*map(itemgetter(at), table.rows)] for at in range(len(headings))]
+        return typed_columns(headings, cells, sheet.separator == ";", notations)
+
+    columns = typed()
+    verdicts = {table.numbers[at]: verdict for at, verdict in odd_rows(table, columns).items()}
+    if not table.is_sure:
+        verdicts.setdefault([*table.header_rows, *table.numbers][0], "unclear")
+    own = (
+        {*table.numbers}
+        if choices or sheet.hidden_rows or sheet.joined_rows or sheet.overlong_rows
+        else set()
+    )
+    roles = {n: verdict for n, verdict in verdicts.items() if verdict in w.ROLES}
+    roles |= dict.fromkeys(table.below, "note")
+    roles |= {part: value for *_, part, value in choices if isinstance(part, int) and part in own}
+    settled = {*roles, *(choice.part for choice in choices)}
+    doubts = {n: str(verdict) for n, verdict in sorted(verdicts.items()) if n not in settled}
+    sheet = sheet._replace(
+        hidden_rows=own.intersection(sheet.hidden_rows),
+        joined_rows=sorted(own.intersection(sheet.joined_rows)),
+        overlong_rows=sorted(own.intersection(sheet.overlong_rows)),
+    )
+    lines = dict(_lines(table, {*roles, *doubts, *[*sheet.joined_rows, *sheet.overlong_rows][:50]}))
+    if left_out := {number for number, role in roles.items() if role != "record"} - {*table.below}:
+        kept = [at for at, number in enumerate(table.numbers) if number not in left_out]
+        if not kept:
+            raise ToolError(w.NO_RECORDS)
+        table.rows, table.numbers = [table.rows[n] for n in kept], [table.numbers[n] for n in kept]
+        columns.clear()
+        columns = typed()
+    table.rows.clear()  # a large sheet is held only once
+    if sheet.hidden_rows:
+        flags = [int(number in sheet.hidden_rows) for number in table.numbers]
+        columns.append(Column("is hidden row", "NUMBER", flags))
+    for column in columns:  # which grows, so that further columns come last
+        columns += column.others
+    if len(columns) > _MOST_COLUMNS:
+        raise ToolError(w.TOO_WIDE.fill(limit=_MOST_COLUMNS))
+    names = distinct_names(column_name(f"{c.heading} {c.suffix}") or "column" for c in columns)
+    named = dict(zip(names, columns, strict=True))
+    _insert(database, name, named)
     return StoredTable(
         stored_as=name,
         suffix="",
-        sheet="",
-        title=" ".join(table.above),
-        columns={
-            own: replace(column, values=(), others=[], left_out=None)
-            for own, column in columns.items()
-        },
+        sheet=sheet,
+        left=table.left,
+        title=" ".join(table.above.values()),
+        columns={n: replace(column, values=(), others=[]) for n, column in named.items()},
+        hints={n: _hint(column) for n, column in named.items()},
         misfits={
-            own: next(name for name, other in columns.items() if other is column.left_out)
-            for own, column in columns.items()
-            if column.left_out and any(map(is_misfit, column.left_out.values))
+            n: next(other for other in named if named[other].values is column.strays)
+            for n, column in named.items()
+            if any(map(is_misfit, column.strays))
         },
-        hints={own: _hint(column) for own, column in columns.items()},
-        sample=database.execute(f"SELECT * FROM {name} LIMIT {_SAMPLE_ROWS}").fetchall(),
-        rows=len(cells[0]),
-        totals_left_out=len(totals),
+        whole=[n for n, column in named.items() if _is_whole(column)],
+        sample=database.execute(f'SELECT * FROM "{name}" LIMIT {_SAMPLE_ROWS}').fetchall(),
+        rows=len(table.numbers),
+        end=max([table.numbers[-1], *roles]) + 1,
+        roles=dict(sorted((dict.fromkeys(table.header_rows, "header") | roles).items())),
+        doubts=doubts,
+        lines=lines,
     )
 
 
-def affinity(name: str, column: Column) -> str:
-    """Amounts are REAL even when whole, or SQLite would cut the remainder off a division."""
-    if column.type == "NUMBER":
-        return "INTEGER" if _WHOLE_NUMBERS.search(name) else "REAL"
-    return "TEXT COLLATE NOCASE"
+def _lines(table: Table, wanted: set[int]) -> Iterator[tuple[int, str]]:
+    yield from ((number, line_of(table.header or ())) for number in table.header_rows[:1])
+    near = {number + step for number in wanted for step in range(-2, 3)}
+    for at, number in enumerate(table.numbers if wanted else table.numbers[:_SAMPLE_ROWS]):
+        if number in near or at < _SAMPLE_ROWS:
+            yield number, " | ".join(map(shown, table.rows[at]))[:_LINE_CHARACTERS]
+    yield from ((number, line[:_LINE_CHARACTERS]) for number, line in table.below.items())
+
+
+def _insert(database: sqlite3.Connection, name: str, columns: dict[str, Column]) -> None:
+    declared = ", ".join(f'"{n}" {affinity(c, _is_whole(c))}' for n, c in columns.items())
+    database.execute(f'CREATE TABLE "{name}" ({declared})')
+    places = ", ".join("NULLIF(?, '')" if c.type == "TEXT" else "?" for c in columns.values())
+    values = chain.from_iterable(zip(*(c.values for c in columns.values()), strict=True))
+    while batch := tuple(islice(values, (_VALUES_AT_ONCE // len(columns) + 1) * len(columns))):
+        rows = ", ".join([f"({places})"] * (len(batch) // len(columns)))
+        database.execute(f'INSERT INTO "{name}" VALUES {rows}', batch)
+
+
+def affinity(column: Column, is_whole: bool = False) -> str:
+    return "TEXT COLLATE NOCASE" if column.type != "NUMBER" else "INTEGER" if is_whole else "REAL"
+
+
+def _is_whole(column: Column) -> bool:
+    return column.type == "NUMBER" and not any(value % 1 for value in filter(None, column.values))
 
 
 def _hint(column: Column) -> str:
-    if column.type == "NUMBER" or column.ambiguity:
-        return ""
-    values = {str(value) for value in set(column.values) if value}
     if column.type == "DATE":
-        return f"{min(values)[:10]} to {max(values)[:10]}" if values else ""
+        days = set(filter(None, column.values))
+        return f"{min(days)[:10]} to {max(days)[:10]}" if days else ""
+    if column.type == "NUMBER" or column.ambiguity or len(set(column.values[:99])) > _MOST_CHOICES:
+        return ""
+    values = set(filter(None, column.values))
     is_choice = len(values) <= _MOST_CHOICES and len(column.values) > _SAMPLE_ROWS
     return ", ".join(sorted(values)) if is_choice and sum(map(len, values)) < 120 else ""

@@ -6,15 +6,16 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from language.phrase import Phrase
 from tools.contract import ToolError
-from tools.tables.catalog import Catalog, NamedTable, in_sql, value_text
-from tools.tables.columns import Column, is_misfit
+from tools.tables import wording as w
+from tools.tables.catalog import Catalog, NamedTable, in_sql, value_text, words_in
+from tools.tables.columns import DAY_ZERO, Column, is_misfit, normal
 from tools.tables.loading import affinity, column_name
 from tools.workers.memory import budget
 
@@ -23,11 +24,16 @@ MOST_ROWS = 5000
 _LONGEST_VALUE = 100_000  # bytes
 _MOST_BYTES = 5_000_000  # of the rows that are kept
 _MOST_FILES = 10  # that SQLite attaches
+_FIRST_DAY = 20_000  # as a spreadsheet numbers it; a smaller number is hardly a date
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"([^"]*)"|`([^`]*)`|\[([^\]]*)\]""")
 _BEFORE_A_VALUE = re.compile(r"(?:[=<>]|\b(?:LIKE|THEN|ELSE|BETWEEN)|\bIN ?\([^()]*)\s*$", re.I)
-_SUMMED = re.compile(r"\b(?:sum|avg|total) ?\( ?(?:\w+\.)?`?(\w+)`? ?\)")
-_FENCE = re.compile(r"^```\w*|```$")
+MEASURED = re.compile(
+    r"""\b(sum|avg|total|min|max|count)( ?\( ?(?:distinct )?(?:\w+\.)?[`"]?)"""
+    r"""(\w+|\*)(?=[`"]? ?\))""",
+    re.IGNORECASE,
+)
+_REFUSALS = ("not authorized", "authorization denied", "prohibited", "one statement")
 # Spreadsheets and other databases have these, so models write them.
 _DATE_PARTS: dict[str, Callable[[date], int]] = {
     "year": lambda day: day.year,
@@ -35,37 +41,6 @@ _DATE_PARTS: dict[str, Callable[[date], int]] = {
     "month": lambda day: day.month,
     "day": lambda day: day.day,
 }
-
-ONLY_SELECT = Phrase(
-    en="Only one SELECT is allowed, and it can only read the tables.",
-    zh="只能执行一条 SELECT 语句，并且只能读取表格。",
-)
-WRONG = Phrase(en="The query is wrong: {why}. {known}", zh="查询有误：{why}。{known}")
-KNOWN = Phrase(en="There are: {names}.", zh="现有：{names}。")
-NO_TABLES = Phrase(en="No sheet or CSV file is attached.", zh="没有可查询的表格或 CSV 文件。")
-READS_NO_TABLE = Phrase(
-    en="The query reads none of the tables. {known}", zh="这条查询没有读取任何表格。{known}"
-)
-TOO_SLOW = Phrase(
-    en="The query took more than {seconds:g} seconds. Use a simpler one.",
-    zh="查询超过了 {seconds:g} 秒。请改用简单一些的查询。",
-)
-NO_NUMBERS = Phrase(
-    en="Column “{name}” does not hold plain numbers, so it cannot be added up as it is.",
-    zh="“{name}”列里不是普通的数字，不能直接求和。",
-)
-NO_DATES = Phrase(
-    en="YEAR, QUARTER, MONTH and DAY take a column that holds only dates.",
-    zh="YEAR、QUARTER、MONTH 和 DAY 只能用于全是日期的列。",
-)
-MISFIT = Phrase(
-    en="The cell “{cell}” in column “{name}” (the row of “{row}”) is not written like the others, "
-    "so its value is unknown, and this result needs it. Correct it in the file, or say that its "
-    "row may be left out (WHERE {texts} IS NULL).",
-    zh="“{name}”列的单元格“{cell}”（“{row}”所在的行）与其他单元格写法不符，无法确定它的值，"
-    "而这个结果需要用到它。请在文件中改正，或说明可以不计这一行（WHERE {texts} IS NULL）。",
-)
-NO_ROWS = Phrase(en="No row matches the query.", zh="没有符合这条查询的行。")
 
 
 class Result(NamedTuple):
@@ -81,7 +56,8 @@ def run_query(
 ) -> Result:
     """Slow: call it in a thread, and set `stop` to end it."""
     tables = {table.name: table for table in catalog.named_in(sql)}
-    sql = _with_known_names(_FENCE.sub("", sql.strip()), list(tables.values()))
+    sql = normal(sql).strip().removeprefix("```sql").removeprefix("```").removesuffix("```")
+    sql = _with_known_names(sql, list(tables.values()))
     read: dict[tuple[str, str], None] = {}
     fault: Exception | None = None
 
@@ -92,10 +68,10 @@ def run_query(
             return sqlite3.SQLITE_DENY
         return sqlite3.SQLITE_OK
 
-    named = [table for table in tables.values() if table.name in sql.lower()]
+    named = [table for table in tables.values() if table.name in words_in(sql)]
     copied = sum({table.file: table.stored.size for table in named}.values())
     with budget.copying(copied), closing(_copy_of(named)) as database:
-        misfits = _guard_misfits(database, named, sql)
+        misfits = _adapt_columns(database, named, sql)
         deadline = time.monotonic() + seconds
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
         database.set_progress_handler(lambda: stop.is_set() or time.monotonic() > deadline, 2000)
@@ -109,7 +85,11 @@ def run_query(
                 for t, c in read
                 if t in tables and c in tables[t].table.columns
             }
-            _refuse_misreadings(sql, used)
+            words = words_in(sql)  # under a *, an ambiguous column is only shown as it was typed
+            if why := next(
+                (c.ambiguity for n, c in used.items() if n in words and c.ambiguity), None
+            ):
+                raise ToolError(why)
             rows, count = _fetch(cursor)
         except (sqlite3.Error, ValueError) as error:
             fault = error
@@ -119,15 +99,19 @@ def run_query(
         why = misfits[0] if misfits else _explained(fault, catalog, list(tables.values()), seconds)
         raise ToolError(why) from fault
     if not (own := [table for name, table in tables.items() if any(name == t for t, _ in read)]):
-        raise ToolError(READS_NO_TABLE.fill(known=_known(catalog, [])))
+        raise ToolError(w.READS_NO_TABLE.fill(known=known_names(catalog, [])))
     if all(value is None for row in rows for value in row):
-        raise ToolError(NO_ROWS)
+        raise ToolError(w.NO_ROWS)
     plain = {name: column.heading for name, column in used.items() if not column.suffix}
-    return Result([plain.get(name, name) for name in headings], rows, count, own, used)
+    kept = [at for at, name in enumerate(headings) if not name.endswith(" as read")]  # under a *
+    rows = [tuple(row[at] for at in kept) for row in rows]
+    return Result([plain.get(headings[at], headings[at]) for at in kept], rows, count, own, used)
 
 
 def _date_part(part: Callable[[date], int], value: object) -> int | None:
     """A cell that holds no date fails the query, where a NULL would drop its row unseen."""
+    if isinstance(value, int | float) and value > _FIRST_DAY:
+        return part(DAY_ZERO + timedelta(value))
     return None if value is None else part(date.fromisoformat(str(value)[:10]))
 
 
@@ -137,17 +121,15 @@ def _copy_of(tables: Sequence[NamedTable]) -> sqlite3.Connection:
         own = [table for table in tables if table.file == file]
         database.execute(f"ATTACH ':memory:' AS f{number}")
         database.deserialize(own[0].stored.database, name=f"f{number}")
-        for table in (table for table in own if table.table.stored_as != table.name):
-            database.execute(
-                f'ALTER TABLE f{number}.{table.table.stored_as} RENAME TO "{table.name}"'
-            )
+        for t in own:
+            database.execute(f'ALTER TABLE f{number}."{t.table.stored_as}" RENAME TO "{t.name}"')
     return database
 
 
-def _guard_misfits(
+def _adapt_columns(
     database: sqlite3.Connection, tables: Sequence[NamedTable], sql: str
 ) -> list[Phrase]:
-    """Make the query fail when it comes to a cell of unknown value, which a sum would skip.
+    """Keep a division's remainder, and fail at a cell of unknown value, which a sum would skip.
 
     The list that is returned then has the reason. Other rows can still be queried.
     """
@@ -156,31 +138,38 @@ def _guard_misfits(
     def check(name: str, texts: str, row: object, cell: str | None) -> None:
         if is_misfit(cell):
             row = value_text(row)[:40] or "–"
-            reasons.append(MISFIT.fill(cell=str(cell)[:40], name=name, row=row, texts=texts))
+            reasons.append(w.MISFIT.fill(cell=str(cell)[:40], name=name, row=row, texts=texts))
             raise ValueError(name)
 
-    words = set(re.findall(r"\w+", sql.lower()))
-    guarded = ((t, *pair) for t in tables for pair in t.table.misfits.items() if pair[0] in words)
-    for number, (named, name, texts) in enumerate(guarded):
-        column, first = named.table.columns[name], next(iter(named.table.columns))
-        guard, label = f"guard_{number}", texts if first in named.table.misfits else first
-        database.create_function(
-            guard, 2, partial(check, column.heading, texts), deterministic=True
-        )
-        database.executescript(
-            f'ALTER TABLE "{named.name}" RENAME "{name}" TO "{name} as read";'
-            f'ALTER TABLE "{named.name}" ADD "{name}" {affinity(name, column)} '
-            f'AS (coalesce("{name} as read", {guard}("{label}", "{texts}")))'
-        )
+    database.create_function("misfit", 4, check, deterministic=True)
+    words, packed = words_in(sql), sql.lower().replace(" ", "")
+    for named, table in ((named, named.table) for named in tables):
+        first = next(iter(table.columns))
+        for name in words.intersection(table.columns):
+            column, value = table.columns[name], f'"{name} as read"'
+            # Only year / 10 * 10, for a decade, is meant to lose its remainder.
+            is_decade = f"{name}/10*10" in packed.replace(")", "")
+            is_whole = name in table.whole and ("/" not in sql or is_decade)
+            if texts := table.misfits.get(name):
+                heading, label = column.heading.replace("'", "''"), table.misfits.get(first, first)
+                value = (
+                    f"""coalesce({value}, misfit('{heading}', '{texts}', "{label}", "{texts}"))"""
+                )
+            elif is_whole or name not in table.whole:
+                continue
+            database.executescript(
+                f'ALTER TABLE "{named.name}" RENAME "{name}" TO "{name} as read";'
+                f'ALTER TABLE "{named.name}" ADD "{name}" {affinity(column, is_whole)} AS ({value})'
+            )
     return reasons
 
 
 def _with_known_names(sql: str, tables: Sequence[NamedTable]) -> str:
-    """Let "Unit Price" stand for unit_price, and a misspelt name fail.
+    """Let "Unit Price" stand for unit_price, and a misspelt name or a sum of text fail.
 
-    SQLite takes an unknown name in double quotes for a text, whose sum is 0.
+    SQLite takes an unknown name in double quotes for a text, whose sum is 0. It sums 7:30 as 7.
     """
-    known = {name for table in tables for name in table.table.columns}
+    known = {name: c for table in tables for name, c in table.table.columns.items()}
     values = {v for t in tables for hint in t.table.hints.values() for v in hint.split(", ")}
     values |= {str(value) for table in tables for row in table.table.sample for value in row}
 
@@ -195,17 +184,18 @@ def _with_known_names(sql: str, tables: Sequence[NamedTable]) -> str:
         is_text = is_value or name.startswith("%")
         return token[0] if is_text or "`" in name else f"`{name}`"
 
-    return _TOKEN.sub(mended, sql)
+    def summable(call: re.Match[str]) -> str:
+        column, is_sum = (
+            known.get(name := call[3].lower()),
+            call[1].lower() in ("sum", "avg", "total"),
+        )
+        if not (is_sum and column) or column.type == "NUMBER" or column.ambiguity:
+            return call[0]
+        if figures := next((n for n in (f"{name}_hours", f"{name}_number") if n in known), ""):
+            return call[1] + call[2] + figures
+        raise ToolError(w.NO_NUMBERS.fill(name=column.heading))
 
-
-def _refuse_misreadings(sql: str, used: dict[str, Column]) -> None:
-    """Under a *, an ambiguous column is only shown as it was typed. SQLite would sum 7:30 as 7."""
-    words = set(re.findall(r"\w+", sql.lower()))
-    for name, column in used.items():
-        if column.ambiguity and name in words:
-            raise ToolError(column.ambiguity)
-        if column.type != "NUMBER" and name in _SUMMED.findall(sql.lower()):
-            raise ToolError(NO_NUMBERS.fill(name=column.heading))
+    return MEASURED.sub(summable, _TOKEN.sub(mended, sql))
 
 
 def _fetch(cursor: sqlite3.Cursor) -> tuple[list[tuple[object, ...]], int]:
@@ -222,17 +212,17 @@ def _explained(
 ) -> Phrase:
     why = str(error)
     if why == "interrupted":
-        return TOO_SLOW.fill(seconds=seconds)
+        return w.TOO_SLOW.fill(seconds=seconds)
     if "user-defined function" in why:
-        return NO_DATES
-    if re.search("not authorized|authorization denied|prohibited|one statement", why):
-        return ONLY_SELECT
-    return WRONG.fill(
-        why=why[:200], known=_known(catalog, [] if "no such table" in why else tables)
+        return w.NO_DATES
+    if any(refusal in why for refusal in _REFUSALS):
+        return w.ONLY_SELECT
+    return w.WRONG.fill(
+        why=why[:200], known=known_names(catalog, [] if "no such table" in why else tables)
     )
 
 
-def _known(catalog: Catalog, tables: Sequence[NamedTable]) -> Phrase:
+def known_names(catalog: Catalog, tables: Sequence[NamedTable]) -> Phrase:
     names = [f"{in_sql(t.name)}({', '.join(map(in_sql, t.table.columns))})" for t in tables]
     names = names or list(map(in_sql, catalog.names()))
-    return KNOWN.fill(names=", ".join(names)[:600]) if names else NO_TABLES
+    return w.KNOWN.fill(names=", ".join(names)[:600]) if names else w.NO_TABLES

@@ -1,7 +1,6 @@
 """The query_table and make_chart tools."""
 
 import asyncio
-import re
 import threading
 from dataclasses import replace
 from typing import Annotated
@@ -9,29 +8,46 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from language.markdown.escaping import literal_markdown
-from language.phrase import Phrase
-from tools.contract import Attachment, Document, Extent, Observation, Tool, ToolError, tool
+from language.phrase import Language, Phrase
+from tools.contract import (
+    Attachment,
+    Document,
+    Extent,
+    Observation,
+    Outcome,
+    Question,
+    Tool,
+    ToolContext,
+    ToolError,
+    tool,
+)
 from tools.files.workspace import fingerprint
+from tools.formats.layout import Role
 from tools.parts import by_rows
-from tools.tables.catalog import Catalog, NamedTable, unit_words, value_text
-from tools.tables.charts import CHART, TOO_MANY, Kind, chart_of
-from tools.tables.query import MOST_ROWS, SECONDS, Result, run_query
+from tools.tables import wording as w
+from tools.tables.catalog import Catalog, NamedTable, unit_words, value_text, words_in
+from tools.tables.charts import CHART, Kind, chart_of
+from tools.tables.columns import Notation
+from tools.tables.loading import column_name
+from tools.tables.query import MEASURED, MOST_ROWS, SECONDS, Result, known_names, run_query
+from tools.tables.readings import reading_of, recall, remarks_on, settle
 
 ROWS_SHOWN = 200
 _ROWS_IN_PROSE = 8  # a longer result is shown as it is, so that no model retypes it
 _CELL_CHARACTERS = 2000
-_WORKS_ON_ALL = re.compile(r"\(|\b(?:WHERE|BY|DISTINCT|JOIN)\b", re.IGNORECASE)
-
-TOTALS_LEFT_OUT = Phrase(
-    en="Rows of {name} that only sum up other rows were left out: {count}.",
-    zh="{name} 中有 {count} 行是合计，没有重复计入。",
-)
 
 ChartKind = Annotated[Kind, BeforeValidator(lambda kind: str(kind).lower().removesuffix(" chart"))]
 
 
 def table_tools(catalog: Catalog, seconds: float = SECONDS) -> list[Tool]:
-    async def run(sql: str) -> Result:
+    """They serve one run."""
+    settling = asyncio.Lock()  # steps that run together ask the model once
+    charts: dict[str, list[str]] = {}  # what is drawn under each title
+
+    async def run(sql: str, context: ToolContext) -> Result | Question:
+        async with settling:
+            if question := await settle(catalog, sql, context):
+                return question
         stop = threading.Event()
         try:
             return await asyncio.to_thread(run_query, catalog, sql, stop, seconds)
@@ -46,23 +62,63 @@ def table_tools(catalog: Catalog, seconds: float = SECONDS) -> list[Tool]:
         is_exact=True,
         escape=_in_quotes,
     )
-    async def query_table(sql: str) -> Observation:
+    async def query_table(sql: str, context: ToolContext) -> Outcome:
         """Run one SQLite SELECT on the user's tables. Use it for every question about them."""
-        result = await run(sql)
+        if isinstance(result := await run(sql, context), Question):
+            return result
         shown = Attachment(kind="query result", data={}, markdown=_markdown(result), name=sql)
-        return _observation(sql, result, shown if len(result.rows) > _ROWS_IN_PROSE else None)
+        long = [shown] * (len(result.rows) > _ROWS_IN_PROSE)
+        return _observation(catalog, sql, result, context.language, long)
 
     @tool(en="Drawing a chart: {title}", zh="画图：{title}", is_exact=True, escape=_in_quotes)
-    async def make_chart(sql: str, kind: ChartKind, title: str) -> Observation:
+    async def make_chart(sql: str, kind: ChartKind, title: str, context: ToolContext) -> Outcome:
         """Show the user a chart of a SELECT that gives labels, then numbers."""
-        result = await run(sql)
+        if isinstance(result := await run(sql, context), Question):
+            return result
         if result.total > len(result.rows):
-            raise ToolError(TOO_MANY.fill(count=result.total, limit=MOST_ROWS))
+            raise ToolError(w.TOO_MANY.fill(count=result.total, limit=MOST_ROWS))
         chart = chart_of(kind, " ".join(title.split())[:200], result.columns, result.rows)
-        attachment = CHART.attach(chart, _markdown(result, chart.title), chart.title)
-        return _observation(sql, result, attachment, for_chart=True)
+        drawing = fingerprint(chart.model_dump_json().encode())
+        if drawing not in (namesakes := charts.setdefault(chart.title, [])):
+            namesakes.append(drawing)
+        if earlier := namesakes.index(drawing):
+            chart = chart.model_copy(update={"title": f"{chart.title} ({earlier + 1})"})
+        attachment = CHART.attach(chart, _markdown(result, chart.title), drawing)
+        return _observation(catalog, sql, result, context.language, [attachment], for_chart=True)
 
-    return [query_table, make_chart]
+    @tool(en="Correcting how {table} is read", zh="更正 {table} 的读法")
+    async def correct_table(
+        table: str,
+        context: ToolContext,
+        rows: dict[int, Role] = {},  # noqa: B006 - each call gets a copy
+        columns: dict[str, Notation] = {},  # noqa: B006
+    ) -> Observation:
+        """Only if the user says that a table was misread: set rows by number, or columns."""
+        recall(catalog, context)
+        found = await asyncio.to_thread(catalog.named_in, table)
+        if not (named := next((one for one in found if one.name in words_in(table)), None)):
+            known = await asyncio.to_thread(known_names, catalog, found)
+            raise ToolError(w.NO_SUCH_PART.fill(part=table, known=known))
+        headings = {name: column.heading for name, column in named.table.columns.items()}
+        unknown = [name for name in columns if column_name(name) not in headings]
+        if unknown := unknown + [str(n) for n in rows if not 0 < n <= named.table.end]:
+            known = known_names(catalog, [named])
+            raise ToolError(w.NO_SUCH_PART.fill(part=unknown[0], known=known))
+        before = dict(catalog.choices)
+        catalog.choose(named, {number - 1: role for number, role in rows.items()})
+        catalog.choose(named, {headings[column_name(n)]: how for n, how in columns.items()})
+        try:
+            tables = await asyncio.to_thread(catalog.named_in, table)
+        except ToolError:  # it would leave the file with no rows, and nothing to correct it on
+            catalog.choices = before
+            raise
+        changes = [w.ROW.fill(number=number, text=w.ROLES[role]) for number, role in rows.items()]
+        changes += [w.COLUMN.fill(name=name, how=w.NOTATIONS[how]) for name, how in columns.items()]
+        said = w.CORRECTED.fill(name=named.label, changes=w.listed(changes))
+        readings = [reading_of(catalog, one) for one in tables]
+        return Observation(text=f"{said.en} Query it again.", attachments=readings, trace=[said])
+
+    return [query_table, make_chart, correct_table]
 
 
 def _in_quotes(value: str) -> str:
@@ -70,7 +126,12 @@ def _in_quotes(value: str) -> str:
 
 
 def _observation(
-    sql: str, result: Result, attachment: Attachment | None, for_chart: bool = False
+    catalog: Catalog,
+    sql: str,
+    result: Result,
+    language: Language,
+    attachments: list[Attachment],
+    for_chart: bool = False,
 ) -> Observation:
     sql, file = " ".join(sql.split()), result.tables[0].file
     units = [f"{c.heading} is {unit_words(c.unit)}." for c in result.used.values() if c.unit]
@@ -80,44 +141,55 @@ def _observation(
     ]
     source = Document(
         url=f"file:{file}#query={fingerprint(sql.encode(errors='replace'))[:8]}",
-        title=f"{file}: {sql}",
+        title=f"{file}: {_what_was_counted(sql, result).say(language)}",
         text="\n".join([f"Query: {sql}", *units, *rows]),
         kind="file",
     )
     text = by_rows(source.title, [(source, bytes(1 + len(units)) + b"\1" * len(rows))])
     documents = replace(text, total=result.total).documents(text.stretches, "result")
-    caveats = [c.caveat or c.ambiguity for c in result.used.values()]
-    caveats += [
-        TOTALS_LEFT_OUT.fill(name=table.label, count=table.table.totals_left_out)
-        for table in result.tables
-        if table.table.totals_left_out
-    ]
-    caveat = Phrase.joined(told) if (told := [phrase for phrase in caveats if phrase]) else None
+    caveats = [p for c in result.used.values() for p in [*c.caveats, c.ambiguity] if p]
+    caveats += dict.fromkeys(remark for table in result.tables for remark in remarks_on(table))
+    caveat = Phrase.joined(caveats) if caveats else None
     words = ["Drew the chart." * for_chart, caveat.en if caveat else ""]
     if result.total > len(rows):
         words.append(f"These are only the first {len(rows)} of {result.total} rows.")
     return Observation(
         text=" ".join(filter(None, words)),
         documents=[source] if for_chart else documents,
-        attachments=[attachment] if attachment else [],
+        attachments=[*attachments, *(reading_of(catalog, table) for table in result.tables)],
         caveat=caveat,
         items=[value_text(row[0]) for row in result.rows if row[0] is not None and not for_chart],
         computed_over=[_gone_through(sql, table, result.total) for table in result.tables],
     )
 
 
+def _what_was_counted(sql: str, result: Result) -> Phrase:
+    """Such as "total of Amount, by Region (2026-05)". Code writes it, so it claims nothing."""
+    headings = {name: Phrase.verbatim(column.heading) for name, column in result.used.items()}
+    calls = dict.fromkeys((how.lower(), name.lower()) for how, _, name in MEASURED.findall(sql))
+    measures = [
+        w.MEASURES.get(how, w.MEASURES["sum"]).fill(name=headings.get(name, w.ROWS))
+        for how, name in calls
+        if name in headings or how == "count"
+    ]
+    others = [heading for name, heading in headings.items() if all(name != n for _, n in calls)]
+    what = w.listed(measures or others)
+    what = w.BY.fill(what=what, names=w.listed(others)) if measures and others else what
+    sought = [
+        Phrase.verbatim(text.strip("%"))
+        for text in sql.split("'")[1::2]
+        if text[:1] != "%" or text[-1] == "%"
+    ]
+    return w.FOR.fill(what=what, values=w.listed(sought)) if sought else what
+
+
 def _gone_through(sql: str, table: NamedTable, returned: int) -> Extent:
     """A bare LIMIT only reads the first rows, as read_file would."""
-    whole = Extent(
-        of=table.label,
-        unit="rows",
-        first=1,
-        last=table.table.rows,
-        total=table.table.rows,
-        aim="query",
-    )
-    is_a_peek = re.search(r"\bLIMIT \d+ ?;?$", sql, re.I) and not _WORKS_ON_ALL.search(sql)
-    return whole.model_copy(update={"last": returned, "aim": "whole"}) if is_a_peek else whole
+    words, total = words_in(sql), table.table.rows
+    works_on_all = "(" in sql or words & {"where", "by", "distinct", "join"}
+    if "limit" in words and not works_on_all:
+        return Extent(of=table.label, unit="rows", first=1, last=returned, total=total)
+    return Extent(of=table.label, unit="rows", first=1, last=total, total=total, aim="query")
 
 
 def _markdown(result: Result, title: str = "") -> Phrase:

@@ -165,7 +165,7 @@ def test_a_scanned_table_and_a_photo_of_a_menu_are_read(name, row):
     [
         ("a.pdf", pdf_of("Fares"), "tools.formats.pdf.page_text"),
         ("a.csv", b"a,b\n1,2", "tools.files.reading.tables_in"),
-        ("a.xlsx", saved(workbook(A=FARES)), "tools.formats.excel.spread"),
+        ("a.xlsx", saved(workbook(A=FARES)), "tools.formats.workbooks.spread"),
     ],
     ids=["pdf", "csv", "xlsx"],
 )

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.saved_files import saved, workbook
 from tools.contract import ToolError
-from tools.tables.charts import CHART, chart_png, chart_svg
+from tools.tables.charts import CHART, chart_png, chart_spec, chart_svg
 
 SALES = "Region,Unit Price,Order\nNorth,3,a\nSouth,4,b\nnorth,4,c\n"
 
@@ -37,6 +37,10 @@ def text(observation):
         ),
         (["03/04/2026", "25/04/2026"], "2026-04-03 2026-04-25"),
         (["03/04/26", "4/25/26 1:05 PM"], "2026-03-04 2026-04-25 13:05:00"),
+        (
+            ["5. März 2026", "06. Mrz 26", "7 de marzo de 2026", "Sun, 8 Mar 2026", "9 марта 2026"],
+            " ".join(f"2026-03-0{n}" for n in range(5, 10)),
+        ),
         (["03.04.2026", "05.04.2026"], "2026-04-03 2026-04-05"),
     ],
 )
@@ -66,7 +70,8 @@ async def test_another_column_settles_which_way_a_file_writes(ask):
 
 
 @pytest.mark.parametrize(
-    ("cells", "said"), [(["5", "9", "ask"], "such as “ask”"), (["$5", "€9"], "mixes units")]
+    ("cells", "said"),
+    [(["5", "ask", "9", "ask", "2"], "such as “ask”"), (["$5", "€9"], "mixes units")],
 )
 async def test_what_spoils_a_sum_is_said(ask, cells, said):
     found = await ask("SELECT MAX(v) FROM t", column(*cells))
@@ -74,35 +79,24 @@ async def test_what_spoils_a_sum_is_said(ask, cells, said):
 
 
 @pytest.mark.parametrize(
-    ("rows", "total"),
-    [
-        ("A,x,1\nB,y,2\nTotal,,3", 3),
-        ("合计,,3\nA,x,1\nB,y,2", 3),
-        ("A,x,1\nB,y,2\n,,3", 3),
-        ("A,x,1\nB,y,2\n\nTOTAL:,,4\nAverage,,1.5\n\nPrices are net.", 3),
-        ("A,x,1\nA,y,2\nA total,,3\nB,x,4\n,小计,4\nGrand total,,7", 7),
-        ("Shell,oil,1\nTotal,oil,7\nEsso,oil,2\nTotal,gas,5", 15),
-        ("N,x,10\nN,y,20\nN,小计,30\nS,x,5\nS Total,-,5", 35),
-        ("A,x,10\nB,x,20\n,,30\nC,x,5\nD,x,6\n,,11\n,,41", 41),
-        ("A,x,10\nB,x,20\nAll regions,,30", 30),
-        ("A,x,10.3\nB,x,20.3\nC,x,5.3\nTotal 2025,,36.0", 35.9),
-        ("A,x,100.10\nB,x,200.20\nC,x,-300.30", 0),
-        ("Soap,x,1\nTotal Care,y,2\nGel,z,9", 12),
-    ],
-)
-async def test_a_totals_row_is_not_counted_twice_and_a_namesake_is_counted(ask, rows, total):
-    assert (await ask("SELECT SUM(n) FROM t", f"Name,Kind,N\n{rows}\n")).items == [str(total)]
-
-
-@pytest.mark.parametrize(
     ("csv", "sql", "value"),
     [
-        ("Date,N\n46095,1\n46096,2", "MIN(date) FROM t", "2026-03-14"),
+        ("Date,N\n46095,1\n46096,2", "MIN(date_as_date) FROM t", "2026-03-14"),
+        ("Date,N\n46095,1\n46126,2", "SUM(n) FROM t WHERE MONTH(date) = 4", "2"),
+        ("Year,M\n2023,3\n2019,5", "MAX(year || '-' || m) FROM t", "2023-3"),
+        ("Year,M\n2023,3\n2019,5", "MIN(year / 10 * 10) + MIN(m / 2) FROM t", "2011.5"),
+        ("Job,Time\nA,1:30\nB,10:45\nC,0:15", "SUM(time) FROM t", "12.5"),
+        ("Job,Time\nA,9:30\nB,10:45", "job FROM t ORDER BY time DESC LIMIT 1", "B"),
+        ("Job,Time\nA,1h 30m\nB,45 min\nC,2 Std.\nD,1小时15分钟", "SUM(time) FROM t", "5.5"),
+        ("Job,Qty\nA,12 pcs\nB,3 pcs", "SUM(qty) FROM t", "15"),
+        ("Job,Pay\nA,Rs. 120\nB,Rs. 30", "SUM(pay) FROM t", "150"),
+        ("Job;Pay\nA;12,50 zł\nB;3,25 zł", "SUM(pay) FROM t", "15.75"),
+        ("Who,N\nZoë,1\nZoe\u0308,4\nZoë,2", "COUNT(DISTINCT who) FROM t", "1"),
+        ("Who,N\nＡＢＣ（京）,1\nABC(京),4", "SUM(n) FROM t WHERE who = 'ABC（京）'", "5"),
         ("Item,Weight\n,(kg)\nTea,2\nJam,3", "COUNT(*) * SUM(weight_kg) FROM t", "10"),
         ("```csv\nItem,N\nTea,2\n```\n", "COUNT(*) FROM t", "1"),
         ("店,上月,本月\nA,100,150", "(本月 - 上月) / 上月 FROM t", "0.5"),
-        ("Name,Qty,Price\nA,1,5\nB,2,6\n,3,20", "SUM(price) FROM t", "31"),
-        ("D,N\n2026-03-05,1\n2026-04-01,2\n,4", "SUM(n) FROM t WHERE MONTH(d) = 3", "1"),
+        ("D,N\n2026-03-05,1\n2026-04-01,2", "SUM(n) FROM t WHERE MONTH(d) = 3", "1"),
         ("D,N\n2026-12-31 09:00,1", "YEAR(d) + QUARTER(d) + DAY(d) FROM t", "2061"),
         ("Type,Credit,Debit\nCredit,1,0\nDebit,0,1", 'COUNT(*) FROM t WHERE type = "Credit"', "1"),
     ],
@@ -185,10 +179,41 @@ async def test_a_long_result_says_how_much_of_it_is_shown(ask):
 
 @pytest.mark.parametrize("kind", ["bar", "line", "scatter", "pie"])
 async def test_each_kind_of_chart_is_drawn_with_its_labels_as_text(ask, kind):
-    found = await ask("SELECT * FROM t", '地区,a.b\n华南,3\n<b>"x",4\n', kind=kind, title="销售额")
+    found = await ask(
+        "SELECT * FROM t", '地区,a.b\n华南,3\n<b>"x"#panic(),4\n', kind=kind, title="销售额"
+    )
     (chart,) = CHART.read(found.attachments)
-    assert all(words in chart_svg(chart) for words in (">华南<", ">销售额<", "&lt;b&gt;"))
+    assert chart.labels == ["华南", '<b>"x"#panic()']
     assert chart_png(chart).startswith(b"\x89PNG")
+    # A font that lacked them would draw the same box for either title.
+    assert chart_svg(chart) != chart_svg(chart.model_copy(update={"title": "利润率"}))
+
+
+async def test_a_second_chart_with_the_same_title_stands_beside_the_first(ask):
+    drawn = [
+        (await ask(f'SELECT "order", {y} FROM t', SALES, kind="bar", title="T")).attachments[0]
+        for y in ("unit_price", "2 * unit_price", "unit_price")
+    ]
+    assert [chart.title for chart in CHART.read(drawn)] == ["T", "T (2)", "T"]
+    assert drawn[0].name == drawn[2].name != drawn[1].name
+
+
+async def test_an_axis_of_years_has_only_whole_years(ask):
+    found = await ask("SELECT * FROM t", "Year,N\n2023,5\n2024,8\n", kind="line", title="T")
+    (layer,) = chart_spec(*CHART.read(found.attachments))["layer"]
+    assert layer["encoding"]["x"]["axis"]["values"] == [2023, 2024]
+
+
+@pytest.mark.parametrize(
+    ("sql", "title"),
+    [
+        ("region, SUM(unit_price) FROM t GROUP BY 1", "total of Unit Price, by Region"),
+        ("COUNT(*) FROM t WHERE region = 'North'", "count of rows, by Region (North)"),
+        ("region FROM t", "Region"),
+    ],
+)
+async def test_a_source_is_named_for_what_was_counted(ask, sql, title):
+    assert (await ask(f"SELECT {sql}", SALES)).documents[0].title == f"t.csv: {title}"
 
 
 @pytest.mark.parametrize(

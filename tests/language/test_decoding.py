@@ -67,12 +67,16 @@ BAKERY = "Datum;Empfänger;Betrag\n1.2.2026;Bäckerei Müller;12,50 €\n2.2.202
     [
         (BAKERY, "cp1252"),
         (SHEET, "gbk"),
+        ("部门,预算\n市场部,38000\n研发部,52000", "gbk"),
         ("name,amount\n张三,5\n", "gbk"),
         ("item,price\ntea,£5\njam,£6\n", "cp1252"),
         ("name,city\nJosé,São Paulo\nZoë,Köln\nFrançois,Orléans", "cp1252"),
         ("nom;ville\nHélène;Genève\nAndré;Sète\nNoël;Nîmes", "cp1252"),
         ("Imię,Miasto\nŁukasz,Łódź\nMałgorzata,Kraków", "cp1250"),
-        ("Müşteri;Açıklama;Tutar\nAyşe Yılmaz;Kırtasiye ödemesi;120\nÇağrı Doğan;Kira;900", "cp1254"),
+        (
+            "Müşteri;Açıklama;Tutar\nAyşe Yılmaz;Kırtasiye ödemesi;120\nÇağrı Doğan;Kira;900",
+            "cp1254",
+        ),
     ],
 )
 def test_a_sheet_from_excel_is_read(text, encoding):

@@ -22,6 +22,7 @@ ROLES = {
     "an assistant with tools": "react",
     "You write the answer": "answer",
     "You check an answer": "recheck",
+    "You sort the rows": "rows",
     "You check numbered statements": "judge",
 }
 FINISH = {"reason": "That is enough to answer.", "finished": True}

@@ -32,9 +32,9 @@ class Table:
 
 
 def tables_in(grid: Grid, marks: Marks | None = None) -> list[Table]:
-    width = max(map(len, grid), default=0)
-    rows = [row if len(row) == width else (*row, *[""] * (width - len(row))) for row in grid]
-    numbers = [number for number, row in enumerate(rows) if row.count("") < width]
+    width = max(widths := set(map(len, grid)), default=0)
+    rows = grid if len(widths) == 1 else [(*row, *[""] * (width - len(row))) for row in grid]
+    numbers = [number for number, row in enumerate(rows) if any(row) or _filled(row)]
     tables: list[Table] = []
     for table in _split(rows, numbers, 0, marks or {}) if numbers else ():
         if tables and _is_preamble(first := tables[-1], table):
@@ -65,7 +65,7 @@ def is_value(kind: Kind | None) -> bool:
     return kind in ("number", "year", "date")
 
 
-def _split(rows: list[Row], numbers: list[int], left: int, marks: Marks) -> Iterator[Table]:
+def _split(rows: Grid, numbers: list[int], left: int, marks: Marks) -> Iterator[Table]:
     """Cut across and down in turn, until each part is one table."""
     if len(spans := _side_by_side(rows, numbers)) > 1:
         for start, end in spans:
@@ -78,7 +78,7 @@ def _split(rows: list[Row], numbers: list[int], left: int, marks: Marks) -> Iter
         yield _table(rows, numbers, left, marks)
 
 
-def _side_by_side(rows: list[Row], numbers: list[int]) -> list[tuple[int, int]]:
+def _side_by_side(rows: Grid, numbers: list[int]) -> list[tuple[int, int]]:
     """Cut at empty columns, unless they only space out one table's figures."""
     width = len(rows[0])
     is_used = [any(rows[n][at] != "" for n in numbers) for at in range(width)]
@@ -96,9 +96,11 @@ def _side_by_side(rows: list[Row], numbers: list[int]) -> list[tuple[int, int]]:
     return list(pairwise([*starts, width]))
 
 
-def _stacked(rows: list[Row], numbers: list[int], left: int, marks: Marks) -> Iterator[int]:
+def _stacked(rows: Grid, numbers: list[int], left: int, marks: Marks) -> Iterator[int]:
     """Yield where in `numbers` each further table begins, with the titles that stand over it."""
     start, spare = 0, len(rows[0]) - 1
+    if not marks and all(map(all, rows[numbers[0] + _LOOKED_THROUGH : numbers[-1]])):
+        numbers = numbers[: _LOOKED_THROUGH + SAMPLE]  # the rest has no gap
     full = [at for at, number in enumerate(numbers) if rows[number].count("") < spare]
     for count, (before, at) in enumerate(pairwise(full)):
         gap = numbers[at] - numbers[before] - 1
@@ -131,7 +133,7 @@ def _is_new(row: Row, above: list[Row], below: list[Row], gap: int, is_titled: b
     return bool(named or _counts_up(row) or is_other or is_apart)
 
 
-def _table(grid: list[Row], numbers: list[int], left: int, marks: Marks) -> Table:
+def _table(grid: Grid, numbers: list[int], left: int, marks: Marks) -> Table:
     sample = [grid[number] for number in numbers[:SAMPLE]]
     counts = Counter(at for row in sample for at, cell in enumerate(row) if cell != "")
     usual = sum(count > len(sample) / 3 for count in counts.values())
@@ -184,7 +186,10 @@ def _is_header(row: Row, body: Sequence[Row]) -> tuple[bool, bool]:
     pairs = list(zip(map(kind_of, row), column_kinds(body), strict=True))
     named = sum(
         kind_of(cell) == "name"
-        and (is_value(below) or (not _has_digits(cell) and all(map(_has_digits, column[:3]))))
+        and (
+            below not in ("name", "empty")
+            or (not _has_digits(cell) and all(map(_has_digits, column[:3])))
+        )
         for cell, (_, below), column in zip(row, pairs, zip(*body, strict=True), strict=True)
     )
     values = [(own, below) for own, below in pairs if is_value(own)]

@@ -22,7 +22,7 @@ Reader = Callable[[Cell], Reading | None]
 
 DAY_ZERO = datetime(1899, 12, 30)  # of a spreadsheet's numbers for days
 _RECENT_DAYS = range(40_000, 50_000)
-_SAMPLE = 200
+_SAMPLE, _FEW_CELLS = 200, 1000
 _NUMBER_WAYS, _DATE_WAYS = ("decimal_point", "decimal_comma"), ("day_first", "month_first")
 _SHAPE = bytes.maketrans(b"23456789", b"11111111")
 _NARROW = {c: unicodedata.normalize("NFKC", chr(c)) for c in range(0xFF01, 0xFFEF)}
@@ -48,7 +48,7 @@ class Column:
 def typed_columns(
     headings: Sequence[str],
     columns: Sequence[Sequence[Cell]],
-    has_semicolons: bool,
+    separator: str,
     notations: Mapping[str, str],
 ) -> list[Column]:
     """A column whose own cells leave its convention open may follow what the others prove."""
@@ -73,7 +73,7 @@ def typed_columns(
             )
         else:
             alike = (v.proven for v in votes if v and v is not own and v.is_dates == own.is_dates)
-            way = way_of(own, {way for way in alike if way is not None}, has_semicolons)
+            way = way_of(own, {way for way in alike if way is not None}, separator)
             typed.append(_column(heading, cells, read, own, way))
     return typed
 
@@ -136,9 +136,14 @@ def _date(cell: Cell) -> TypedDate | None:
     return typed_date(shown(cell)) if isinstance(cell, date | str) else None
 
 
+def _repeats(cells: Sequence[Cell]) -> bool:
+    """Whether it is quicker to read each distinct cell once than to read them all in bulk."""
+    return len(set(cells[: _FEW_CELLS * 4])) < _FEW_CELLS
+
+
 def _shapes(cells: Sequence[Cell]) -> Counter[Cell]:
     """Count the cells with each digit but 0 made a 1. A long column of amounts has few of these."""
-    if type(cells[0]) is not str or set(map(type, cells)) != {str}:
+    if _repeats(cells) or set(map(type, cells)) != {str}:
         return Counter(cells)
     joined = "\0".join(cells).encode(errors="replace")  # type: ignore[arg-type]
     return Counter(joined.translate(_SHAPE).decode().split("\0"))
@@ -178,9 +183,10 @@ def _column(
 def _read_as(
     way: Way, heading: str, cells: Sequence[Cell], read: Reader, suffix: str = ""
 ) -> Column:
-    if read is _amount and (plain := _in_bulk(cells, way)):
+    if read is _amount and not _repeats(cells) and (plain := _in_bulk(cells, way)):
         return Column(heading, "NUMBER", plain[0], suffix, plain[1])
-    readings = {cell: r for cell in set(cells) if (r := read(cell)) and r[way] is not None}
+    distinct = set(cells)
+    readings = {cell: r for cell in distinct if (r := read(cell)) and r[way] is not None}
     units = {cell: r.unit for cell, r in readings.items() if isinstance(r, TypedAmount)}
     if shares := {cell for cell, unit in units.items() if unit == "%"}:
         # 15% among 10 and 12 is not 0.15, nor is 15 among 10% and 12% fifteen times the whole.
@@ -201,7 +207,7 @@ def _read_as(
     else:
         column.unit = "".join(spellings[:1])
     # Text among numbers would sort above them all, so it is kept in a column of its own.
-    if strays := {c: shown(c) for c in set(cells).difference(known) if _says_something(c)}:
+    if strays := {c: shown(c) for c in distinct.difference(known) if _says_something(c)}:
         texts = [*map(strays.get, cells)]
         column.others.append(Column(heading, "TEXT", texts, f"{suffix} text"))
         example, count = next(filter(None, texts))[:40], len(texts) - texts.count(None)
@@ -225,11 +231,11 @@ def _in_bulk(cells: Sequence[Cell], way: Way) -> tuple[list[Any], str] | None:
         return text.encode(errors="replace").translate(point, noise).split(b"\0")
 
     shapes = {str(shape): _amount(shape) for shape in _shapes(cells) if shape}
-    units = {amount.unit for amount in shapes.values() if amount}
+    units = {amount.unit for amount in shapes.values() if amount and amount.unit}
     try:
-        if len(units) == 1 and all(a and a[way] == float(*digits(s)) for s, a in shapes.items()):
+        if len(units) < 2 and all(a and a[way] == float(*digits(s)) for s, a in shapes.items()):
             figures = digits("\0".join(cells))  # type: ignore[arg-type]
-            return [float(figure) if figure else None for figure in figures], units.pop()
+            return [float(figure) if figure else None for figure in figures], "".join(units)
     except ValueError:  # as for "5,-", which is then read cell by cell
         return None
     return None
@@ -255,7 +261,7 @@ def _text_column(heading: str, cells: Sequence[Cell], sample: Sequence[Cell]) ->
     amounts = [_any_amount(c) for c in map(shown, sample) if c[0].isdecimal() or c[:4].count(".")]
     units = [amount.unit for amount in amounts if amount and amount.unit]
     if len(set(units)) == 1 and 2 * len(units) > len(sample):
-        way = way_of(_votes(_any_amount, cells), set(), False)
+        way = way_of(_votes(_any_amount, cells), set(), "")
         column.others += (
             [] if way is None else [_read_as(way, heading, cells, _any_amount, "number")]
         )
@@ -263,8 +269,9 @@ def _text_column(heading: str, cells: Sequence[Cell], sample: Sequence[Cell]) ->
 
 
 def _texts(cells: Sequence[Cell]) -> Sequence[str]:
-    if set(map(type, cells)) == {str}:
-        joined = "|".join(["", *cells, ""])  # type: ignore[list-item]
+    distinct = set(cells) if _repeats(cells) else cells
+    if set(map(type, distinct)) == {str}:
+        joined = "|".join(["", *distinct, ""])  # type: ignore[list-item]
         is_tidy = joined.isprintable() and not any(map(joined.__contains__, ("  ", " |", "| ")))
         if is_tidy and normal(joined) == joined:
             return cells  # type: ignore[return-value]

@@ -45,12 +45,12 @@ def count_votes(readings: Iterable[tuple[Reading, int]], is_dates: bool) -> Vote
     return Votes(is_dates, (only[0], only[1]), larger.total(), grouped)
 
 
-def way_of(votes: Votes, others: Set[Way], has_semicolons: bool) -> Way | None:
+def way_of(votes: Votes, others: Set[Way], separator: str) -> Way | None:
     """Return the column's convention, or None if it is ambiguous.
 
     `others` has the conventions that the table's columns of the same kind have proven.
     """
-    usual = COMMA if has_semicolons else POINT
+    usual = COMMA if separator == ";" else POINT
     if not votes.open:
         return usual if votes.lead is None else votes.lead
     if votes.is_dates:
@@ -63,4 +63,5 @@ def way_of(votes: Votes, others: Set[Way], has_semicolons: bool) -> Way | None:
     if others == {votes.grouped} or usual == votes.grouped == votes.lead:
         return votes.grouped
     is_doubted = COMMA in others or votes.lead == votes.grouped == COMMA
-    return None if has_semicolons or is_doubted else POINT
+    is_doubted |= separator in ("\t", "|") and votes.grouped == COMMA  # which tell of no locale
+    return None if usual == COMMA or is_doubted else POINT

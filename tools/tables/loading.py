@@ -1,12 +1,13 @@
 """A file's tables as a SQLite database, held as bytes so that each query gets its own copy."""
 
+import gc
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import chain, islice, repeat
+from operator import itemgetter, mod
 from typing import NamedTuple
 
 from tools.contract import ToolError
@@ -71,6 +72,13 @@ class Loader:
     choices: tuple[Choice, ...] = ()
 
     def __call__(self, name: str, data: bytes, max_bytes: int) -> StoredFile:
+        gc.disable()  # it would go through the rows again and again, and they hold no cycle
+        try:
+            return self._load(name, data, max_bytes)
+        finally:
+            gc.enable()
+
+    def _load(self, name: str, data: bytes, max_bytes: int) -> StoredFile:
         sheets = read_sheets(name, data, max_bytes)
         hidden = [sheet.name for sheet in sheets if sheet.grid is None]
         with naming(name), closing(sqlite3.connect(":memory:")) as database:
@@ -134,7 +142,7 @@ def _store(
 
     def typed() -> list[Column]:
         cells = [[*map(itemgetter(at), table.rows)] for at in range(len(headings))]
-        return typed_columns(headings, cells, sheet.separator == ";", notations)
+        return typed_columns(headings, cells, sheet.separator, notations)
 
     columns = typed()
     verdicts = {table.numbers[at]: verdict for at, verdict in odd_rows(table, columns).items()}
@@ -173,7 +181,8 @@ def _store(
         raise ToolError(w.TOO_WIDE.fill(limit=_MOST_COLUMNS))
     names = distinct_names(column_name(f"{c.heading} {c.suffix}") or "column" for c in columns)
     named = dict(zip(names, columns, strict=True))
-    _insert(database, name, named)
+    whole = [n for n, column in named.items() if _is_whole(column)]
+    _insert(database, name, named, whole)
     return StoredTable(
         stored_as=name,
         suffix="",
@@ -187,7 +196,7 @@ def _store(
             for n, column in named.items()
             if any(map(is_misfit, column.strays))
         },
-        whole=[n for n, column in named.items() if _is_whole(column)],
+        whole=whole,
         sample=database.execute(f'SELECT * FROM "{name}" LIMIT {_SAMPLE_ROWS}').fetchall(),
         rows=len(table.numbers),
         end=max([table.numbers[-1], *roles]) + 1,
@@ -206,10 +215,12 @@ def _lines(table: Table, wanted: set[int]) -> Iterator[tuple[int, str]]:
     yield from ((number, line[:_LINE_CHARACTERS]) for number, line in table.below.items())
 
 
-def _insert(database: sqlite3.Connection, name: str, columns: dict[str, Column]) -> None:
-    declared = ", ".join(f'"{n}" {affinity(c, _is_whole(c))}' for n, c in columns.items())
+def _insert(
+    database: sqlite3.Connection, name: str, columns: dict[str, Column], whole: list[str]
+) -> None:
+    declared = ", ".join(f'"{n}" {affinity(c, n in whole)}' for n, c in columns.items())
     database.execute(f'CREATE TABLE "{name}" ({declared})')
-    places = ", ".join("NULLIF(?, '')" if c.type == "TEXT" else "?" for c in columns.values())
+    places = ", ".join("NULLIF(?, '')" if not all(c.values) else "?" for c in columns.values())
     values = chain.from_iterable(zip(*(c.values for c in columns.values()), strict=True))
     while batch := tuple(islice(values, (_VALUES_AT_ONCE // len(columns) + 1) * len(columns))):
         rows = ", ".join([f"({places})"] * (len(batch) // len(columns)))
@@ -221,7 +232,7 @@ def affinity(column: Column, is_whole: bool = False) -> str:
 
 
 def _is_whole(column: Column) -> bool:
-    return column.type == "NUMBER" and not any(value % 1 for value in filter(None, column.values))
+    return column.type == "NUMBER" and not any(map(mod, filter(None, column.values), repeat(1)))
 
 
 def _hint(column: Column) -> str:

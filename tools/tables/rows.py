@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
 from tools.formats.cells import kind_of
@@ -28,7 +28,7 @@ def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
     """Return a verdict for each row that may be no record, by its place among the rows."""
     count = len(table.rows)
     numbers = [next((c for c in (own, *own.others) if c.type == "NUMBER"), None) for own in columns]
-    amounts = [[value or 0 for value in column.values] for column in numbers if column]
+    amounts = [c.values if all(c.values) else [v or 0 for v in c.values] for c in numbers if c]
     figures = [own for own in amounts if count < 4 or not _only_counts(own)]
     sums = [_sums(own) for own in figures]
     top = [at for at in range(min(SAMPLE, (count + 1) // 2)) if not any(at in own for own in sums)]
@@ -37,12 +37,15 @@ def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
     odd = set[int]().union(*usual)  # each lacks a cell that records have
     verdicts, proven = _totals(figures, sums, odd, count - _FOOT)
     last = count - 1
-    is_dated = any(column.type == "DATE" and column.values[last] for column in columns)
-    if not is_dated and figures and all(map(_ends_in_a_summary, figures)):
-        verdicts.setdefault(last, "unclear")
+    end = next((at for at in range(last, 0, -1) if any(own[at] for own in figures)), 0)
+    is_dated = any(column.type == "DATE" and column.values[end] for column in columns)
+    if end and not is_dated and all(_is_summary(own[end], own[:end]) for own in figures):
+        verdicts.setdefault(end, "unclear")
     totals = sorted(verdicts)
     # A total may also stand over its rows, as in a pivot table.
-    upturned = [[0 if at in verdicts else own[at] for at in range(last, -1, -1)] for own in figures]
+    upturned = [list(reversed(own)) for own in figures]
+    for own, at in product(upturned, verdicts):
+        own[last - at] = 0
     flipped = {last - at for at in odd}
     for at, verdict in _totals(upturned, [*map(_sums, upturned)], flipped, last)[0].items():
         if last - at not in proven:
@@ -108,7 +111,7 @@ def _totals(
         is_exact = all(found[at].is_exact for found, _ in hits)
         digits = sum(_digits(value) for _, value in hits)
         is_telling = addends > 1 and is_exact and addends + digits >= _TELLING
-        is_last = at == len(figures[0]) - 1
+        is_last = not any(any(values[at + 1 : at + _FOOT + 1]) for values in figures) and at >= foot
         is_placed = is_last or "total" in verdicts.values()
         stands_out = at in odd and addends > 1 and (at >= foot or is_telling or is_placed)
         if are_all and is_exact and (stands_out or (is_telling and is_placed)):
@@ -158,9 +161,8 @@ def _sums(values: Sequence[float]) -> dict[int, _Sum]:
     return found
 
 
-def _ends_in_a_summary(values: Sequence[float]) -> bool:
+def _is_summary(last: float, others: Sequence[float]) -> bool:
     """Whether the last figure is the mean of the others, half their sum, or a sum gone stale."""
-    *others, last = values
     if len(others := [*filter(None, others)]) < 3 or not (total := sum(others)):
         return False
     mean, largest = total / len(others), max(others)
@@ -185,8 +187,8 @@ def _only_counts(values: Sequence[float]) -> bool:
 
 def _gaps(column: Column) -> set[int]:
     empty = "" if column.type == "TEXT" else None
-    has_any = empty in column.values
-    return {at for at, value in enumerate(column.values) if value == empty} if has_any else set()
+    values = () if all(column.values) else column.values
+    return {at for at, value in enumerate(values) if value == empty}
 
 
 def _alike(gaps: Sequence[Set[int]], one: int, other: int) -> bool:

@@ -26,6 +26,7 @@ from ui.run.controls import (
 from ui.run.details import time_and_cost
 from ui.run.files import show_files
 from ui.run.footer import show_footer
+from ui.run.readings import show_readings
 from ui.run.review import show_review
 from ui.run.tables import show_tables
 from ui.run.trace import show_trace, steps_done
@@ -74,6 +75,8 @@ def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest:
             _show_result(visit, run, live)
             if live:
                 _follow(visit, run.id, drawn)
+        if run.result and not live:
+            show_readings(visit, run, can_correct=newest and not run.imported)
         show_trace(visit, run, live, steerable=(newest or live) and not run.imported)
         if run.result and not live:  # an export or a link would lack the verdicts still to come
             show_footer(visit, run)

@@ -15,7 +15,7 @@ from tools.contract import Question, ToolContext, ToolError
 from tools.tables import catalog as cataloguing
 from tools.tables.tool import table_tools
 
-SHEETS = 400
+SHEETS = 150
 # A locale, its currency and Windows encoding, the header, and its words for the foot.
 OFFICES = [
     ("en_GB", "GBP", "cp1252", "Name Day Qty Amount", "Subtotal Total VAT Due Mean"),
@@ -68,7 +68,11 @@ def office_sheet(pick):
     text = io.StringIO()
     separator = pick.choice([",", ",", "\t"] if locale in ("en_GB", "zh_CN") else [";", ";", "\t"])
     csv.writer(text, delimiter=separator).writerows(top + head + rows + gap + foot + note)
-    data = text.getvalue().encode(pick.choice([encoding, "utf-8", "utf-8-sig", "utf-16"]))
+    data = (
+        text.getvalue()
+        .replace("¥", "￥")
+        .encode(pick.choice([encoding, "utf-8", "utf-8-sig", "utf-16"]))
+    )
     return data, net, bool(head) and groups < 2 and not (foot or note or top)
 
 

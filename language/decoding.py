@@ -9,7 +9,7 @@ _ENCODINGS = (
     *("koi8-r", "iso8859-2", *(f"cp{page}" for page in range(1250, 1259))),
 )
 # In a few words chardet's scores are noise, which would read £5 as Ł5, or a Chinese name as Korean.
-_HEAD_START = {"Windows-1252": 0.02, "GB18030": 0.02}
+_HEAD_START = {"Windows-1252": 0.03, "GB18030": 0.03}
 
 
 def decode_text(data: bytes) -> str:

@@ -15,6 +15,5 @@ def test_the_model_is_asked_once(world):
     world.script(planner=plan(*steps), rows={"total": [1]})
     run = world.ask(uploads=BILL)
     assert (totals(run), "left out: row 4 (Summe, 30)" in run.answer) == ([["30"]] * 2, True)
-    account = world.engine().account()
-    assert totals(account.wait(account.refresh(run.id))) == [["30"]] * 2
+    assert totals(world.ask("Again", conversation_id=run.conversation_id)) == [["30"]] * 2
     assert world.roles().count("rows") == 1

@@ -200,8 +200,8 @@ def _read_as(
         heading, "DATE" if read is _date else "NUMBER", [*map(known.get, cells)], suffix
     )
     spellings = sorted(set(units.values()) - {""})
-    meanings = [unit_after(unit)[0] or frozenset([unit]) for unit in spellings]
-    if spellings[1:] and not frozenset.intersection(*meanings):  # unlike ¥ and 元
+    meanings = [{one.name for one in unit_after(unit)[0]} or {unit} for unit in spellings]
+    if spellings[1:] and not set.intersection(*meanings):  # unlike ¥ and 元
         column.others.append(Column(heading, "TEXT", [*map(units.get, cells)], f"{suffix} unit"))
         column.caveats.append(w.MIXED_UNITS.fill(name=heading, units=", ".join(spellings[:6])))
     else:
@@ -271,7 +271,7 @@ def _text_column(heading: str, cells: Sequence[Cell], sample: Sequence[Cell]) ->
 def _texts(cells: Sequence[Cell]) -> Sequence[str]:
     distinct = set(cells) if _repeats(cells) else cells
     if set(map(type, distinct)) == {str}:
-        joined = "|".join(["", *distinct, ""])  # type: ignore[list-item]
+        joined = "|".join(["", *distinct, ""])
         is_tidy = joined.isprintable() and not any(map(joined.__contains__, ("  ", " |", "| ")))
         if is_tidy and normal(joined) == joined:
             return cells  # type: ignore[return-value]

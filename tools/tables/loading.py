@@ -153,7 +153,7 @@ def _store(
         if choices or sheet.hidden_rows or sheet.joined_rows or sheet.overlong_rows
         else set()
     )
-    roles = {n: verdict for n, verdict in verdicts.items() if verdict in w.ROLES}
+    roles = {n: str(verdict) for n, verdict in verdicts.items() if verdict in w.ROLES}
     roles |= dict.fromkeys(table.below, "note")
     roles |= {part: value for *_, part, value in choices if isinstance(part, int) and part in own}
     settled = {*roles, *(choice.part for choice in choices)}

@@ -92,7 +92,9 @@ def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
         for at in range(2, min(count, 1000))
         if is_apart(at) and amounts and all(kind_of(own[at]) == "year" for own in amounts)
     ]
-    return dict.fromkeys(middle if len(middle) <= _MOST_GAPS else [], "unclear") | verdicts
+    for at in middle if len(middle) <= _MOST_GAPS else ():
+        verdicts.setdefault(at, "unclear")
+    return verdicts
 
 
 def _totals(

@@ -46,7 +46,7 @@ def sheets_ability(catalog: Catalog) -> Ability:
         table_tools(catalog),
         _GUIDANCE,
         [_EXAMPLE],
-        Phrase(en="your sheets", zh="你的表格"),
+        label=Phrase(en="your sheets", zh="你的表格"),
         always=True,
         adapt=adapt,
     )

@@ -19,7 +19,7 @@ from agent.storage.history import History
 from agent.storage.run_log import Entry, RunLog
 from agent.storage.workspaces import workspace_of
 from language.phrase import Phrase, PlainError
-from tools.contract import Observation, Question, ToolError
+from tools.contract import Question
 from tools.workers.pool import working_for
 
 MOST_CHANGES = 200
@@ -93,14 +93,8 @@ async def _call(
         if run.no_web and tool.sends_to != "nobody":
             raise PlainError(OFF_THE_WEB)
         context = replace(toolset.context(run), by_hand=True, fresh=False)
-        try:
-            with working_for(job.owner):
-                outcome = await tool.run(action.arguments, context)
-        except ToolError as error:
-            if not error.attachment:
-                raise
-            # The user may well pass through a draft that fails on the way to one that does not.
-            outcome = Observation(attachments=[error.attachment], trace=[error.phrase])
+        with working_for(job.owner):
+            outcome = await tool.run(action.arguments, context)
     if isinstance(outcome, Question):
         raise PlainError(outcome.text)
     result = e.ToolFinished(

@@ -47,8 +47,8 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool
     if outline:
         is_under_way = run.has_plan and not (run.result or reviewing)
         title.append(steps_done(run) if is_under_way else t("count_steps", count=len(outline)))
-    if len(run.revisions) > 1:
-        title.append(t("count_revisions", count=len(run.revisions) - 1))
+    if revised := len(run.revisions[1:]) + len(run.by_hand):
+        title.append(t("count_revisions", count=revised))
     is_open = watched and bool(outline) and not (folded or is_narrow())
     key = f"trace-{run.id}-{is_open}"  # an expander takes its first state only once
     with st.expander(" · ".join(title), is_open, key=key, type="compact"):

@@ -1,6 +1,7 @@
 """An engine with the model that Plainplan is set to use, and everything else on loopback."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import getproxies
@@ -12,11 +13,12 @@ from agent.settings.layers import owner_values
 from agent.settings.typed import parse_settings
 from tests.support.offline import keep_to_loopback
 from tests.support.web import SmallWeb
+from tools.contract import Tool
 
 RESULTS = Path(__file__).parents[1] / "results"
 
 
-def engine_on(web: SmallWeb, home: Path) -> Engine:
+def engine_on(web: SmallWeb, home: Path, tools: Sequence[Tool] = ()) -> Engine:
     on_loopback = {
         "PLAINPLAN_HOME": str(home),
         "DATABASE_URL": "",
@@ -31,7 +33,7 @@ def engine_on(web: SmallWeb, home: Path) -> Engine:
     if not settings.model:
         sys.exit(NO_MODEL.en)
     keep_to_loopback(*_hosts_of(settings.model))
-    return Engine(settings)
+    return Engine(settings, tools)
 
 
 def _hosts_of(model: Endpoint | Path) -> list[str]:

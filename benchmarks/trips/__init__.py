@@ -1,0 +1,1 @@
+"""Measures of trips: reading notices, whole requests, and scheduling."""

@@ -21,6 +21,7 @@ FIELDS = (
     Phrase(en="booking", zh="预约"),
     Phrase(en="time needed", zh="游览时长"),
 )
+HEADING_TOKENS = 12
 Names = Mapping[str, Collection[str]]  # each sight's spellings, by its name
 
 
@@ -40,13 +41,14 @@ def lines_of(context: ToolContext) -> list[Line]:
         for number, (source, passage) in enumerate(passages)
         for paragraph in passage.splitlines()
         for start, end in sentence_spans(paragraph)
-        if (sentence := paragraph[start:end].strip())
+        if (sentence := paragraph[start:end].strip("# \t"))
     ]
 
 
 def subjects(lines: Sequence[Line], names: Names, context: ToolContext) -> list[set[str]]:
     """For each line, the sights that it names. A line that names none goes with its page's title,
-    with the sight that opened its paragraph, and with the last that was named."""
+    with the sight that opened its paragraph, and with the last that was named. A small model
+    cannot be trusted to see where that one's text ends, so for it only a heading carries over."""
     spellings = {folded(s): name for name, own in names.items() for s in own if len(s) > 1}
     longest_first = sorted(spellings, key=len, reverse=True)
 
@@ -65,7 +67,8 @@ def subjects(lines: Sequence[Line], names: Names, context: ToolContext) -> list[
         for line in own:
             here = named(line.text)
             first = here if line.opens_paragraph or not first else first
-            last = here or last
+            is_heading = tokens(line.text) <= HEADING_TOKENS and line.opens_paragraph
+            last = (here if is_heading or not context.is_small else set()) if here else last
             about.append(here or title | first | last)
     return about
 
@@ -96,17 +99,22 @@ def chosen(
     fields = [words for field in FIELDS for words in (field.en, field.zh)]
     noted = {name: [f.quote for f in context.findings if f.item == name] for name in sights}
     rankings = [ranked(name, [*fields, *noted[name]]) for name in sights]
-    kept = []
+    kept: dict[tuple[str, ...] | int, int] = {}  # a page may repeat what its snippet said
     for number in in_turn([*rankings, *(ranked(topic, []) for topic in topics)]):
-        if (cost := tokens(texts[number]) + 3 * len(passages[number])) <= room:
+        keys = {
+            (lines[at].text, *about[at]) if context.is_small else at: at for at in passages[number]
+        }
+        new = {key: at for key, at in keys.items() if key not in kept}
+        if (cost := sum(tokens(lines[at].text) + 2 for at in new.values())) <= room:
             room -= cost
-            kept += passages[number]
-    return sorted(kept)
+            kept |= new
+    return sorted(kept.values())
 
 
 def numbered(lines: Sequence[Line], shown: Sequence[int], context: ToolContext) -> Iterator[str]:
-    """The shown lines, numbered from 1, under the title and date of each source."""
+    """The shown lines, under their sources' titles. A small model is not asked for numbers."""
     for source, group in groupby(enumerate(shown, 1), lambda entry: lines[entry[1]].source):
         page = context.sources[source]
         yield f"# {page.title}" + (f" ({page.published})" if page.published else "")
-        yield from (f"{number}| {lines[at].text}" for number, at in group)
+        for number, at in group:
+            yield lines[at].text if context.is_small else f"{number}| {lines[at].text}"

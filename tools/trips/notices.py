@@ -131,6 +131,10 @@ class _Quote:
         parts = (part for n in self.amounts for part in (n / 10, n / 100, 1 - n / 100))
         return amount in {0, *self.amounts, full / 2, *(full * part for part in parts)}
 
+    def has_minutes(self, minutes: int | None) -> bool:
+        """An hour and half an hour are mostly written in words."""
+        return minutes in {30, 60, *self._digits, *(60 * hours for hours in self.amounts)}
+
     def has_age(self, age: int | None) -> bool:
         """Under 12 ends at 11."""
         return not age or bool({age - 1, age, age + 1} & {*self.amounts, *self._digits})
@@ -191,9 +195,10 @@ class _Proof:
         """Its hours can rule a visit out but earn no tick, so their sentence is shown."""
         opens, closes = read_time(easy.opens), read_time(easy.closes)
         timed = [n for n, quote in own.items() if quote.has_time(opens) and quote.has_time(closes)]
-        dated = [n for n, quote in own.items() if quote.names_a_weekday()]
+        dated = [n for n, quote in own.items() if easy.closed_on and quote.names_a_weekday()]
+        dated = [n for n in dated if not timed or own[n].source == own[timed[0]].source]
         rules = [f"{opens:%H:%M}-{closes:%H:%M}"] if timed else []
-        rules += [f"{','.join(easy.closed_on)} off"] if easy.closed_on and dated else []
+        rules += [f"{','.join(easy.closed_on)} off"] if dated else []
         amount = easy.price if easy.ticket == "paid" else 0
         priced = [n for n, quote in own.items() if _decimal(amount) in quote.amounts]
         priced = list(own) if easy.ticket == "free" else priced
@@ -239,18 +244,18 @@ class _Proof:
             return None
         pairs = [(read_time(e.closes), read_time(e.last_entry)) for e in read.last_entries or []]
         last = [(end, entry) for end, entry in pairs if end and entry and quote.has_time(entry)]
-        minutes = max(0, min(read.last_entry_minutes or 0, 240))
+        minutes = read.last_entry_minutes if quote.has_minutes(read.last_entry_minutes) else 0
         has_weekdays = any(day in notation for day in get_args(Weekday))
         is_whole = (
             notation == read.notation.strip()
             and len(quote.cited) == len(set(read.lines))
-            and (len(last) == len(pairs) or bool(minutes))
+            and (bool(minutes) or (len(last) == len(pairs) and not read.last_entry_minutes))
             and (has_weekdays or notation == "24/7" or not quote.names_a_weekday())
         )
         return Hours(
             notation=notation,
             last_entries=tuple(last),
-            last_entry_minutes=minutes,
+            last_entry_minutes=minutes or 0,
             quotes=tuple(quote.cited),
             is_exact=read.is_exact and is_whole,
         )

@@ -59,10 +59,8 @@ _NO_AGE = Phrase(
     en="Anyone whose age was not given pays the adult price. Tell me ages for concessions.",
     zh="没说年龄的按成人价计算。告诉我年龄，就能算上优惠。",
 )
-_ROOMS = Phrase(
-    en="{rooms} × double room; children under {age} share a bed.",
-    zh="按 {rooms} 间双人间计，{age} 岁以下的孩子不占床。",
-)
+_ROOMS = Phrase(en="{rooms} × double room.", zh="按 {rooms} 间双人间计。")
+_SHARED_BED = Phrase(en="Children under {age} share a bed.", zh="{age} 岁以下的孩子不占床。")
 
 
 class Pace(NamedTuple):
@@ -70,7 +68,7 @@ class Pace(NamedTuple):
     road_minutes: int
     rest: timedelta  # after lunch
     rises: time  # the earliest that the party leaves its hotel
-    retires: time  # the latest that a visit ends
+    retires: time  # the latest that a visit ends; the hotel is reached within 1½ hours of it
 
 
 def as_needs(given: Iterable[str]) -> list[Phrase]:
@@ -101,7 +99,7 @@ def pace_of(trip: Trip) -> Pace:
         *((3, 240) if tires or has_children else (4, 300)),
         rest=timedelta(minutes=90 if naps(trip) else 30 * tires),
         rises=EARLY if has_need(trip, NO_EARLY_STARTS) else time(7),
-        retires=time(19 if has_children else 21),
+        retires=time(19 if tires or has_children else 21),
     )
 
 
@@ -116,7 +114,8 @@ def assumptions(trip: Trip) -> Iterator[Phrase]:
         yield _PACE.fill(sights=pace.sights, hours=pace.road_minutes // 60)
         yield from [_NAPS] * naps(trip)
     if any(item.follows for item in trip.items):
-        yield _ROOMS.fill(rooms=rooms_for(trip), age=OWN_BED_FROM)
+        yield _ROOMS.fill(rooms=rooms_for(trip))
+        yield from [_SHARED_BED.fill(age=OWN_BED_FROM)] * has_age(trip, 0, OWN_BED_FROM - 1)
     has_bands = any(price.min_age or price.max_age for item in trip.items for price in item.prices)
     if has_bands and any(one.age is None for one in trip.party):
         yield _NO_AGE

@@ -98,6 +98,8 @@ class Placer:
         most = party.pace_of(trip).road_minutes
         for n in days:
             plan = DaySchedule(trip, n, self._roads, item if n == index else None, cut)
+            if keeps_pace:
+                plan.keep_evening_short()
             if not plan.apply() or (keeps_pace and plan.road_minutes() > most):
                 for day, items in zip(trip.days, saved, strict=True):
                     day.items = items

@@ -20,6 +20,7 @@ from tools.trips.trip import ONE_DAY, Item, Spot, Trip, instant
 
 HOUR = timedelta(hours=1)
 UNKNOWN_WAY = 30  # minutes to or from a place that is not on the map
+UNBROKEN = 180  # minutes; a longer drive may have a meal on the way
 SHORTEST = 0.75  # of its length, to which a visit may be cut
 NEVER = 6000  # minutes; longer than any day, so it lifts a constraint
 # What a minute costs: of moving a settled sight, anything else, or the item that is being placed;
@@ -65,6 +66,15 @@ class DaySchedule:
         self._items = [*self._night, *self._day.items, *filter(None, [loose])]
         self._zero = instant(self._day.midnight, self._items[0].end_zone if self._items else None)
         self._windows = [self._windows_of(item) for item in self._items]
+
+    def keep_evening_short(self) -> None:
+        """Have the party at its hotel soon after it retires, unless it was to be later anyway."""
+        by = datetime.combine(self._day.date, self._pace.retires) + 1.5 * HOUR
+        for item, spans in zip(self._items, self._windows, strict=True):
+            if item.kind == "stay":
+                spans[:] = [
+                    w._replace(last_entry=min(w.last_entry, max(by, item.start))) for w in spans
+                ]
 
     def apply(self, ignores_hours: bool = False) -> bool:
         """Put the solved day in the trip, as new lists of new items; False if nothing fits."""
@@ -270,6 +280,9 @@ class DaySchedule:
         trains = [n for n in count if is_timetabled(items[n], trip) and items[n] not in self._night]
         pauses = [n for n in count if items[n].kind != "travel" and not self._is_point(items[n])]
         is_timed = self._loose is not None and self._loose.fixed
+        drives_first = {
+            n: solver.addBinary() for n in pauses if trip.is_laid_out and not items[n].places
+        }
         for a, b in permutations(count, 2):
             if isinstance(first[a, b], int) and not first[a, b]:
                 continue
@@ -297,6 +310,14 @@ class DaySchedule:
                 )
                 carried = NEVER * sum(within[n] for n in trains if n in within)
                 solver.addConstr(free + carried + (len(trains) + 1) * apart >= needed)
+            if UNKNOWN_WAY < needed <= UNBROKEN:
+                stops = NEVER * sum(within[n] for n in within if items[n].places)
+                for n, is_first in drives_first.items():
+                    off = len(items) * (apart + NEVER * (1 - within[n])) + stops
+                    solver.addConstr(
+                        times[n][0] - times[a][1] + off + NEVER * (1 - is_first) >= needed
+                    )
+                    solver.addConstr(times[b][0] - times[n][1] + off + NEVER * is_first >= needed)
         placed = [n for n in count[:-1] if items[n].places]
         if self._loose and self._loose.places:
             self._add_detours(solver, first, placed)

@@ -170,7 +170,11 @@ def subtotal(items: Sequence[Item], currency: str) -> Phrase:
 def cost_rows(trip: Trip) -> list[tuple[Phrase, Phrase]]:
     by_kind = {label: [i for i in trip.items if i.kind == kind] for kind, label in KINDS.items()}
     by_kind[Phrase(en="Total", zh="合计")] = trip.items
-    return [(label, subtotal(items, trip.currency)) for label, items in by_kind.items() if items]
+    return [
+        (label, subtotal(items, trip.currency))
+        for label, items in by_kind.items()
+        if any(i.kind != "rest" or i.cost for i in items)
+    ]
 
 
 def person(one: Person, number: int) -> Phrase:

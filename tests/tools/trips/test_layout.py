@@ -37,6 +37,10 @@ async def test_places_alone_become_a_trip_with_the_trains_prices_and_hours_found
     assert MUSEUM not in sights(trip)[0]
     assert "南山牧场: too far, or no time for it." in [note.en for note in trip.left_out]
     assert len(chat.planner.asked) == 1
+    *_, last_sight, dinner, stay = trip.days[0].items
+    drive = next(item.way.minutes for item in (dinner, stay) if item.way)
+    assert max(dinner.start - last_sight.end, stay.start - dinner.end).seconds >= drive * 60
+    assert f"{stay.start:%H:%M}" <= "20:30"
 
 
 async def test_what_is_closed_or_too_dear_is_left_out_and_named(chat):

@@ -101,6 +101,7 @@ def test_a_small_model_only_names_the_places_and_code_does_the_rest(world):
     ]
     assert (trip.sights["北塔"].opening, trip.sights["北塔"].prices) == ([], [])  # 崀山's price
     assert (trip.budget, [need.zh for need in trip.needs]) == (None, ["与父母同行"])
+    assert "魏源故居" not in str(trip.sights["邵阳市博物馆"].tips)
     [peak] = [item for item in trip.items if item.title == "崀山"]
     assert (peak.is_open, peak.cost, peak.end - peak.start) == (
         "unconfirmed",
@@ -124,6 +125,19 @@ def test_a_stored_trip_opens_with_its_needs(world):
     needs = [{"en": "With parents", "zh": "与父母同行"}, {"en": "不吃辣", "zh": "不吃辣"}]
     stored = Trip.model_validate(trip.model_dump(mode="json") | {"needs": needs})
     assert (pace_of(stored).sights, stored.needs[1].zh) == (3, "不吃辣")
+
+
+def test_a_stored_trip_can_still_be_changed(world):
+    shutil.copytree(ROOT / "tests/fixtures/format-1", world.home)
+    runs = (world.account.run(listed.id) for listed in world.account.history.runs())
+    run = next(run for run in runs if ITINERARY.read(run.attachments))
+    [old] = ITINERARY.read(run.attachments)
+    changes = [{"op": "set_date", "value": str(SOON)}, {"op": "set_budget", "value": "none"}]
+    changes += [{"op": "set_travellers", "value": "4"}, {"op": "add_day"}]
+    world.script(planner=plan(step("s1", "Change it", "change_trip", changes=changes)))
+    [new] = ITINERARY.read(follow_up(world, run, "多玩一天，妹妹也去").attachments)
+    assert (new.checks.problems, len(new.days), new.items[0].cost) == ([], 3, 1316)
+    assert {item.title for item in old.items} <= {item.title for item in new.items}
 
 
 def test_above_a_small_models_trip_the_sources_speak_of_the_sights(world):

@@ -73,10 +73,18 @@ def _replace(lines: Sequence[Line], old: str, new: str, may_quote: bool) -> None
     touched = lines[first:last]
     wanted = list(_split(after + whole[end : starts[last]], touched))
     by_nearness = [*reversed(lines[:last]), *lines[last:]]
+    above = [line for line in lines[max(0, first - 2) : first] if line.is_row]
+    rows = (
+        above[1:] or touched
+    )  # a row that goes before a total looks like the one above, no header
     kept, previous = _paired(touched, wanted), None
     for at, text in enumerate(wanted):
         if (line := kept.get(at)) is None:
-            line = _alike(text, [*filter(None, [previous]), *by_nearness], touched).blank_copy()
+            near = [previous] if previous else []
+            line = _alike(
+                text, [*near, *by_nearness], [*near, *rows] if touched[0].is_row else near
+            )
+            line = line.blank_copy()
             if previous:
                 _level_with(previous, line).addnext(line.element)
             else:
@@ -118,10 +126,10 @@ def _paired(touched: Sequence[Line], wanted: Sequence[str]) -> dict[int, Line]:
     return {at: touched[place] for at, place in pairs}
 
 
-def _alike(text: str, lines: Sequence[Line], touched: Sequence[Line]) -> Line:
+def _alike(text: str, lines: Sequence[Line], rows: Sequence[Line]) -> Line:
     """Return the line whose look a new one takes: the first with its label, or else a plain one."""
     fitting = [line for line in lines if _kind_fits(line, text) and not line.is_row]
-    rows = [line for line in reversed(touched) if line.is_row and "|" in text]
+    rows = [line for line in rows if line.is_row and "|" in text]
     return next(iter([*rows, *(line for line in fitting if line.label), *fitting]), lines[0])
 
 

@@ -191,6 +191,15 @@ def test_an_item_that_is_added_to_a_list_is_numbered_by_word():
     assert [item.text for item in items] == ["No pets.", "No parties.", "No noise."]
 
 
+def test_a_row_that_is_added_above_a_total_is_not_bold():
+    data = word_file("| Item | Cost |\n|--|--|\n| Tea | 3 |\n| **Total** | **3** |")
+    after = edited(data, "Item: Total", "Item: Jam | Cost: 2\nItem: Total")
+    runs = [
+        c.paragraphs[0].runs[0] for c in docx.Document(io.BytesIO(after)).tables[0].column_cells(0)
+    ]
+    assert [(run.text, run.bold) for run in runs[2:]] == [("Jam", None), ("Total", True)]
+
+
 def test_a_footnote_stays_in_its_place_and_can_be_changed_itself():
     data = edited(word_file("Tea[^1] is hot.\n\n[^1]: Green."), "Tea (footnote 1) is hot", "Tea is")
     after = preview("a.docx", edited(data, "Footnote 1: Green.", "Footnote 1: Black."))

@@ -9,8 +9,10 @@ import pytest
 from docx.opc.constants import RELATIONSHIP_TYPE
 
 from agent.export.document import answer_document, is_document
+from tests.support.loopback import Response
 from tests.support.model_server import Say
 from tests.support.script import cite, plan, search, searching, step, turns
+from tests.support.world import eventually
 from tools.documents.manuscript import FORMATS
 from tools.files.reading import preview
 
@@ -149,3 +151,15 @@ def test_a_turn_that_makes_several_changes_shows_them_all(world):
     [file] = run.files
     assert (file.replaces, file.version) == (1, 7)
     assert world.account.workspace(run.conversation_id).read_written(file) == b"b b b b b b"
+
+
+def test_a_file_can_be_read_while_it_is_written(world):
+    def pieces():
+        begun = json.dumps({"path": "a.docx", "content": PROPOSAL})[:2000]
+        call = {"index": 0, "id": "c", "function": {"name": "write_file", "arguments": begun}}
+        yield f"data: {json.dumps({'choices': [{'delta': {'tool_calls': [call]}}]})}\n\n".encode()
+        world.model.stall()
+
+    world.script(react=lambda prompt: Response(pieces(), kind="text/event-stream"))
+    run_id = world.start(mode="react")
+    assert eventually(lambda: world.account.run(run_id).draft, 20).startswith(PROPOSAL[:1900])

@@ -80,7 +80,7 @@ def _replace(lines: Sequence[Line], old: str, new: str, may_quote: bool) -> None
     kept, previous = _paired(touched, wanted), None
     for at, text in enumerate(wanted):
         if (line := kept.get(at)) is None:
-            near = [previous] if previous else []
+            near: list[Line] = [previous] if previous else []
             line = _alike(
                 text, [*near, *by_nearness], [*near, *rows] if touched[0].is_row else near
             )

@@ -26,7 +26,12 @@ _CHINESE_FILLER = """
 """
 STOP_WORDS = frozenset((_ENGLISH_FILLER + _CHINESE_FILLER).split())
 
-_RUN = re.compile(rf"[{HAN}]+|\d+(?:,\d{{3}})+(?!\d)|\d+\.\d+|[^\W{HAN}]+")
+# Kana, Hangul, Thai, Lao, Burmese and Khmer: no space ends a word, or parts it from its ending.
+_UNSPACED = "\u3041-\u30fa\u30fc\uac00-\ud7a3\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3"
+_RUN = re.compile(
+    rf"[{HAN}]+|[{_UNSPACED}]+|\d+(?:,\d{{3}})+(?!\d)|\d+\.\d+|[^\W{HAN}{_UNSPACED}]+"
+)
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))  # these have no accent to take off
@@ -56,6 +61,8 @@ def unaccented(text: str) -> str:
 
 
 def _run_terms(run: str) -> tuple[str, ...]:
+    if _IS_UNSPACED(run):
+        return tuple(a + b for a, b in pairwise(run)) or (run,)
     return _chinese_terms(run) if "\u3400" <= run[0] <= "\u9fff" else _word_terms(run)
 
 

@@ -154,9 +154,11 @@ def test_a_search_of_the_files_says_so_and_one_that_finds_nothing_is_not_done(wo
         step(f"s{n}", q, "search_files", query=q) for n, q in enumerate(["deadline", "yacht"], 1)
     )
     world.script(planner=plan(*searches))
-    run = world.ask(uploads=[("contract.pdf", contract(6))])
+    run = world.ask(uploads=[("contract.pdf", contract(12))])
     assert [s.status for s in run.steps.values()] == ["done", "failed"]
-    assert "best matches in contract.pdf, from 3 of its 6 pages" in run.answer
+    assert "best matches in contract.pdf, from 6 of its 12 pages" in run.answer
+    run = world.ask(uploads=[("contract.pdf", contract(2))])
+    assert "Read all 2 pages of contract.pdf" in run.answer
 
 
 def test_a_struck_out_price_bears_nothing_out(world):

@@ -24,6 +24,7 @@ ROLES = {
     "You check an answer": "recheck",
     "You sort the rows": "rows",
     "You check numbered statements": "judge",
+    "You write out a picture": "see",
 }
 FINISH = {"reason": "That is enough to answer.", "finished": True}
 

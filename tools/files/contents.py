@@ -2,15 +2,23 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from language.detection import detect_language
 from language.phrase import Language, Phrase
 from tools.contract import Document, ToolError
 from tools.files import kinds
 from tools.files.cache import Sized, kept
-from tools.files.reading import Section, named, naming, read_sections
+from tools.files.reading import (
+    Section,
+    can_read_pictures,
+    named,
+    naming,
+    read_picture,
+    read_sections,
+)
 from tools.files.workspace import MAX_BYTES, Entry, Workspace, suffix_of, too_large
 from tools.formats import faults
 from tools.parts import CountedText, by_characters, by_pages, by_rows, stretch_lengths
@@ -19,6 +27,7 @@ from tools.workers.process import Allowance, GivenUp
 
 PARSING = Allowance(seconds=300, megabytes=1500)
 _STRETCH_BYTES = 300  # beside its text
+_LIKELY = 0.9  # a file's language is only a hint for searching it
 _NAMED_AT_MOST = 20
 
 _TITLES = {
@@ -44,10 +53,37 @@ class Contents(NamedTuple):
     unread: Phrase | None  # which of it could not be read, and why
     characters: int
     size: int
+    language: str  # its BCP 47 tag, if that can be told
+    sections: Sequence[Section]  # only where some have pictures, to be read again
 
 
-def contents_of(workspace: Workspace, entry: Entry, max_bytes: int) -> Contents:
-    return parsed(_contents, workspace, entry, max_bytes)
+@dataclass(frozen=True)
+class _Picture:
+    """Given a number, it parses a file into that picture."""
+
+    number: int
+    jpeg: bytes = b""
+
+    @property
+    def size(self) -> int:
+        return len(self.jpeg)
+
+    def __call__(self, name: str, data: bytes, max_bytes: int) -> "_Picture":
+        return replace(self, jpeg=read_picture(name, data, self.number))
+
+
+def contents_of(
+    workspace: Workspace, entry: Entry, max_bytes: int, with_ocr: bool = True
+) -> Contents:
+    typed = parsed(_typed_contents, workspace, entry, max_bytes)
+    if typed.sections and with_ocr and can_read_pictures():
+        return parsed(_all_contents, workspace, entry, max_bytes)
+    return typed
+
+
+def picture_of(workspace: Workspace, entry: Entry, number: int, max_bytes: int) -> bytes:
+    """Return a photo, or a page of a scan, as a JPEG."""
+    return parsed(_Picture(number), workspace, entry, max_bytes).jpeg
 
 
 def parsed(
@@ -84,8 +120,15 @@ def _parse(
         return error.phrase
 
 
-def _contents(name: str, data: bytes, max_bytes: int) -> Contents:
-    sections = read_sections(name, data, max_bytes)
+def _typed_contents(name: str, data: bytes, max_bytes: int) -> Contents:
+    return contents_from(name, read_sections(name, data, max_bytes, with_ocr=False))
+
+
+def _all_contents(name: str, data: bytes, max_bytes: int) -> Contents:
+    return contents_from(name, read_sections(name, data, max_bytes))
+
+
+def contents_from(name: str, sections: Sequence[Section]) -> Contents:
     english = _counted(name, sections)
     titles = {_document(name, s, "en").url: _document(name, s, "zh") for s in sections}
     titles = {url: source.model_copy(update={"text": ""}) for url, source in titles.items()}
@@ -95,12 +138,16 @@ def _contents(name: str, data: bytes, max_bytes: int) -> Contents:
         _unread(name, sections),
         sum(len(section.text) for section in sections),
         sum(sys.getsizeof(one.text) + _STRETCH_BYTES for one in stretches),
+        detect_language(" ".join(one.text for one in stretches[:20]), _LIKELY),
+        sections if any(section.wants_ocr for section in sections) else (),
     )
 
 
 def _unread(name: str, sections: Sequence[Section]) -> Phrase | None:
     if not (left := [section for section in sections if section.unread]):
         return None
+    if not left[0].kind:
+        return named(name, left[0].unread or faults.EMPTY)
     if left[0].kind == "page":
         pages = some([section.label for section in left])
         return _SCANS.fill(name=name, pages=pages, why=left[0].unread)
@@ -122,4 +169,4 @@ def _document(name: str, section: Section, language: Language) -> Document:
     if section.kind and section.label:
         url += f"#{section.kind}={section.label}"
         title = _TITLES[section.kind].fill(name=title, label=section.label).say(language)
-    return Document(url=url, title=title, text=section.text, kind="file")
+    return Document(url=url, title=title, text=section.text, kind="file", ocr=section.ocr)

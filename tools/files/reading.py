@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from language.decoding import decode_text
@@ -23,6 +24,7 @@ from tools.formats.table_text import table_lines
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _OLE_ENCRYPTED, _OLE_BOOK = (name.encode("utf-16-le") for name in ("EncryptedPackage", "Workbook"))
+_OLE_MAIL = "__substg1.0_".encode("utf-16-le")
 _PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-\d")
 _RTF = re.compile(rb"(\xef\xbb\xbf|\xc2\xa0|\s)*\{\\rtf")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -41,21 +43,45 @@ class Section(NamedTuple):
     label: str = ""  # its number or its name
     are_rows: bytes = b""  # of a sheet: 1 for each line that is a row
     unread: Phrase | None = None  # why it could not be read
+    is_picture: bool = False  # a photo or a scanned page
+    ocr: str | None = None  # what OCR found in that
+    wants_ocr: bool = False  # it is a picture, or has some in it
+
+
+class _Options(NamedTuple):
+    max_bytes: int
+    with_ocr: bool = False
+    depth: int = 0  # of mails within mails
 
 
 class Sheets(NamedTuple):
     sheets: list[Sheet]
 
 
-def read_sections(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> list[Section]:
+def read_sections(
+    name: str, data: bytes, max_bytes: int = MAX_BYTES, with_ocr: bool = True
+) -> list[Section]:
     """Slow. The ToolError for an unreadable file names it and the cause."""
     with naming(name):
-        return _sections(name, data, max_bytes)
+        return _sections(name, data, _Options(max_bytes, with_ocr and can_read_pictures()))
+
+
+def read_picture(name: str, data: bytes, number: int) -> bytes:
+    """Return a photo or a page as a JPEG, fit to be sent to a model."""
+    from tools.formats.pdf import page_picture
+    from tools.formats.pictures import bare_jpeg, photo_picture
+
+    with naming(name):
+        return bare_jpeg((page_picture if _is_pdf(name, data) else photo_picture)(data, number))
+
+
+def can_read_pictures() -> bool:
+    return find_spec("rapidocr") is not None
 
 
 def read_sheets(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> list[Sheet]:
     with naming(name):
-        content = _content(name, data, max_bytes, 0)
+        content = _content(name, data, _Options(max_bytes))
     return content.sheets if isinstance(content, Sheets) else []
 
 
@@ -82,11 +108,11 @@ def naming(name: str) -> Iterator[None]:
         raise ToolError(named(name, error.phrase)) from error
 
 
-def _sections(name: str, data: bytes, max_bytes: int, depth: int = 0) -> list[Section]:
-    content = _content(name, data, max_bytes, depth)
+def _sections(name: str, data: bytes, options: _Options) -> list[Section]:
+    content = _content(name, data, options)
     if isinstance(content, Sheets):
         content = [_sheet(sheet) for sheet in content.sheets if sheet.grid is not None]
-    if not any(section.text.strip() for section in content):
+    if not any(section.text.strip() or section.is_picture for section in content):
         raise ToolError(faults.EMPTY)
     return content
 
@@ -99,13 +125,15 @@ def _sheet(sheet: Sheet) -> Section:
     return Section(text.decode(), "sheet", sheet.name, bytes(are_rows))
 
 
-def _content(name: str, data: bytes, max_bytes: int, depth: int) -> list[Section] | Sheets:
-    suffix, most_cells = suffix_of(name), max_bytes // _BYTES_A_CELL
+def _content(name: str, data: bytes, options: _Options) -> list[Section] | Sheets:
+    suffix, most_cells = suffix_of(name), options.max_bytes // _BYTES_A_CELL
     if not data:
         return []
     if data.startswith(_ZIP):
-        return _packaged(data, max_bytes)
+        return _packaged(data, options.max_bytes)
     if data.startswith(_OLE):
+        if suffix not in kinds.OLD_OFFICE and (suffix == ".msg" or _OLE_MAIL in data):
+            return list(_mail(data, options))
         if _OLE_ENCRYPTED in data:
             raise ToolError(faults.LOCKED)
         if suffix in (".doc", ".ppt", ".wps") or not (suffix == ".xls" or _OLE_BOOK in data):
@@ -113,20 +141,18 @@ def _content(name: str, data: bytes, max_bytes: int, depth: int) -> list[Section
         from tools.formats.workbooks import xls_sheets
 
         return Sheets(list(xls_sheets(data, most_cells)))
-    if suffix == ".pdf" or _PDF.match(data):
-        return _pdf(data)
+    if _is_pdf(name, data):
+        return _pdf(data, options.with_ocr)
     if _RTF.match(data):
         from tools.formats.rtf import rtf_text
 
         return [Section(rtf_text(data))]
     if suffix in kinds.PICTURES:
-        from tools.formats.ocr import photo_texts
-
-        return [Section(text) for text in photo_texts(data)]
+        return _photo(data, options.with_ocr)
     if suffix in kinds.NEVER_TEXT:
         raise ToolError(faults.DAMAGED)
     if suffix == ".eml":
-        return list(_mail(data, max_bytes, depth))
+        return list(_mail(data, options))
     return _written(suffix, _plain_text(data), most_cells)
 
 
@@ -165,37 +191,69 @@ def _packaged(data: bytes, max_bytes: int) -> list[Section] | Sheets:
 
         return Sheets(list(ods_sheets(package, most_cells)))
     if b"opendocument.text" in media_type:
-        from tools.formats.opendocument import OpenDocument
+        from tools.formats.odt import odt_text
 
-        return [Section(OpenDocument(package, most_cells).text())]
+        return [Section(odt_text(package))]
     raise ToolError(faults.UNSUPPORTED)
 
 
-def _pdf(data: bytes) -> list[Section]:
-    from tools.formats.pdf import pdf_pages, why_unread
+def _is_pdf(name: str, data: bytes) -> bool:
+    return suffix_of(name) == ".pdf" or bool(_PDF.match(data))
+
+
+def _pdf(data: bytes, with_ocr: bool) -> list[Section]:
+    from tools.formats.pdf import pdf_pages
 
     return [
-        Section(page.text, "page", str(number), unread=why_unread() if page.is_unread else None)
-        for number, page in enumerate(pdf_pages(data, with_ocr=True), 1)
+        _picture(page.text, number, page.is_unread)
+        if page.is_scan
+        else Section(page.text, "page", str(number), wants_ocr=page.has_figures)
+        for number, page in enumerate(pdf_pages(data, with_ocr), 1)
     ]
 
 
-def _mail(data: bytes, max_bytes: int, depth: int) -> Iterator[Section]:
-    from tools.formats.mail import read_mail
+def _photo(data: bytes, with_ocr: bool) -> list[Section]:
+    from tools.formats import ocr, pictures
+    from tools.formats.page_layout import Layout
 
-    mail = read_mail(data)
+    sections, layout, count = [], Layout(), pictures.photo_count(data)
+    for number in range(1, count + 1):
+        is_read = with_ocr and number <= faults.MOST_SCANNED_PAGES
+        text = ocr.picture_text(pictures.photo_picture(data, number), layout) if is_read else ""
+        sections.append(_picture(text, number, not is_read))
+    if count > 1:
+        return sections
+    unread = sections[0].unread or (None if sections[0].text else faults.NO_PRINT)
+    return [sections[0]._replace(kind=None, label="", unread=unread)]
+
+
+def _picture(text: str, number: int, is_unread: bool) -> Section:
+    why = faults.TOO_MANY_SCANS if can_read_pictures() else faults.NEEDS_OCR
+    unread = why if is_unread else None
+    return Section(
+        text, "page", str(number), unread=unread, is_picture=True, ocr=text, wants_ocr=True
+    )
+
+
+def _mail(data: bytes, options: _Options) -> Iterator[Section]:
+    from tools.formats.mail import read_mail, read_outlook
+
+    mail = read_outlook(data) if data.startswith(_OLE) else read_mail(data)
     yield Section(mail.text)
     for name, content in mail.attachments:
         try:
             with naming(name):
-                if suffix_of(name) in kinds.UNREADABLE or depth == _MOST_NESTED_MAILS:
+                if content is None:
+                    raise ToolError(faults.NOT_A_FILE)
+                if suffix_of(name) in kinds.UNREADABLE or options.depth == _MOST_NESTED_MAILS:
                     raise ToolError(faults.UNSUPPORTED)
-                sections = _sections(name, content, max_bytes, depth + 1)
+                sections = _sections(name, content, options._replace(depth=options.depth + 1))
         except ToolError as error:
             yield Section("", "attachment", name, unread=error.phrase)
             continue
         unread = next((named(name, s.unread) for s in sections if s.unread), None)
-        yield Section("\n\n".join(s.text for s in sections), "attachment", name, unread=unread)
+        text, wants_ocr = "\n\n".join(s.text for s in sections), any(s.wants_ocr for s in sections)
+        yield Section(text, "attachment", name, unread=unread, wants_ocr=wants_ocr)
 
 
 def _plain_text(data: bytes) -> str:

@@ -1,21 +1,26 @@
 """The tools that list, search, read, write and change a workspace's files."""
 
 import asyncio
+from collections.abc import Sequence
 
 from language.phrase import Phrase
 from language.ranking import Bm25, Ranker
 from tools.contract import Observation, Outcome, Tool, ToolContext, ToolError, tool
 from tools.files import kinds
 from tools.files.cache import listed
-from tools.files.contents import contents_of, some
+from tools.files.contents import Contents, some
 from tools.files.editing import edit
 from tools.files.listing import files_below, find, listing
+from tools.files.reading import named
 from tools.files.search import FileSearch, Found
+from tools.files.seeing import Viewer
 from tools.files.workspace import MAX_BYTES, Store, suffix_of
 from tools.files.writing import write
+from tools.formats.faults import EMPTY
 from tools.parts import WHOLE_TOKENS, CountedText
 
 _NAMED_AT_MOST = 20
+_WHOLE_SHARE = 0.75  # of a prompt's evidence: files that fit it are shown whole
 
 _NO_MATCH = Phrase(en="No file has these words.", zh="没有文件包含这些词。")
 _MORE_SKIPPED = Phrase(en="Other files not searched: {count}.", zh="另有 {count} 个文件未搜索。")
@@ -33,6 +38,7 @@ def file_tools(
     whole_tokens: int = WHOLE_TOKENS,
 ) -> list[Tool]:
     files = FileSearch(workspace, max_bytes, ranker=ranker)
+    viewer = Viewer(workspace, max_bytes)
 
     @tool(en="Listing files", zh="查看文件列表", lists_items=True, read_only=True)
     async def list_files(path: str = ".") -> Observation:
@@ -43,18 +49,26 @@ def file_tools(
     @tool(en="Searching files: {query}", zh="搜索文件：{query}", lists_items=True, read_only=True)
     async def search_files(query: str, context: ToolContext) -> Observation:
         """Search the user's files by keywords, in the language of the files."""
-        return _report(await asyncio.to_thread(files.search, query, context.language))
+        found = await asyncio.to_thread(files.search, query, context.language)
+        if found.tokens > context.evidence_tokens * _WHOLE_SHARE:
+            return _report(found, f"Files that match: {some(found.files)}")
+        # The model can then find what is put in other words, or in another language.
+        seen = await asyncio.gather(*(viewer.contents(e, context) for e in found.readable))
+        return _whole(found, [contents for contents, _ in seen], context)
 
     @tool(en="Reading {path}", zh="读取 {path}", read_only=True, reads=True)
     async def read_file(path: str, context: ToolContext, part: int = 1) -> Observation:
-        """Read one of the user's files. A long one comes in parts; with "find" all are read."""
-
-        def read() -> Observation:
-            contents = contents_of(workspace, find(listed(workspace), path), max_bytes)
-            text, unread = contents.counted[context.language], contents.unread
-            return _reading(text, unread, part, part_tokens, whole_tokens, context)
-
-        return await asyncio.to_thread(read)
+        """Read one of the user's files or pictures. A long one comes in parts; with "find" all
+        are read."""
+        entry = await asyncio.to_thread(lambda: find(listed(workspace), path))
+        contents, trace = await viewer.contents(entry, context)
+        text, unread = contents.counted[context.language], contents.unread
+        if not text.stretches:
+            raise ToolError(unread or named(entry.name, EMPTY))
+        read = await asyncio.to_thread(
+            _reading, text, unread, part, part_tokens, whole_tokens, context
+        )
+        return read.model_copy(update={"trace": trace})
 
     @tool(en="Writing {path}", zh="写入 {path}")
     async def write_file(path: str, content: str, context: ToolContext) -> Outcome:
@@ -93,13 +107,26 @@ def _reading(
     return read.model_copy(update=update)
 
 
-def _report(found: Found) -> Observation:
+def _whole(found: Found, contents: Sequence[Contents], context: ToolContext) -> Observation:
+    texts = [text for one in contents if (text := one.counted[context.language]).stretches]
+    whole = found._replace(
+        passages=[
+            document for text in texts for document in text.documents(text.stretches, "best")
+        ],
+        files=found.files or [text.name for text in texts],
+        skipped=[*found.refused, *filter(None, (one.unread for one in contents))],
+    )
+    return _report(
+        whole, f"The files are short, so here is all of: {some([t.name for t in texts])}"
+    )
+
+
+def _report(found: Found, text: str) -> Observation:
     trace = found.skipped[:_NAMED_AT_MOST]
     if more := len(found.skipped) - len(trace):
         trace.append(_MORE_SKIPPED.fill(count=more))
     if not found.files:
         raise ToolError(Phrase.joined([_NO_MATCH, *trace[:3]]))
-    text = f"Files that match: {some(found.files)}"
     if found.skipped:
         text += f"\nFiles that could not be searched: {len(found.skipped)}. {trace[0].en}"
     unread = Phrase.joined(trace[:3]) if trace else None

@@ -31,8 +31,9 @@ OLD_OFFICE = Phrase(
     zh="这个文件是旧版 Office 格式。请另存为 .docx 或 .pptx 后重试。",
 )
 UNSUPPORTED = Phrase(
-    en="This kind of file cannot be read. Use text, a sheet, a document, slides or a PDF.",
-    zh="无法读取这种文件。请使用文本、表格、文档、幻灯片或 PDF 文件。",
+    en="This kind of file cannot be read. Use text, a sheet, a document, "
+    "slides, a PDF, or a JPEG or PNG picture.",
+    zh="无法读取这种文件。请使用文本、表格、文档、幻灯片、PDF，或 JPEG、PNG 图片。",
 )
 UNPACKS_TOO_LARGE = Phrase(
     en="This file unpacks to more than the limit of {limit}. Use a smaller part of it.",
@@ -48,14 +49,23 @@ NOT_CSV = Phrase(
     zh="这个文件里有引号没有正确闭合，无法分清各行。请用表格软件打开后重新保存。",
 )
 NEEDS_OCR = Phrase(
-    en="To read scans and photos, add the extra “ocr”: run `python start.py install-ocr`, or "
-    '`pip install "plainplan[ocr]"`.',
-    zh="要读取扫描件和照片，请加装“ocr”组件：运行 `python start.py install-ocr`，或 "
-    '`pip install "plainplan[ocr]"`。',
+    en="To read scans and photos, choose a model that can see, or add the extra “ocr”: run "
+    '`python start.py install-ocr`, or `pip install "plainplan[ocr]"`.',
+    zh="要读取扫描件和照片，请选用能看图的模型，或加装“ocr”组件："
+    '运行 `python start.py install-ocr`，或 `pip install "plainplan[ocr]"`。',
 )
-SCANNED = Phrase(
-    en="This PDF is a scan, with no text that can be selected.",
-    zh="这个 PDF 是扫描件，没有可以选中的文字。",
+NO_PRINT = Phrase(
+    en="No text was found in this picture. To ask what it shows, choose a model that can see.",
+    zh="这张图片里没有找到文字。如果想问图片的内容，请选用能看图的模型。",
+)
+MOST_SCANNED_PAGES = 50  # each takes some seconds
+TOO_MANY_SCANS = Phrase(
+    en=f"Only {MOST_SCANNED_PAGES} scanned pages of one file are read. Split the file.",
+    zh=f"一个文件最多读取 {MOST_SCANNED_PAGES} 页扫描件。请把文件拆开。",
+)
+NOT_A_FILE = Phrase(
+    en="It is an Outlook item or a link. Open it in Outlook, save it, and attach it by itself.",
+    zh="这是 Outlook 项目或链接。请在 Outlook 中打开并另存，再单独上传。",
 )
 
 

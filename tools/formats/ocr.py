@@ -1,94 +1,82 @@
 """The text in a picture, in English and Chinese. It takes the extra `ocr`."""
 
-import io
 import threading
-from collections.abc import Iterator
-from contextlib import closing
 from functools import cache
-from importlib.util import find_spec
+from statistics import median
 from typing import Any
 
 from PIL import Image, ImageOps
 
-from tools.contract import ToolError
-from tools.formats import faults
-from tools.formats.page_layout import Piece, in_lines, page_text
+from tools.formats.page_layout import Layout, Piece
 
 _LOCK = threading.Lock()  # one reading takes every core as it is
-_LONGEST_SIDE = 2000  # pixels
 _FINDING_PIXELS, _MOST_ENLARGED = 650_000, 2
-_LEAST_SCORE, _SURE_SCORE = 0.5, 0.9
+_LEAST_SCORE = 0.5
+_TRIED_LINES = 3  # are read both ways up
+_LINE_POINTS = 13  # the layout is made for print of the usual size
 
 
-def can_read_pictures() -> bool:
-    return find_spec("rapidocr") is not None
+def _upright(picture: Image.Image) -> tuple[Image.Image, Any]:
+    """Return the picture turned so that its print stands, and the corners of each line in it."""
+    import numpy as np
+
+    boxes = _boxes(picture)
+    across, down = np.abs(boxes[:, 2] - boxes[:, 0]).sum(axis=0)
+    if down > across:
+        boxes = _boxes(picture := picture.rotate(90, expand=True))
+    longest = sorted(boxes, key=lambda box: box[0, 0] - box[1, 0])[:_TRIED_LINES]
+    lines = [_cut(picture, box) for box in longest]
+    if sum(_read(line[::-1, ::-1].copy())[0] - _read(line)[0] for line in lines) > 0:
+        return picture.rotate(180), np.roll(picture.size - boxes, 2, axis=1)
+    return picture, boxes
 
 
-def photo_texts(data: bytes) -> list[str]:
-    """Return the text of a photo, or of each page of a fax or a scanner's TIFF."""
-    if not can_read_pictures():
-        raise ToolError(faults.NEEDS_OCR)
-    with faults.opening():
-        photo = Image.open(io.BytesIO(data))
-        count = getattr(photo, "n_frames", 1) if photo.format == "TIFF" else 1
-    with photo:
-        return [picture_text(_page(photo, number)) for number in range(count)]
+def picture_text(picture: Image.Image, layout: Layout) -> str:
+    import numpy as np
+
+    picture, boxes = _upright(picture)
+    if not len(boxes):
+        return ""
+    # Undo a photo's tilt, which would put each price beside the next dish. Long lines tell it.
+    tilt = np.arctan2(*(boxes[:, 1] - boxes[:, 0]).sum(axis=0)[::-1])
+    level = boxes @ np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
+    level -= level.min(axis=(0, 1))
+    level *= _LINE_POINTS / median(box[3, 1] - box[0, 1] for box in level)
+    pieces = []
+    for box, corners in zip(boxes, level + 50, strict=True):
+        score, text = _read(_cut(picture, box))
+        if score >= _LEAST_SCORE and text.strip():
+            (left, middle), right = corners[[0, 3]].mean(axis=0).tolist(), float(corners[1, 0])
+            pieces.append(Piece(text, left, middle - 6, right, middle + 6))
+    return layout.text(sorted(pieces, key=lambda piece: piece.middle))
 
 
-def _page(photo: Image.Image, number: int) -> Image.Image:
-    with faults.opening():
-        photo.seek(number)
-        photo.draft(None, _within(photo, _LONGEST_SIDE))  # a JPEG is then decoded small
-        photo.load()
-    return ImageOps.exif_transpose(photo)
-
-
-def picture_text(picture: Image.Image) -> str:
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    paper = Image.new("RGB", picture.size, "white")  # what is transparent would turn black
-    with closing(picture.convert("RGBA")) as drawn:
-        paper.paste(drawn, mask=drawn)
-    with _LOCK:
-        pieces = sorted(_pieces(paper), key=lambda piece: piece.middle)
-    return page_text(in_lines(pieces))
-
-
-def _pieces(picture: Image.Image) -> Iterator[Piece]:
+def _boxes(picture: Image.Image) -> Any:
     """Finding the lines takes much memory, so it gets a small copy. They are read at full size."""
     import numpy as np
-    from rapidocr.utils.process_img import get_rotate_crop_image
 
     scale = min(_MOST_ENLARGED, (_FINDING_PIXELS / (picture.width * picture.height)) ** 0.5)
-    small = ImageOps.scale(picture, scale)
-    boxes = _engine()(small, use_det=True, use_cls=False, use_rec=False).boxes
-    pixels = np.asarray(picture)[:, :, ::-1].copy()  # OpenCV's order of colours
-    boxes = np.empty((0, 4, 2)) if boxes is None else boxes / scale
-    for box, level in zip(boxes, _levelled(boxes), strict=True):
-        line = get_rotate_crop_image(pixels, box.astype("float32"))
-        score, text = _read(line)
-        if score < _SURE_SCORE:  # the library's own test of this turns long upright lines over
-            score, text = max((score, text), _read(line[::-1, ::-1].copy()))
-        if score >= _LEAST_SCORE and text.strip():
-            yield Piece(text, *level.min(axis=0).tolist(), *level.max(axis=0).tolist())
+    with _LOCK:
+        found = _engine()(
+            ImageOps.scale(picture, scale), use_det=True, use_cls=False, use_rec=False
+        )
+    return np.empty((0, 4, 2)) if found.boxes is None else found.boxes / scale
+
+
+def _cut(picture: Image.Image, box: Any) -> Any:
+    """Return one line, straightened, in OpenCV's order of colours."""
+    import numpy as np
+
+    size: Any = tuple(max(1, int(np.linalg.norm(box[at] - box[0]))) for at in (1, 3))
+    corners = box[[0, 3, 2, 1]].flatten().tolist()
+    line = picture.transform(size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC)
+    return np.asarray(line)[:, :, ::-1].copy()
 
 
 def _read(line: Any) -> tuple[float, str]:
-    found = _engine()(line, use_det=False, use_cls=False, use_rec=True)
+    with _LOCK:
+        found = _engine()(line, use_det=False, use_cls=False, use_rec=True)
     return (found.scores[0], found.txts[0]) if found.txts else (0, "")
-
-
-def _levelled(boxes: Any) -> Any:
-    """Undo a photo's tilt, which would put each price beside the next dish. Long lines tell it."""
-    import numpy as np
-
-    across, down = (boxes[:, 1] - boxes[:, 0]).sum(axis=0)
-    tilt = np.arctan2(down, across)
-    return boxes @ np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
-
-
-def _within(picture: Image.Image, side: int) -> tuple[int, int]:
-    scale = min(1, side / max(picture.size))
-    return max(1, int(picture.width * scale)), max(1, int(picture.height * scale))
 
 
 @cache

@@ -1,22 +1,14 @@
-"""Rich text. striprtf drops all looks, so marks that outlast it are put in beforehand."""
+"""Rich text."""
 
 import re
 
-from striprtf.striprtf import rtf_to_text
-
 from language.decoding import decode_text
-from tools.formats.runs import Look, TextRun, joined
+from tools.formats.office import MARKS, office_blocks
+from tools.formats.runs import Look
 
-_MARKS: dict[Look, str] = {
-    "plain": "\ue000",
-    "raised": "\ue001",
-    "lowered": "\ue002",
-    "struck": "\ue003",
-}
-_LOOKS = {mark: look for look, mark in _MARKS.items()}
 _SWITCHES: dict[str, Look] = {
-    **{"super": "raised", "sub": "lowered", "strike": "struck", "striked": "struck"},
-    **{"deleted": "struck", "nosupersub": "plain", "plain": "plain"},
+    **{"super": "raised", "sub": "lowered", "deleted": "struck"},
+    **{"nosupersub": "plain", "plain": "plain"},
 }
 _TOKEN = re.compile(rf"\\[\\{{}}]|[{{}}]|\\({'|'.join(_SWITCHES)})(?![a-z])(\d*) ?")
 
@@ -32,11 +24,13 @@ def rtf_text(data: bytes) -> str:
             looks.pop()
         elif token[1]:
             looks[-1] = "plain" if token[2] == "0" else _SWITCHES[token[1]]
-        return token[0] + _MARKS[looks[-1]] * (looks[-1] != before)
+        return token[0] + MARKS[looks[-1]] * (looks[-1] != before)
 
-    marked = _TOKEN.sub(with_mark, decode_text(data))
-    halves: str = rtf_to_text(marked, errors="replace")  # type: ignore[no-untyped-call]
-    text = halves.encode("utf-16", "surrogatepass")  # an emoji comes as two
-    pieces = re.split(f"([{''.join(_LOOKS)}])", _MARKS["plain"] + text.decode("utf-16", "replace"))
-    runs = zip(pieces[2::2], map(_LOOKS.__getitem__, pieces[1::2]), strict=True)
-    return joined(TextRun(*run) for run in runs).strip()
+    marked = _TOKEN.sub(with_mark, decode_text(data).lstrip())
+    escaped = "".join(c if c.isascii() else _escape(c) for c in marked)
+    return "\n".join(office_blocks(escaped.encode(), "rtf"))
+
+
+def _escape(character: str) -> str:
+    halves = memoryview(character.encode("utf-16")[2:]).cast("h")
+    return "{\\uc0" + "".join(f"\\u{half}" for half in halves) + "}"

@@ -1,154 +1,126 @@
-"""A Word document as Markdown, with tracked changes taken as accepted."""
+"""A Word document, with tracked changes taken as accepted, and with its comments."""
 
-import re
-from collections.abc import Iterator
-from typing import IO, Any
+import io
+from typing import Any
 
-import docx
-from docx.oxml import parse_xml
-from docx.oxml.ns import qn
+from docx.oxml.ns import nsmap, qn
+from lxml import etree
 
+from tools.contract import ToolError
 from tools.formats import faults
-from tools.formats.cells import Cell, Merge, spread
-from tools.formats.equations import equation_text
-from tools.formats.runs import Look, TextRun, joined
+from tools.formats.office import (
+    MARKS,
+    NUMERAL,
+    comment,
+    office_blocks,
+    repacked,
+    trees_of,
+    with_look,
+)
+from tools.formats.runs import Look
 from tools.formats.symbols import symbol_text
-from tools.formats.table_text import table_text
-from tools.formats.word_numbering import Numbering
-from tools.formats.word_styles import Styles, is_on, setting
 
-_P, _TABLE, _ROW, _CELL, _RUN = (qn(f"w:{tag}") for tag in ("p", "tbl", "tr", "tc", "r"))
-_MATH, _BOX = qn("m:oMath"), qn("w:txbxContent")
-_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_UNSEEN = {
-    *(qn(f"w:{tag}") for tag in ("pPr", "del", "moveFrom")),
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",  # a second copy
-}
-_PART = re.compile(r"/word/(header|footer|footnotes|endnotes|numbering)\d*\.xml")
-_HEADING = re.compile(r"heading ([1-6])")
 _POSITIONS: dict[str, Look] = {"superscript": "raised", "subscript": "lowered"}
-_STRIKES = ("w:strike", "w:dstrike")
-_MOST_COLUMNS = 63  # as in Word
+_LONGEST_CHAIN = 20  # styles can be based on each other in a ring
+_ONE = {  # the numerals that anydoc would write as digits, by how their formats' names begin
+    **dict.fromkeys(["chineseCounting", "japaneseCounting", "taiwanese", "ideographDigital"], "一"),
+    **{"chineseLegal": "壹", "ideographTraditional": "甲", "decimalEnclosedCircle": "①"},
+}
 
 
-def word_text(package: IO[bytes]) -> str:
-    """Return the body, with each note after its paragraph, and then the headers and footers."""
-    return _Document(package).text()
+def word_text(package: io.BytesIO) -> str:
+    """Return the body, with notes and comments after their paragraphs, then headers and footers."""
+    trees = trees_of(package)
+    parts = {tree.tag.rpartition("}")[2]: tree for n, tree in trees.items() if n.count("/") == 1}
+    if "document" not in parts:
+        raise ToolError(faults.DAMAGED)
+    styles = {style.get(qn("w:styleId")): style for style in parts.get("styles", ())}
+    for run in [run for tree in trees.values() for run in tree.iter(qn("w:r"))]:
+        _write_out(run, styles)
+    for equation in _all(parts["document"], ".//m:oMath[.//w:strike or .//w:dstrike]"):
+        equation.addprevious(_run(MARKS["struck"]))
+        equation.addnext(_run(MARKS["plain"]))
+    _add_comments(parts["document"], {c.get(qn("w:id")): c for c in parts.get("comments", ())})
+    for definition in parts.get("numbering", ()):
+        _mark_numerals(definition)
+    margins = {_text(t): t for t in trees.values() if t.tag in (qn("w:hdr"), qn("w:ftr"))}
+    parts["document"][-1].extend([block for margin in margins.values() for block in margin])
+    return "\n\n".join(office_blocks(repacked(package, trees), "docx"))
 
 
-class _Document:
-    """`Paragraph.text` misses form fields, numbers, notes and much else, so this walks the XML."""
+def _write_out(run: Any, styles: dict[str, Any]) -> None:
+    """Put what the run shows by its font or its position into its text."""
+    paragraph = next(run.iterancestors(qn("w:p")), run)
+    holders = [run]
+    for id_ in (_value(run, "w:rPr/w:rStyle"), _value(paragraph, "w:pPr/w:pStyle")):
+        while id_ in styles and len(holders) < _LONGEST_CHAIN:
+            holders.append(styles[id_])
+            id_ = _value(styles[id_], "w:basedOn")
 
-    def __init__(self, package: IO[bytes]) -> None:
-        with faults.opening():
-            document = docx.Document(package)
-            self._parts = [
-                (found[1], parse_xml(part.blob))
-                for part in document.part.package.iter_parts()
-                if (found := _PART.fullmatch(part.partname))
-            ]
-        self._body = document.element.body
-        self._styles = Styles(document.styles.element)
-        self._numbering = Numbering(dict(self._parts).get("numbering"), self._styles)
-        self._notes = {
-            (kind[:-1], note.get(qn("w:id"))): note
-            for kind, part in self._parts
-            if kind.endswith("notes")
-            for note in part
-        }
-        self._cited: list[str] = []  # the kind of each note so far
-        self._after: list[str] = []  # notes and text boxes, which would break into a sentence
+    def setting(name: str) -> str:
+        return next(filter(None, (_value(holder, f"w:rPr/w:{name}") for holder in holders)), "0")
 
-    def text(self) -> str:
-        body = list(self._blocks(self._body))
-        margins = (part for kind, part in self._parts if kind in ("header", "footer"))
-        around = dict.fromkeys(block for part in margins for block in self._blocks(part))
-        return "\n\n".join(filter(None, [*body, *around]))
-
-    def _blocks(self, parent: Any) -> Iterator[str]:
-        for block in _nearest(parent, _P, _TABLE):
-            outer, self._after = self._after, []
-            text = self._table(block) if block.tag == _TABLE else self._paragraph(block)
-            own, self._after = self._after, outer
-            yield "\n".join(filter(None, [text, *own]))
-
-    def _paragraph(self, paragraph: Any) -> str:
-        number = self._numbering.next_label(paragraph)
-        runs = (run for node in _nearest(paragraph, _RUN, _MATH) for run in self._runs(node))
-        if not (text := joined(runs).strip()):
-            return ""
-        style = self._styles.name_of(paragraph)
-        heading = _HEADING.fullmatch(style)
-        level = int(heading[1]) if heading else style == "title"
-        return "#" * level + " " * bool(level) + number + text
-
-    def _runs(self, run: Any) -> Iterator[TextRun]:
-        if run.tag == _MATH:
-            is_struck = any(map(is_on, run.iter(*map(qn, _STRIKES))))
-            yield TextRun(equation_text(run), "struck" if is_struck else "plain")
-            return
-        if is_on(self._styles.of_run(run, "w:vanish")):
-            return
-        position = self._styles.of_run(run, "w:vertAlign")
-        look = _POSITIONS.get("" if position is None else position.get(qn("w:val")), "plain")
-        if any(is_on(self._styles.of_run(run, name)) for name in _STRIKES):
-            look = "struck"
-        for node in run:
-            match node.tag.rpartition("}")[2]:
-                case "t":
-                    font = setting(run, "w:rPr", "w:rFonts", attribute="w:ascii")
-                    yield TextRun(symbol_text(node.text or "", font), look)
-                case "sym":
-                    sign = chr(int(node.get(qn("w:char"), "20"), 16))
-                    yield TextRun(symbol_text(sign, node.get(qn("w:font"), "")), look)
-                case "fldChar" if (box := node.find(f".//{qn('w:checkBox')}")) is not None:
-                    states = (box.find(qn(name)) for name in ("w:checked", "w:default"))
-                    is_ticked = is_on(next((s for s in states if s is not None), None))
-                    yield TextRun("☑" if is_ticked else "☐")
-                case "footnoteReference" | "endnoteReference" as tag:
-                    yield TextRun(self._note(tag.removesuffix("Reference"), node.get(qn("w:id"))))
-                case "ruby":
-                    yield TextRun("".join(t.text or "" for t in node[-1].iter(qn("w:t"))), look)
-                case tag if tag in _SIGNS:
-                    yield TextRun(_SIGNS[tag], look if tag == "noBreakHyphen" else "plain")
-                case _:
-                    boxes = [text for box in _nearest(node, _BOX) for text in self._blocks(box)]
-                    self._after += boxes
-
-    def _note(self, kind: str, id_: str) -> str:
-        """Return the note's mark, and keep its text for after the paragraph."""
-        if (note := self._notes.pop((kind, id_), None)) is None:
-            return ""
-        self._cited.append(kind)
-        name = f"{kind} {self._cited.count(kind)}"
-        text = " ".join(self._blocks(note))
-        self._after.append(f"{name.capitalize()}: {text}")
-        return f" ({name})"
-
-    def _table(self, table: Any) -> str:
-        grid: list[list[Cell]] = []
-        merges: list[Merge] = []
-        rows = list(_nearest(table, _ROW))
-        for row in (row for row in rows if row.find(f"{qn('w:trPr')}/{qn('w:del')}") is None):
-            cells: list[Cell] = [""] * min(int(setting(row, "w:trPr", "w:gridBefore") or 0), 63)
-            for cell in _nearest(row, _CELL):
-                span = min(int(setting(cell, "w:tcPr", "w:gridSpan") or 1), _MOST_COLUMNS)
-                merge = cell.find(f"{qn('w:tcPr')}/{qn('w:vMerge')}")
-                goes_on = merge is not None and merge.get(qn("w:val")) != "restart" and bool(grid)
-                top, left = len(grid), len(cells)
-                merges.append(((top - goes_on, left), (top, left + span - 1)))
-                text = "; ".join(filter(None, self._blocks(cell))).replace("\n", "; ")
-                cells += [text, *[""] * (span - 1)]
-            grid.append(cells)
-        spread(grid, (merge for merge in merges if merge[0] != merge[1]), numbers_too=True)
-        repeats = (row.find(f"{qn('w:trPr')}/{qn('w:tblHeader')}") for row in rows[:1])
-        return table_text(grid, any(map(is_on, repeats)))
+    if _is_on(setting("vanish")):
+        run.clear()
+    if (box := run.find(".//w:checkBox", nsmap)) is not None:
+        run.addprevious(_run("☐☑"[_is_on(_value(box, "w:checked") or _value(box, "w:default"))]))
+    for node in run.iterchildren(qn("w:t"), qn("w:sym")):
+        font = node.get(qn("w:font")) or _value(run, "w:rPr/w:rFonts", "w:ascii")
+        text = chr(int(code, 16)) if (code := node.get(qn("w:char"))) else node.text or ""
+        look = _POSITIONS.get(setting("vertAlign"), "plain")
+        node.tag, node.text = qn("w:t"), with_look(symbol_text(text, font), look)
+    for base in run.findall("w:ruby/w:rubyBase", nsmap):
+        run.addprevious(_run(_text(base)))
+        run.remove(base.getparent())
+    if run.find(".//w:txbxContent", nsmap) is not None and run.getparent() is paragraph:
+        paragraph.append(run)  # or the box would break into a sentence
 
 
-def _nearest(parent: Any, *tags: str) -> Iterator[Any]:
-    """Descendants with these tags, through whatever wraps them, but not inside each other."""
-    for child in parent:
-        if child.tag in tags:
-            yield child
-        elif child.tag not in _UNSEEN:
-            yield from _nearest(child, *tags)
+def _add_comments(document: Any, comments: dict[str, Any]) -> None:
+    about: dict[str, str] = {}
+    are_open: set[str] = set()
+    for node in list(document.iter(qn("w:t"), "{*}commentRangeStart", "{*}commentRangeEnd")):
+        if node.tag == qn("w:t"):
+            about |= {id_: about.get(id_, "")[:200] + (node.text or "") for id_ in are_open}
+        else:
+            are_open ^= {node.get(qn("w:id"))}
+    for mark in _all(document, ".//w:p//w:commentReference"):
+        if (note := comments.get(id_ := mark.get(qn("w:id")))) is not None:
+            words = " ".join(map(_text, note.iter(qn("w:p"))))
+            author, day = (note.get(qn(name), "") for name in ("w:author", "w:date"))
+            run = _run(comment(author, day, about.get(id_, ""), words))
+            run.insert(0, etree.Element(qn("w:br")))
+            next(mark.iterancestors(qn("w:p"))).append(run)
+
+
+def _mark_numerals(definition: Any) -> None:
+    for level in definition.iter(qn("w:lvl")):
+        kind, gap = _value(level, "w:numFmt"), f"%{int(level.get(qn('w:ilvl'), 0)) + 1}"
+        if one := next((one for name, one in _ONE.items() if kind.startswith(name)), ""):
+            for label in _all(definition, ".//w:lvl[not(w:isLgl)]/w:lvlText[@w:val]"):
+                pattern = label.get(qn("w:val"))
+                label.set(qn("w:val"), pattern.replace(gap, NUMERAL + one + gap + NUMERAL))
+
+
+def _run(text: str) -> Any:
+    run = etree.Element(qn("w:r"))
+    etree.SubElement(run, qn("w:t")).text = text
+    return run
+
+
+def _text(element: Any) -> str:
+    return "".join(node.text or "" for node in element.iter(qn("w:t")))
+
+
+def _all(element: Any, path: str) -> Any:
+    return element.xpath(path, namespaces=nsmap)
+
+
+def _value(element: Any, path: str, attribute: str = "w:val") -> str:
+    """A setting that is there with no value is on."""
+    found = element.find(path, nsmap)
+    return "" if found is None else str(found.get(qn(attribute), "1"))
+
+
+def _is_on(value: str) -> bool:
+    return value not in ("", "0", "false", "off")

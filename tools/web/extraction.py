@@ -27,6 +27,10 @@ NOT_TEXT = Phrase(
     en="That address at {host} is not a web page, a PDF or text. Try another source.",
     zh="{host} 上的这个地址不是网页、PDF 或文本。请换一个来源。",
 )
+SCANNED = Phrase(
+    en="This PDF is a scan, with no text that can be selected.",
+    zh="这个 PDF 是扫描件，没有可以选中的文字。",
+)
 NO_TEXT = Phrase(
     en="The page at {host} has no text. Try another source.",
     zh="{host} 的这个页面没有文字。请换一个来源。",
@@ -79,6 +83,8 @@ def extract(download: Download) -> Document | Refresh:
         from tools.formats.pdf import pdf_pages
 
         pages = tuple(None if page.is_unread else page.text for page in pdf_pages(download.body))
+        if not any(pages):
+            raise ToolError(SCANNED)
         return Document(
             url=url, title=_name(url), text="\n\n".join(filter(None, pages)), pages=pages
         )

@@ -29,13 +29,18 @@ def owner(tmp_path, home, workspace):
 
 @pytest.fixture
 def caller():
-    """`caller(workspace)` gives a function that calls its tools by name."""
+    """`caller(workspace)` gives a function that calls its tools by name.
+
+    Unless `evidence_tokens` makes room for them, no files are short enough to be shown whole.
+    """
 
     def build(workspace, **limits):
         tools = {tool.name: tool for tool in file_tools(workspace, **limits)}
 
-        async def call(name, replies=None, language="en", **arguments):
-            context = ToolContext(date(2027, 3, 1), language, replies=replies or {})
+        async def call(name, replies=None, language="en", evidence_tokens=0, **arguments):
+            context = ToolContext(
+                date(2027, 3, 1), language, replies=replies or {}, evidence_tokens=evidence_tokens
+            )
             return await tools[name].run(arguments, context)
 
         return call

@@ -174,7 +174,7 @@ def test_word_text_is_read_in_order_wherever_it_is_kept():
         "# Booking",
         TABLE,
         "- Breakfast",
-        "Arrive on Friday\tby noon",
+        "Arrive on Friday by noon",
         "Reference QX-4471",
     ]
 
@@ -226,7 +226,8 @@ UNREADABLE = {
     "open quote.csv": (b'Item,Size\n"Pizza,12\nCake,8\n', "quotation mark"),
     "cut.xls": (OLE, "damaged"),
     "cut.pptx": (zipped(ppt=b"<a/>"), "damaged"),
-    "cut.png": (b"\x89PNG", "damaged|ocr"),
+    "cut.msg": (OLE, "damaged"),
+    "cut.png": (b"\x89PNG", "damaged"),
     "empty.txt": (b"", "no text"),
     "blank.xlsx": (saved(workbook(A=[])), "no text"),
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.datasets import ROOT
+from tests.support.datasets import ROOT, dataset
 from tests.support.saved_files import pdf, saved, workbook
 from tools.contract import ToolError
 from tools.files.intake import add_path
@@ -165,3 +165,40 @@ async def test_a_long_listing_is_folded_and_says_what_it_left_out(owner, home, c
     assert (await call("list_files")).text == "all/diary/ (folder, 300 inside)\nall/plan.md (0 B)"
     *shown, rest = (await call("list_files", path="all/diary")).text.splitlines()
     assert rest.startswith(f"And {300 - len(shown)} more.")
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("カード", "カードは受付で借りられます。"),
+        ("주차장", "주차장은 지하에 있습니다."),
+        ("ห้องพัก", "ราคาห้องพักรวมอาหารเช้า"),
+        ("Kosten", "Die Heizkostenverordnung gilt."),
+        ("Mietvertragskündigung", "Die Kündigung muss schriftlich sein."),
+    ],
+)
+async def test_a_word_is_found_with_no_space_around_it(workspace, call, query, text):
+    workspace.write("a.txt", text.encode())
+    workspace.write("b.txt", "Der Garten. 庭の手入れ。정원 สวน".encode())
+    assert (await call("search_files", query=query)).items == ["a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("query", "value"), [("パスワード", "90日"), ("노트북", "4172"), ("Nebenkosten", "im Mai")]
+)
+async def test_searches_that_once_failed_find_their_values(workspace, call, query, value):
+    for path in (dataset("misread") / "unspaced-search").glob("*.txt"):
+        add_path(workspace, path, MAX_BYTES)
+    [found] = (await call("search_files", query=query)).documents
+    assert value in found.text
+
+
+async def test_files_that_fit_are_shown_whole_whatever_the_language_of_the_query(workspace, call):
+    add_path(workspace, dataset("misread") / "cross-language" / "handbook.txt", MAX_BYTES)
+    workspace.write("broken.docx", b"x")
+    found = await call("search_files", query="每年有几天带薪假", evidence_tokens=6000)
+    assert "27 days of paid leave" in found.documents[0].text
+    assert found.caveat.en.startswith("broken.docx: This file is damaged")
+    workspace.write("long.txt", b"The ferry is a fine ferry. " * 1000)
+    with pytest.raises(ToolError, match="No file has these words"):
+        await call("search_files", query="每年有几天带薪假", evidence_tokens=6000)

@@ -20,6 +20,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from language.passages import cut
 from language.typography import standing_text
 from tests.support.datasets import dataset
+from tests.support.outlook import outlook_mail
 from tests.support.saved_files import edited, pdf, saved, text_of
 from tools.contract import ToolError
 from tools.files.reading import read_sections
@@ -44,7 +45,7 @@ def word(*paragraphs, document=None):
 
 UP, DOWN = (f'<w:vertAlign w:val="{way}script"/>' for way in ("super", "sub"))
 BOX = f"<w:r><w:pict><v:textbox><w:txbxContent><w:p>{run('Gate 4')}</w:p></w:txbxContent></v:textbox></w:pict></w:r>"
-TICKED = '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox></w:ffData></w:fldChar></w:r>'
+TICKED = '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox></w:ffData></w:fldChar></w:r><w:r><w:instrText>FORMCHECKBOX</w:instrText></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
 
 
 @pytest.mark.parametrize(
@@ -62,14 +63,14 @@ TICKED = '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:default
         (run("R", '<w:rFonts w:ascii="Wingdings 2"/>') + run("是"), "☑是"),
         (run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"), "5 μg"),
         (TICKED + run(" Pets"), "☑ Pets"),
-        (run("Meet ") + BOX + run("at noon."), "Meet at noon.\nGate 4"),
+        (run("Meet ") + BOX + run("at noon."), "Meet at noon.\n\nGate 4"),
         (
             f"<m:oMath><m:f><m:num>{math('a+b')}</m:num><m:den>{math(2)}</m:den></m:f></m:oMath>",
-            "(a+b)/2",
+            r"\frac{a+b}{2}",
         ),
         (
             f"<m:oMath><m:rad><m:deg/><m:e><m:sSup><m:e>{math('x')}</m:e><m:sup>{math(3)}</m:sup></m:sSup></m:e></m:rad></m:oMath>",
-            "√(x^3)",
+            r"\sqrt{x^{3}}",
         ),
     ],
 )
@@ -141,8 +142,8 @@ def test_slides_give_their_text_tables_charts_and_notes():
     data.add_series("Sales", (3, 4.5))
     second.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 90, 9, 9, data)
     assert [(s.label, s.text) for s in read_sections("a.pptx", saved(show))] == [
-        ("1", "Launch\n10^6 [struck out: May]\nSpeaker's notes: Smile"),
-        ("2", "Budget | 40\nChart\nSales | East: 3 | West: 4.5"),
+        ("1", "## Launch\n10^6 [struck out: May]\nSpeaker's notes: Smile"),
+        ("2", "Budget | 40\nSales\nEast | 3\nWest | 4.5"),
     ]
 
 
@@ -172,7 +173,10 @@ def test_an_open_document_has_its_numbers_looks_and_notes():
     ]
     body = "".join(f"<text:list-item><text:p>{item}</text:p></text:list-item>" for item in items)
     data = open_document("text", f'<text:list text:style-name="L">{body}</text:list>', styles)
-    assert text_of("a.odt", data) == "a) 10^6\n\nb) [struck out: 900] 750 (note 1)\nNote 1: Net."
+    assert (
+        text_of("a.odt", data)
+        == "a) 10^6\n\nb) [struck out: 900] 750 (footnote 1)\nFootnote 1: Net."
+    )
 
 
 def test_an_open_sheet_has_its_units_and_is_not_filled_to_its_edge():
@@ -273,3 +277,49 @@ def test_a_strike_comes_through_an_open_document_s_parent_style_and_its_cell_s_s
         "</table:table-row></table:table>"
     )
     assert text_of("a.ods", open_document("spreadsheet", body, styles)) == "[struck out: 9]"
+
+
+def test_a_comment_has_its_author_and_the_words_that_it_is_about():
+    document = docx.Document()
+    paragraph = document.add_paragraph("The rent is ", "List Number")
+    about = [paragraph.add_run("750"), paragraph.add_run(" euros")]
+    paragraph.add_run(" a month.")
+    document.add_paragraph("Pets need consent.", "List Number")
+    note = document.add_comment(about, "We agreed on 700.", author="Tenant")
+    assert text_of("a.docx", saved(document)).split("\n\n") == [
+        "1. The rent is 750 euros a month.\n"
+        f"Comment on “750 euros” (Tenant, {note.timestamp:%Y-%m-%d}): We agreed on 700.",
+        "2. Pets need consent.",
+    ]
+    note = "<office:annotation><dc:creator>Tenant</dc:creator><text:p>Why?</text:p></office:annotation>"
+    data = open_document("text", f"<text:p>Rent is {note}750.</text:p>")
+    assert text_of("a.odt", data) == "Rent is 750.\nComment (Tenant): Why?"
+
+
+def test_slides_keep_their_numbers_and_are_read_from_the_top():
+    show = pptx.Presentation()
+    _, hidden, last = (show.slides.add_slide(show.slide_layouts[6]) for _ in range(3))
+    hidden.element.set("show", "0")
+    for slide, top, text in ((hidden, 0, "Draft"), (last, 900, "Below"), (last, 100, "Above")):
+        slide.shapes.add_textbox(0, top, 9, 9).text = text
+    assert [s.text for s in read_sections("a.pptx", saved(show))] == [
+        "",
+        "(This slide is hidden in the show.)\nDraft",
+        "Above\nBelow",
+    ]
+
+
+@pytest.mark.parametrize("name", ["a.msg", "no suffix"])
+def test_an_outlook_mail_is_read_with_its_attachments(name):
+    about = {0x37: "预订确认", 0xC1A: "Lake Inn", 0xE04: "Guest", 0x42: "Lake Inn"}
+    page = {0x1000: "Now 900 750", 0x1013: "<p>Now <s>900</s> 750</p><img src='cid:logo.png'>"}
+    files = [
+        {0x3707: "票.pdf", 0x3701: pdf("Seat 14")},
+        {0x3707: "logo.png", 0x3701: b"x"},
+        {0x3001: "Re"},
+    ]
+    body, ticket, item = read_sections(name, outlook_mail(about | page, files))
+    assert body.text.startswith("From: Lake Inn\nTo: Guest\nSubject: 预订确认")
+    assert body.text.endswith("Now [struck out: 900] 750")
+    assert (ticket.label, ticket.text) == ("票.pdf", "Seat 14")
+    assert "attach it by itself" in item.unread.en

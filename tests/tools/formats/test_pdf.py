@@ -12,7 +12,6 @@ from tests.support.pdfs import pdf_of
 from tests.support.saved_files import drawn, saved, text_of, workbook
 from tools.contract import ToolError
 from tools.files.reading import read_sections
-from tools.formats import ocr
 from tools.formats.pdf import pdf_pages
 
 FARES = [["Ticket", "Summer", "Winter"], ["Adult", "38", "30"], ["Child", "", "12"]]
@@ -32,11 +31,6 @@ def picture(words, font=None, height=300):
 def stamped_scan(canvas):
     canvas.drawImage(ImageReader(picture("Rent is 750", height=1050)), 0, 40, 600, 700)
     canvas.drawString(400, 20, "Scanned with a phone")
-
-
-@pytest.fixture
-def no_ocr(monkeypatch):
-    monkeypatch.setattr(ocr, "can_read_pictures", lambda: False)
 
 
 def test_pages_keep_their_numbers_past_a_blank_one():
@@ -102,13 +96,10 @@ def test_a_superscript_and_the_text_of_a_drawing_are_read():
     assert texts(drawn(page)) == ["It holds 10^6, or so.\nKitchen 4.2 m"]
 
 
-def test_without_ocr_a_stamp_does_not_pass_for_the_text_of_a_scan(no_ocr):
-    with pytest.raises(ToolError, match=r"is a scan.*install-ocr"):
-        read_sections("a.pdf", drawn(stamped_scan))
-    with pytest.raises(ToolError, match="install-ocr"):
-        read_sections("a.jpg", b"any")
-    typed, scanned = read_sections("a.pdf", drawn(lambda c: c.drawString(9, 9, "A"), stamped_scan))
-    assert (typed.unread, "ocr" in scanned.unread.en) == (None, True)
+def test_without_ocr_a_stamp_does_not_pass_for_the_text_of_a_scan():
+    data = drawn(lambda canvas: canvas.drawString(9, 9, "A"), stamped_scan)
+    typed, scanned = read_sections("a.pdf", data, with_ocr=False)
+    assert (typed.unread, scanned.is_picture, bool(scanned.unread)) == (None, True, True)
 
 
 @pytest.mark.slow
@@ -137,8 +128,8 @@ def test_an_unreadable_pdf_names_the_cause(data, cause):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("tilt", [0, 5])
-def test_a_photo_of_a_table_is_read_row_by_row(tilt):
+@pytest.mark.parametrize("tilt", [5, 90, 184])
+def test_a_photo_of_a_table_is_read_row_by_row_whichever_way_is_up(tilt):
     image, font = Image.new("RGB", (900, 400), "white"), ImageFont.load_default(40)
     for down, row in enumerate([FARES[0], FARES[1], ["Child", "19", "12"]]):
         for across, cell in enumerate(row):
@@ -154,16 +145,19 @@ def test_a_photo_of_a_table_is_read_row_by_row(tilt):
         ("scanned-table/rates.png", "Double .* Weekend: 118"),
         ("scanned-table/rates.pdf", "Double .* Weekend: 118"),
         ("menu-photo/menu.jpg", "Bacalhau .* 12,50"),
+        ("boxed-invoice/invoice.pdf", r"Hull repair \| Hours: 3 \| Rate: 70 \| Cost: 210\n"),
+        ("two-columns/notice.pdf", r"for each\snight the skipper pays a charge of 28 euros"),
+        ("two-columns/scan.png", r"for each\snight the skipper pays a charge of 28 euros"),
     ],
 )
-def test_a_scanned_table_and_a_photo_of_a_menu_are_read(name, row):
+def test_files_that_were_once_misread_give_their_right_values(name, row):
     assert re.search(row, text_of(name, (dataset("misread") / name).read_bytes()))
 
 
 @pytest.mark.parametrize(
     ("name", "data", "function"),
     [
-        ("a.pdf", pdf_of("Fares"), "tools.formats.pdf.page_text"),
+        ("a.pdf", pdf_of("Fares"), "tools.formats.pdf.text_pieces"),
         ("a.csv", b"a,b\n1,2", "tools.files.reading.tables_in"),
         ("a.xlsx", saved(workbook(A=FARES)), "tools.formats.workbooks.spread"),
     ],
@@ -209,3 +203,68 @@ def test_an_underline_a_rule_or_a_highlight_strikes_nothing():
         canvas.rect(left, 697, right - left, 13, fill=1)
 
     assert texts(drawn(page)) == ["Rent is $900 a month, now 750."]
+
+
+@pytest.mark.parametrize("line_by_line", [True, False])
+def test_two_columns_are_read_one_after_the_other(line_by_line):
+    lines = [
+        (x, n, f"line {n} of the column at {x} goes on for a while")
+        for x in (40, 320)
+        for n in range(9)
+    ]
+
+    def page(canvas):
+        for x, n, words in sorted(lines, key=lambda line: line[1] * line_by_line):
+            canvas.drawString(x, 700 - 14 * n, words)
+
+    assert texts(drawn(page))[0].splitlines() == [words for *_, words in lines]
+
+
+def table_page(rows, *style, footer=""):
+    def page(canvas):
+        table = Table(rows, 90, style=style)
+        table.drawOn(canvas, 50, 750 - table.wrapOn(canvas, 500, 700)[1])
+        canvas.drawString(300, 30, footer)
+
+    return page
+
+
+def test_a_table_that_runs_over_a_page_keeps_its_header():
+    first = table_page(FARES, ("LINEBELOW", (0, 0), (-1, 0), 1, "black"), footer="Page 1")
+    rest = table_page([["Dog", "5", "4"], ["Bike", "", "7"], ["Car", "60", "50"]])
+    other = table_page([["Pier", "First", "Last"], ["North", "6", "22"], ["South", "7", "21"]])
+    _, second, third = texts(drawn(first, rest, other))
+    assert "Ticket: Dog | Summer: 5 | Winter: 4\nTicket: Bike | Winter: 7" in second
+    assert "Pier: North | First: 6 | Last: 22" in third
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows():
+    rows = [
+        ["Room", "Season", "Rate"],
+        ["Suite", "May", "90"],
+        ["", "June", "120"],
+        ["Bunk", "May", "9"],
+    ]
+    page = table_page(rows, ("GRID", (0, 0), (-1, -1), 1, "black"), ("SPAN", (0, 1), (0, 2)))
+    assert texts(drawn(page))[0].splitlines()[1:3] == [
+        "Room: Suite | Season: May | Rate: 90",
+        "Room: Suite | Season: June | Rate: 120",
+    ]
+
+
+def test_rows_that_share_one_ruled_box_stay_apart():
+    rows = [["Work", "Hours", "Cost"], ["Timber\nHull\nMast", "1\n3\n2", "840\n210\n120"]]
+    [text] = texts(drawn(table_page(rows, ("GRID", (0, 0), (-1, -1), 1, "black"))))
+    assert "Work: Hull | Hours: 3 | Cost: 210" in text.splitlines()
+
+
+def test_a_page_that_is_stored_sideways_is_read_as_it_is_shown():
+    def page(canvas):
+        canvas.setPageRotation(90)
+        canvas.translate(400, 0)
+        canvas.rotate(90)
+        canvas.translate(0, -500)
+        left, right = rent(canvas)
+        canvas.line(left, 703.5, right, 703.5)
+
+    assert texts(drawn(page)) == ["Rent is [struck out: $900 a month], now 750."]

@@ -15,6 +15,7 @@ from language.markdown.parser import markdown_parser
 _PARSER = markdown_parser().use(footnote_plugin, inline=False, move_to_end=False)
 _SLOT_START, _SLOT_END = "\u2e28", "\u2e29"  # hold a place; punctuation, so emphasis ends at them
 _SLOT = re.compile(rf"{_SLOT_START}(\d+){_SLOT_END}")
+_OWN_PICTURES = "./media/"  # where the page serves a picture that is cited
 _WORDS_AT_AN_END = 5
 
 
@@ -23,7 +24,7 @@ def is_web_address(url: str) -> bool:
 
 
 def link(url: str, words: str, kind: str = "") -> Markup:
-    if not is_web_address(url):
+    if not (is_web_address(url) or url.startswith(_OWN_PICTURES)):
         return Markup('<span class="{}">{}</span>').format(kind, words)
     tag = Markup('<a class="{}" href="{}" target="_blank" rel="noopener noreferrer">{}</a>')
     return tag.format(kind, url, words)

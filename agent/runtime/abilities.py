@@ -61,7 +61,7 @@ class BuiltIn:
                 BASICS,
                 *([trips()] if trips else []),
                 sheets_ability(Catalog(workspace, limits.upload_bytes)),
-                files_ability(files, workspace, profile.own_text_tokens),
+                files_ability(files, workspace, profile.own_text_tokens, limits.upload_bytes),
             ]
 
 

@@ -10,7 +10,7 @@ from reportlab.lib.utils import ImageReader
 from tests.support.loopback import json_response
 from tests.support.model_server import Dialect
 from tests.support.saved_files import drawn
-from tests.support.script import plan, role_of, step
+from tests.support.script import judging, plan, role_of, step
 
 MENU = {"has_picture": True, "text": "Soup | 4.50\nStew | 12", "description": "Stew has a chilli."}
 
@@ -36,7 +36,10 @@ def pictures_sent(world):
 
 def ask(world, name, data, *more, see=MENU):
     steps = [step("s1", "Read it", "read_file", path=name), *more]
-    world.script(planner=plan(*steps), see=see, answer="Soup is 4.50 [1]. Stew is 12 [1].")
+    judge = judging(lambda said, _: ("supported", "Soup | 4.50" if "Soup" in said else "Stew | 12"))
+    world.script(
+        planner=plan(*steps), see=see, judge=judge, answer="Soup is 4.50 [1]. Stew is 12 [1]."
+    )
     return world.start("What is spicy?", uploads=[(name, data)])
 
 
@@ -51,6 +54,7 @@ def test_a_photo_goes_to_the_model_upright_small_and_bare_and_is_kept_as_text(wo
     [source] = run.sources.values()
     assert "Stew | 12" in source.passages[0] and "chilli" in source.passages[0]
     assert source.ocr == "Soup 4.50"
+    assert [claim.verdict for claim in run.result.claims] == ["supported", "unchecked"]
     assert max(len(event.model_dump_json()) for event in run.events) < 5000
 
 

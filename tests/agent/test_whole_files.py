@@ -188,11 +188,8 @@ def test_no_attachment_or_earlier_letter_is_overwritten_and_a_file_is_parsed_onc
         ("a (2).md", b"Two"),
     ]
     assert [Path(file.path).read_text() for file in files] == ["One", "Two"]
-    assert (workspace.read("a.md"), workspace.read("a (2).md"), parsed) == (
-        b"Mine",
-        b"Two",
-        ["a.md"],
-    )
+    assert (workspace.read("a.md"), workspace.read("a (2).md")) == (b"Mine", b"Two")
+    assert parsed.count("a.md") == 1
 
 
 def test_an_oversized_attachment_is_named_and_the_others_are_kept(world):
@@ -201,3 +198,13 @@ def test_an_oversized_attachment_is_named_and_the_others_are_kept(world):
     run = world.ask(uploads=[("a.md", bytes(2000)), ("b.md", b"Tea")])
     assert (run.start.uploads, run.status) == (["b.md"], "partial")
     assert "“a.md” is larger than the limit of 1 KB" in run.answer
+
+
+def test_the_planner_is_told_the_language_of_each_file(world):
+    world.script(planner=plan(step("s1", "List them", "list_files")))
+    german = "Die Miete ist jeweils am dritten Werktag eines Monats im Voraus zu zahlen."
+    run = world.ask(
+        "房租什么时候交？", uploads=[("a.txt", german.encode()), ("b.pdf", contract(1))]
+    )
+    assert '{"a.txt": "German", "b.pdf": "English"}' in world.prompts("planner")[0].text
+    assert not run.has_read_files  # so a search of the web still needs no consent

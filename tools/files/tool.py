@@ -111,7 +111,7 @@ def _whole(found: Found, contents: Sequence[Contents], context: ToolContext) -> 
     texts = [text for one in contents if (text := one.counted[context.language]).stretches]
     whole = found._replace(
         passages=[
-            document for text in texts for document in text.documents(text.stretches, "best")
+            document for text in texts for document in text.documents(text.stretches, "part")
         ],
         files=found.files or [text.name for text in texts],
         skipped=[*found.refused, *filter(None, (one.unread for one in contents))],

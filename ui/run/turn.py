@@ -26,6 +26,7 @@ from ui.run.controls import (
 from ui.run.details import time_and_cost
 from ui.run.files import show_files
 from ui.run.footer import show_footer
+from ui.run.pictures import with_pictures
 from ui.run.readings import show_readings
 from ui.run.review import show_review
 from ui.run.tables import show_tables
@@ -84,7 +85,7 @@ def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest:
 
 def _show_result(visit: Visit, run: Run, live: bool) -> None:
     if run.result:
-        show_answer(run, checking=live, visit=None if live else visit)
+        show_answer(with_pictures(visit, run), checking=live, visit=None if live else visit)
     else:
         show_tables(run)
     if run.result or not live:

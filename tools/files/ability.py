@@ -40,7 +40,9 @@ def files_ability(
     label = Phrase(en="your files", zh="你的文件")
     purpose = "reading the user's files, or saving or changing one"
     adapt = partial(_adapt, workspace, text_tokens, max_bytes)
-    return Ability("files", purpose, tools, _GUIDANCE, [_EXAMPLE], label, always=True, adapt=adapt)
+    return Ability(
+        "files", purpose, tools, _GUIDANCE, [_EXAMPLE], label=label, always=True, adapt=adapt
+    )
 
 
 def _adapt(

@@ -8,7 +8,7 @@ from lxml import etree
 
 from tools.contract import ToolError
 from tools.formats import faults
-from tools.formats.office import MARKS, comment, office_blocks, repacked, trees_of
+from tools.formats.office import HEADER, MARKS, comment, office_blocks, repacked, trees_of
 
 _LONGEST_CHAIN = 20  # styles can be based on each other in a ring
 
@@ -27,6 +27,8 @@ def odt_text(package: io.BytesIO) -> str:
         if (position := _position(styles, _get(span, "style-name"))) and position[0] != "0":
             mark = MARKS["lowered" if position.startswith(("sub", "-")) else "raised"]
             span.text, span.tail = mark + (span.text or ""), MARKS["plain"] + (span.tail or "")
+    for line in body.iterfind(".//{*}table-header-rows//{*}p"):
+        line.text = HEADER + (line.text or "")
     for note in body.findall(".//{*}p//{*}annotation"):
         paragraph = next(note.iterancestors("{*}p"))
         words = " ".join("".join(line.itertext()) for line in note.iter("{*}p"))

@@ -25,11 +25,10 @@ MARKS: dict[Look, str] = {
     "lowered": "\ufdd2",
     "struck": "\ufdd3",
 }
-NUMERAL = "\ufdd4"  # in a list's label: then how one is written, the number, and this again
+HEADER = "\ufdd4"  # in a row that the file itself calls a header; anydoc guesses at others
 
 _LOOKS = {mark: look for look, mark in MARKS.items()}
 _MARK = re.compile(f"([{''.join(_LOOKS)}])")
-_NUMERAL = re.compile(rf"{NUMERAL}(0?.)(\d+){NUMERAL}")
 _ONE = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
@@ -88,7 +87,7 @@ class _Reader:
                 text = block.text or joined(self._runs(block.content or (), notes)).strip()
                 heading = f"{'#' * block.level} " if block.level else ""
                 if text:
-                    yield "\n".join([heading + _numerals(text), *notes])
+                    yield "\n".join([heading + text, *notes])
 
     def _runs(self, inlines: Sequence[Any], notes: list[str]) -> Iterator[TextRun]:
         for inline in inlines:
@@ -118,15 +117,12 @@ class _Reader:
                     is_title = slots[slot.origin_row][slot.origin_col].cell.col_span == len(row) > 1
                     text = "" if is_title else grid[slot.origin_row][slot.origin_col]
                 grid[-1].append(text)
-        return table_text(grid)
+        has_header = any(HEADER in str(cell) for row in grid[:1] for cell in row)
+        return table_text([[str(c).replace(HEADER, "") for c in row] for row in grid], has_header)
 
 
 def _label(items: Any, at: int) -> str:
     if items.marker == "bullet":
         return "- "
     usual = f"{numeral(items.start + at, _ONE.get(items.marker, '1'))}."
-    return _numerals(f"{items.items[at].marker_label or usual} ")
-
-
-def _numerals(text: str) -> str:
-    return _NUMERAL.sub(lambda found: numeral(int(found[2]), found[1]), text)
+    return f"{items.items[at].marker_label or usual} "

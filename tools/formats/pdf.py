@@ -85,11 +85,13 @@ def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> PdfPa
     assert drawn.complexity
     rules = _rules(drawn)
     marked = (
-        n.quadpoint_rects or [n.rect] for n in drawn.annotations or () if n.subtype == "strikeout"
+        [*n.quadpoint_rects] or [*filter(None, [n.rect])]
+        for n in drawn.annotations or ()
+        if n.subtype == "strikeout"
     )
     level = [
         *(r for r in rules if r.top == r.bottom),
-        *(_at(box) for m in marked for box in m if box),
+        *(_at(box) for m in marked for box in m),
     ]
     strokes = sorted(level, key=lambda line: line.middle)
     pieces = text_pieces(page, strokes)

@@ -9,8 +9,8 @@ from lxml import etree
 from tools.contract import ToolError
 from tools.formats import faults
 from tools.formats.office import (
+    HEADER,
     MARKS,
-    NUMERAL,
     comment,
     office_blocks,
     repacked,
@@ -19,13 +19,10 @@ from tools.formats.office import (
 )
 from tools.formats.runs import Look
 from tools.formats.symbols import symbol_text
+from tools.formats.word_numbering import Numbering
+from tools.formats.word_styles import Styles, is_on, setting
 
 _POSITIONS: dict[str, Look] = {"superscript": "raised", "subscript": "lowered"}
-_LONGEST_CHAIN = 20  # styles can be based on each other in a ring
-_ONE = {  # the numerals that anydoc would write as digits, by how their formats' names begin
-    **dict.fromkeys(["chineseCounting", "japaneseCounting", "taiwanese", "ideographDigital"], "一"),
-    **{"chineseLegal": "壹", "ideographTraditional": "甲", "decimalEnclosedCircle": "①"},
-}
 
 
 def word_text(package: io.BytesIO) -> str:
@@ -34,46 +31,49 @@ def word_text(package: io.BytesIO) -> str:
     parts = {tree.tag.rpartition("}")[2]: tree for n, tree in trees.items() if n.count("/") == 1}
     if "document" not in parts:
         raise ToolError(faults.DAMAGED)
-    styles = {style.get(qn("w:styleId")): style for style in parts.get("styles", ())}
-    for run in [run for tree in trees.values() for run in tree.iter(qn("w:r"))]:
+    styles = Styles(parts.get("styles", parts["document"]))
+    _write_out_numbers(parts, styles)
+    for run in [run for tree in trees.values() for run in _all(tree, ".//w:p//w:r")]:
         _write_out(run, styles)
     for equation in _all(parts["document"], ".//m:oMath[.//w:strike or .//w:dstrike]"):
         equation.addprevious(_run(MARKS["struck"]))
         equation.addnext(_run(MARKS["plain"]))
+    for mark in filter(is_on, _all(parts["document"], ".//w:tr[1][w:tc/w:p]/w:trPr/w:tblHeader")):
+        mark.getparent().getparent().find("w:tc/w:p", nsmap).append(_run(HEADER))
     _add_comments(parts["document"], {c.get(qn("w:id")): c for c in parts.get("comments", ())})
-    for definition in parts.get("numbering", ()):
-        _mark_numerals(definition)
     margins = {_text(t): t for t in trees.values() if t.tag in (qn("w:hdr"), qn("w:ftr"))}
     parts["document"][-1].extend([block for margin in margins.values() for block in margin])
     return "\n\n".join(office_blocks(repacked(package, trees), "docx"))
 
 
-def _write_out(run: Any, styles: dict[str, Any]) -> None:
+def _write_out_numbers(parts: dict[str, Any], styles: Styles) -> None:
+    """anydoc would write 第三条 as 第3条, and an edit must find a clause as it was read."""
+    numbering = Numbering(parts.get("numbering"), styles)
+    for paragraph in _all(parts["document"], ".//w:p[not(ancestor::*[local-name()='Fallback'])]"):
+        if (label := numbering.next_label(paragraph)) and _text(paragraph).strip():
+            paragraph.insert(paragraph[0].tag == qn("w:pPr"), _run(label))
+    for part in parts.values():
+        etree.strip_elements(part, qn("w:numPr"), qn("w:num"))
+
+
+def _write_out(run: Any, styles: Styles) -> None:
     """Put what the run shows by its font or its position into its text."""
-    paragraph = next(run.iterancestors(qn("w:p")), run)
-    holders = [run]
-    for id_ in (_value(run, "w:rPr/w:rStyle"), _value(paragraph, "w:pPr/w:pStyle")):
-        while id_ in styles and len(holders) < _LONGEST_CHAIN:
-            holders.append(styles[id_])
-            id_ = _value(styles[id_], "w:basedOn")
-
-    def setting(name: str) -> str:
-        return next(filter(None, (_value(holder, f"w:rPr/w:{name}") for holder in holders)), "0")
-
-    if _is_on(setting("vanish")):
+    if is_on(styles.of_run(run, "w:vanish")):
         run.clear()
-    if (box := run.find(".//w:checkBox", nsmap)) is not None:
-        run.addprevious(_run("☐☑"[_is_on(_value(box, "w:checked") or _value(box, "w:default"))]))
+    for box in run.findall("w:fldChar/w:ffData/w:checkBox", nsmap):
+        states = [*box.findall("w:checked", nsmap), box.find("w:default", nsmap)]
+        run.addprevious(_run("☐☑"[is_on(states[0])]))
+    position = styles.of_run(run, "w:vertAlign")
+    look = _POSITIONS.get("" if position is None else position.get(qn("w:val")), "plain")
     for node in run.iterchildren(qn("w:t"), qn("w:sym")):
-        font = node.get(qn("w:font")) or _value(run, "w:rPr/w:rFonts", "w:ascii")
+        font = node.get(qn("w:font")) or setting(run, "w:rPr", "w:rFonts", attribute="w:ascii")
         text = chr(int(code, 16)) if (code := node.get(qn("w:char"))) else node.text or ""
-        look = _POSITIONS.get(setting("vertAlign"), "plain")
         node.tag, node.text = qn("w:t"), with_look(symbol_text(text, font), look)
     for base in run.findall("w:ruby/w:rubyBase", nsmap):
         run.addprevious(_run(_text(base)))
         run.remove(base.getparent())
-    if run.find(".//w:txbxContent", nsmap) is not None and run.getparent() is paragraph:
-        paragraph.append(run)  # or the box would break into a sentence
+    if run.find(".//w:txbxContent", nsmap) is not None:
+        run.getparent().append(run)  # or the box would break into a sentence
 
 
 def _add_comments(document: Any, comments: dict[str, Any]) -> None:
@@ -93,18 +93,9 @@ def _add_comments(document: Any, comments: dict[str, Any]) -> None:
             next(mark.iterancestors(qn("w:p"))).append(run)
 
 
-def _mark_numerals(definition: Any) -> None:
-    for level in definition.iter(qn("w:lvl")):
-        kind, gap = _value(level, "w:numFmt"), f"%{int(level.get(qn('w:ilvl'), 0)) + 1}"
-        if one := next((one for name, one in _ONE.items() if kind.startswith(name)), ""):
-            for label in _all(definition, ".//w:lvl[not(w:isLgl)]/w:lvlText[@w:val]"):
-                pattern = label.get(qn("w:val"))
-                label.set(qn("w:val"), pattern.replace(gap, NUMERAL + one + gap + NUMERAL))
-
-
 def _run(text: str) -> Any:
     run = etree.Element(qn("w:r"))
-    etree.SubElement(run, qn("w:t")).text = text
+    etree.SubElement(run, qn("w:t"), {qn("xml:space"): "preserve"}).text = text
     return run
 
 
@@ -114,13 +105,3 @@ def _text(element: Any) -> str:
 
 def _all(element: Any, path: str) -> Any:
     return element.xpath(path, namespaces=nsmap)
-
-
-def _value(element: Any, path: str, attribute: str = "w:val") -> str:
-    """A setting that is there with no value is on."""
-    found = element.find(path, nsmap)
-    return "" if found is None else str(found.get(qn(attribute), "1"))
-
-
-def _is_on(value: str) -> bool:
-    return value not in ("", "0", "false", "off")

@@ -89,6 +89,9 @@ def _failed_dependency(run: Run, step: Step) -> Step | None:
     if step.status != "pending" or step.started or step.plan.section:
         return None
     for need in (run.steps[id_] for id_ in step.plan.depends_on):
+        is_unnoted = any(r.fault for one in (need, *run.children(need)) for r in one.readings)
+        if need.status == "failed" and is_unnoted and need.id != step.plan.list_step:
+            continue  # only its notes failed, and what it read still serves
         if need.status in ("failed", "skipped") and (
             need.skip_cause != "user" or (need.parent or need.id) in step.plan.inputs
         ):

@@ -10,7 +10,7 @@ from agent.context.model import Failure, LimitExceeded
 from agent.context.run_context import RunContext
 from agent.models.shapes import Keyed
 from agent.planning.editing import with_row_name
-from agent.planning.merging import merge, used_ids
+from agent.planning.merging import merge, repeated, used_ids
 from agent.planning.proposals import Id, ProposedStep
 from agent.records import events as e
 from agent.records.brief import Brief
@@ -69,17 +69,15 @@ class Revised:
 
 def bind(run: Run, revision: Revision, listed: Sequence[PlanStep], for_user: bool) -> Revised:
     """Lay a revision over the plan. Only on the user's word does it touch work that has begun."""
-    out = by_name(filter(str.strip, revision.leave_out or [])) if for_user else {}
-    back = by_name(revision.put_back or []) if for_user else {}
     waiting = {s.id: s.plan for s in run.research if not (s.started or s.settled)}
-    own = own_steps(run) & waiting.keys()
-    changed = {s.id: with_row_name(s, run.plan) for s in listed if s.id not in own}
-    dropped = {one.id for one in revision.drop or ()}
-    dropped |= {step.id for step in run.research if _is_all_about(run, step, out)}
-    overruled = {s.id for s in listed if s.id in own - dropped and s.title != waiting[s.id].title}
+    own, back = own_steps(run) & waiting.keys(), by_name(revision.put_back or [])
+    dropped, out = _unwanted(run, revision, listed)
+    overruled = set() if for_user else own & dropped
     if not for_user:
-        overruled |= own & dropped
+        out, back = {}, {}
         dropped &= waiting.keys() - own - {need for id_ in own for need in waiting[id_].inputs}
+    changed = {s.id: with_row_name(s, run.plan) for s in listed if s.id not in own - dropped}
+    overruled |= {s.id for s in listed if s.id not in changed and s.title != waiting[s.id].title}
     is_approved = run.in_review or any(step.id in waiting for step in run.approved_plan)
     if revision.finished and not is_approved:
         dropped |= waiting.keys()
@@ -92,10 +90,9 @@ def bind(run: Run, revision: Revision, listed: Sequence[PlanStep], for_user: boo
     anew = {step.id: step.within(present) for step in restored if step.id not in run.steps}
     # A step that is both dropped and listed is a changed one.
     merged = merge(run, without_steps([*(waiting | anew | changed).values()], dropped - {*changed}))
-    lists = {step.list_step for step in (*merged.kept, *merged.to_run)}
+    lists = {step.list_step for steps in merged for step in steps}
     kept, to_run = (
-        [_narrowed(run, step, step.id in lists, out, back) for step in steps]
-        for steps in (merged.kept, merged.to_run)
+        [_narrowed(run, step, step.id in lists, out, back) for step in steps] for steps in merged
     )
     empty = [s.id for s in to_run if isinstance(s.for_each, list) and not s.wanted(s.for_each)]
     to_run = without_steps(to_run, empty)
@@ -157,6 +154,23 @@ async def returning(context: RunContext, revised: Revised) -> dict[str, str]:
         return found | dict.fromkeys(unsure, "")
     named = {id_: key for id_, key in verdicts.root.items() if key}
     return found | {id_: key if key in used_ids(run) else "" for id_, key in named.items()}
+
+
+def _unwanted(
+    run: Run, revision: Revision, listed: Sequence[PlanStep]
+) -> tuple[set[str], dict[str, str]]:
+    """Return the ids of the steps that are to go, and the names of the items and columns.
+
+    Work that is dropped and listed again stays: of a list, just the items that are listed.
+    """
+    ids, names = {one.id for one in revision.drop or ()}, list(revision.leave_out or ())
+    again = repeated(run, listed)
+    for step in run.research:
+        if step.id in ids and again & {step.id, *step.children}:
+            ids.remove(step.id)
+            names += [c.item for c in run.children(step) if not again & {step.id, c.id}]
+    out = by_name(filter(str.strip, names))
+    return ids | {step.id for step in run.research if _is_all_about(run, step, out)}, out
 
 
 def _described(step: PlanStep) -> str:

@@ -172,7 +172,8 @@ def with_row_name(step: PlanStep, plan: Sequence[PlanStep]) -> PlanStep:
     """A new step is a further row of a table if it has its columns, and a title like its rows'."""
     rows = (row for row in plan if fills_a_table(row) and row.find == step.find)
     names = () if step.for_each or step.replaces else (_between(step.title, row) for row in rows)
-    return step.model_copy(update={"item": next(filter(None, names), "")})
+    before = (old.item for old in plan if old.id == step.id and old.item and old.item in step.title)
+    return step.model_copy(update={"item": next(filter(None, (*names, *before)), "")})
 
 
 def _between(title: str, row: PlanStep) -> str:

@@ -1,23 +1,17 @@
 """Lays the replanner's steps over the plan. Work that has begun is never changed or lost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from agent.records.plan import ITEM, PlanStep, fresh_id
 from agent.records.run import Run, Step
-
-
-@dataclass(frozen=True)
-class Merged:
-    kept: list[PlanStep]  # begun, ended, or skipped for good
-    to_run: list[PlanStep]
 
 
 def used_ids(run: Run) -> set[str]:
     return {step.id for revision in run.revisions for step in revision.steps}
 
 
-def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
+def merge(run: Run, proposed: Sequence[PlanStep]) -> tuple[list[PlanStep], list[PlanStep]]:
+    """Return the steps that are kept, as they have begun or ended, and those that are to run."""
     fixed = {s.id: s for s in run.research if s.started or s.skip_cause in ("user", "limit")}
     taken = used_ids(run) | {step.id for step in proposed}
     new_ids: dict[str, str] = {}
@@ -53,7 +47,15 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> Merged:
     dead = {step.id for step in kept if step.status in ("failed", "skipped")}
     to_run = [_freed(_pointed(step, new_ids), dead) for step in to_run]
     present = listed | {step.id for step in kept}
-    return Merged([step.plan.within(present) for step in kept], to_run)
+    return [step.plan.within(present) for step in kept], to_run
+
+
+def repeated(run: Run, proposed: Sequence[PlanStep]) -> set[str]:
+    """Return the ids of the steps, and of the items of a list, whose work is proposed again."""
+    lists = ((step, step.for_each) for step in proposed if isinstance(step.for_each, list))
+    each = [*proposed, *(_for_item(step, item) for step, items in lists for item in items)]
+    begun = [step for step in run.steps.values() if step.started or step.parent]
+    return {twin.id for step in each for twin in _twins(step, begun)}
 
 
 def _does_the_same(step: PlanStep, other: PlanStep) -> bool:

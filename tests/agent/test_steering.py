@@ -91,6 +91,15 @@ def test_a_finished_item_that_is_left_out_leaves_and_comes_back_without_a_search
     assert (rows(back), back.calls.keys()) == (ROWS, run.calls.keys())
 
 
+def test_a_list_that_is_dropped_and_listed_again_shorter_keeps_its_other_rows(world):
+    shorter = finding(NAMED, "fee", "depth", for_each=["Brill", "Dunmere"])
+    world.script(planner=plan(NAMED))
+    run = world.ask(GOAL)
+    world.script(replanner=[revision("OK.", shorter) | dropping("s2"), FINISH])
+    run = world.send(run.id, c.Steer(text="Leave out Corve"))
+    assert (rows(run), len(run.calls)) == (only("Brill", "Dunmere"), 3)
+
+
 @pytest.mark.parametrize("steps", [[NAMED], APART], ids=["named", "apart"])
 def test_a_comparison_is_edited_as_its_items_and_columns(world, steps):
     world.script(planner=plan(*steps))

@@ -18,7 +18,7 @@ from tests.support.script import (
     turns,
 )
 
-DOWN = Response("Down", 503)
+DOWN = Response("Down", 503, headers={"Retry-After": "0"})
 
 
 def row(id_, name):

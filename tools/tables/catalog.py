@@ -148,6 +148,10 @@ def _described(named: NamedTable) -> str:
     source = ", ".join(
         filter(None, [named.file, table.suffix and table.sheet.name, clip(table.title, 30)])
     )
-    rows = (" | ".join(clip(value_text(v), _CELL_TOKENS) for v in row) for row in table.sample)
-    size = f"{table.rows} rows" + ", without its totals" * ("total" in table.roles.values())
-    return "\n".join([f"{in_sql(named.name)} ({source}; {size}): {', '.join(columns)}", *rows])
+    rows = [" | ".join(clip(value_text(v), _CELL_TOKENS) for v in row) for row in table.sample]
+    totals = [table.lines.get(n, "") for n, role in table.roles.items() if role == "total"]
+    if totals:
+        rows.append(f"Left out, for read_file only: {clip('; '.join(totals[-4:]), 60)}")
+    return "\n".join(
+        [f"{in_sql(named.name)} ({source}; {table.rows} rows): {', '.join(columns)}", *rows]
+    )

@@ -10,7 +10,9 @@ from tests.support.model_server import Say
 from tests.support.places import shaoyang_trip
 from tests.support.script import (
     FINISH,
+    by_shared_words,
     cite,
+    judging,
     own_step,
     plan,
     revision,
@@ -145,6 +147,11 @@ def answer(prompt):
     )
 
 
+def judge(statement, source):
+    """The answer's fare for the cable car is not in its source."""
+    return ("not_stated", "") if "45元" in statement else by_shared_words(statement, source)
+
+
 def shaoyang_story(mode="plan-execute"):
     """The first itinerary puts two far-apart sights in one morning."""
 
@@ -182,4 +189,5 @@ def shaoyang_story(mode="plan-execute"):
         answer,
     )
     roles = {"planner": planner, "replanner": replanner, "step": worker, "react": react}
+    roles["judge"] = judging(judge)
     return roles | {"answer": answer, "notices": lambda prompt: notices(prompt.text)}

@@ -2,11 +2,15 @@
 
 import base64
 import io
+from contextlib import aclosing, nullcontext
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 
+from agent.models.chat import ChatModel
+from agent.models.contract import PICTURE_TOKENS, Listener, Request, Reservation, UserText
+from agent.settings.typed import parse_settings
 from tests.support.loopback import json_response
 from tests.support.model_server import Dialect
 from tests.support.saved_files import drawn
@@ -90,3 +94,17 @@ def test_a_query_that_may_come_from_a_picture_needs_consent(world):
     search = step("s2", "Look it up", "web_search", ["s1"], query="stew recipe")
     run = world.account.wait(ask(world, "menu.jpg", photo(), search))
     assert [call.question.kind for call in run.calls.values() if call.question] == ["consent"]
+
+
+async def test_a_picture_is_priced_by_its_tokens_and_not_by_its_bytes(world):
+    estimates = []
+
+    def reserve(estimate):
+        estimates.append(estimate.prompt_tokens)
+        return nullcontext(Reservation(100))
+
+    async with aclosing(ChatModel(parse_settings(world.values).model)) as model:
+        for pictures in ([], [bytes(500_000)]):
+            request = Request("", [UserText("Read it.")], pictures=pictures)
+            await model.complete(request, Listener(reserve=reserve))
+    assert estimates[1] - estimates[0] == PICTURE_TOKENS

@@ -6,6 +6,7 @@ booking's header and the total in its sidebar.
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from lxml import etree, html
@@ -36,7 +37,6 @@ _STRUCK_CLASS = re.compile(
 _STRIKING_RULE = re.compile(
     r"(?:^|[},])\s*(?:\w*)\.([\w-]+)\s*(?=(?:,[^{}]{0,200})?\{[^}]{0,400}line-through)"
 )
-_RAISED = re.compile(r"vertical-align: ?super")
 _MARKED = ("sup", "sub", "s", "del", "strike")
 
 
@@ -108,7 +108,7 @@ def text_of(element: Any) -> str:
         ]
     text = "".join(pieces)
     if element.tag == "li":
-        text = re.sub(r"\s*\n(?: *\n)*", "\n  ", text.strip())
+        text = "\n  ".join(filter(None, map(str.rstrip, text.strip().split("\n"))))
         return f"\n{element.get('data-label', '-')} {text}"
     return f"\n{_HEADINGS.get(element.tag, '')}{text.strip()}\n" if element.tag in BLOCKS else text
 
@@ -169,7 +169,7 @@ def _look(element: Any, striking: set[str]) -> Look | None:
     is_struck = "line-through" in style or _names_a_strike(classes)
     if is_struck or element.tag in ("s", "del", "strike") or striking.intersection(classes.split()):
         return "struck"
-    return "raised" if style and _RAISED.search(style) else _LOOKS.get(element.tag)
+    return "raised" if "vertical-align:super" in style.replace(" ", "") else _LOOKS.get(element.tag)
 
 
 @lru_cache(1024)  # a page repeats a few classes many thousands of times
@@ -178,5 +178,4 @@ def _names_a_strike(classes: str) -> bool:
 
 
 def _count(element: Any, name: str, usual: int) -> int:
-    found = re.match(r"[0-9]{1,6}", element.get(name, "").strip())
-    return int(found[0]) if found else usual
+    return int("".join(takewhile(str.isdecimal, element.get(name, "").strip()[:6])) or usual)

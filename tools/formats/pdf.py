@@ -1,11 +1,10 @@
 """The text of a PDF, page by page, with its forms' values, its tables and its scanned pages."""
 
-import re
 import threading
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import pypdfium2 as pdfium
 from liteparse import LiteParse
@@ -24,7 +23,9 @@ _STAMP_CHARACTERS = 200  # a scanner's name, a date or a page number
 _SCAN_SHARE, _PICTURE_SHARE = 0.5, 0.1  # of the page
 _MOST_RULES = 3000  # more make a map or a plan, whose lines cross its labels
 # Fonts give "ﬁ" for "fi" and the radical "⼭" for "山", which no search would match.
-_LOOKALIKES = re.compile(r"[\u2e80-\u2fdf\ufb00-\ufb06]")
+_LOOKALIKES = {
+    c: normalize("NFKC", chr(c)) for c in (*range(0x2E80, 0x2FE0), *range(0xFB00, 0xFB07))
+}
 _UNSTORABLE = dict.fromkeys([*range(9), *range(0xD800, 0xE000), 0xFFFE])
 _LOCK = threading.RLock()  # PDFium is not thread-safe
 
@@ -120,8 +121,9 @@ def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> PdfPa
     for piece in (piece for piece in added if piece.text):
         _put_in(pieces, piece)
     text = layout.text(pieces, [rule for rule in rules if rule not in strikes])
-    text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return PdfPage(text.translate(_UNSTORABLE).strip(), is_scan, is_scan, bool(figures))
+    return PdfPage(
+        text.translate(_LOOKALIKES).translate(_UNSTORABLE).strip(), is_scan, is_scan, bool(figures)
+    )
 
 
 def _rules(drawn: ParsedPage) -> list[Piece]:

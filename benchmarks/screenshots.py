@@ -1,4 +1,7 @@
-"""Retakes the pictures in the READMEs: python -m benchmarks.screenshots"""
+"""Retakes the pictures in the READMEs: python -m benchmarks.screenshots
+
+The trip needs fonts for Chinese and for emoji.
+"""
 
 import io
 import tempfile
@@ -7,12 +10,12 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from tests.support import shaoyang
-from tests.support.app import PHONE, App, Person
+from tests.support.app import App, Person
 from tests.support.chromium import chromium
 from tests.support.script import FINISH, cite, plan, revision, search
 from tests.support.world import PAGES, ROOT, World
 
-WINDOW = {"width": 1080, "height": 1060}
+WINDOW, PHONE = {"width": 1080, "height": 1060}, {"width": 390, "height": 940}
 MARGIN = 24
 DAY_OUT = "Plan a day out on Gull Island for my parents. What will it cost?"
 
@@ -77,7 +80,7 @@ def main() -> None:
             trace = phone.open("计划 · ")
             phone.open("第 1 次修订")
             phone.page.wait_for_timeout(1000)
-            trace.evaluate("plan => plan.scrollIntoView({ block: 'center' })")
+            trace.evaluate("plan => { plan.style.scrollMargin = '4rem'; plan.scrollIntoView() }")
             side_by_side(desktop, phone).save(ROOT / "docs/screenshot.zh.png", optimize=True)
 
 

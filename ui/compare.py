@@ -18,7 +18,14 @@ from ui.clicks import callback, once, show_fault
 from ui.faults import plain_errors
 from ui.pulse import pulse
 from ui.run.answer import show_answer
-from ui.run.controls import show_checking, show_halted, show_questions, show_stop, show_working
+from ui.run.controls import (
+    offer_to_try_again,
+    show_checking,
+    show_halted,
+    show_questions,
+    show_stop,
+    show_working,
+)
 from ui.run.details import TEMPLATES, price_of
 from ui.run.trace import show_trace
 from ui.sidebar import link_to_chat, link_to_comparison
@@ -122,8 +129,8 @@ def _show_run(visit: Visit, run: Run, working: bool, longest: float) -> None:
             show_checking(visit, run)
         elif working:
             show_working(run)
-        elif not run.is_answered:
-            show_halted(visit, run)
+        else:
+            (offer_to_try_again if run.is_answered else show_halted)(visit, run)
         if run.result:
             show_answer(run, checking=working)
         show_stop(visit, run)

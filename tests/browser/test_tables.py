@@ -43,8 +43,7 @@ def test_a_chart_is_drawn_with_chinese_labels_and_opens_its_figures(world, perso
     expect(chart := user.page.get_by_test_id("stVegaLiteChart")).to_contain_text("华南")
     chart.hover()
     expect(user.button("Download as PNG")).to_be_visible()
-    # Its CSV could hold a formula. Were it renamed, the style that hides it would no longer match.
-    expect(hidden := user.page.locator('[aria-label^="Show data"]')).to_have_count(1)
-    expect(hidden).to_be_hidden()
+    expect(user.button("Show data")).to_have_count(0)  # its CSV could hold a formula
+    user.is_accessible()
     expect(user.open("The figures")).to_contain_text("North")
     user.sees("Computed from all 40 rows")

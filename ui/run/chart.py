@@ -13,7 +13,7 @@ from ui.strings import language, t
 def show_chart(attachment: Attachment, sources: Mapping[int, str], key: str) -> None:
     (chart,) = CHART.read([attachment])
     with st.container(gap="xxsmall"):
-        st.vega_lite_chart(chart_spec(chart), width="stretch")
+        st.vega_lite_chart(chart_spec(chart), width="stretch", alt=chart.title)
         more = st.expander(t("chart_figures"), key=key, type="compact", on_change="rerun")
         if more.open and attachment.markdown:
             more.html(

@@ -68,7 +68,7 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool
                 key, icon = f"thinking-{run.id}", ":material/psychology:"
                 row = st.expander(t("thinking"), key=key, icon=icon, type="compact")
                 row.html(thinking_html(thoughts))
-            key, icon = f"usage-{run.id}", ":material/data_usage:"
+            key, icon = f"usage-{run.id}", ":material/receipt_long:"
             row = st.expander(t("model_use"), key=key, icon=icon, type="compact")
             row.caption(plain(usage_line(run.usage)))
 

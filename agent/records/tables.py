@@ -133,7 +133,7 @@ def _table(run: Run, parts: list[_Part], known: dict[tuple[str, str], list[Findi
             item,
             listed.get(key),
             [_cell(run, known.get((key, field), [])) for field in fields],
-            is_pending=not run.ended and bool({key, ""} & pending),
+            is_pending=not run.is_answered and bool({key, ""} & pending),
             blank=wording.COULD_NOT_LOOK if key in unseen else wording.NOT_FOUND,
         )
         for key, item in items.items()

@@ -110,11 +110,11 @@ def test_differences_from_the_plan_are_shown_and_a_new_question_is_new(world, pe
     slow.open()
     user.fill("Or tell me what to change", "Keep it short")
     user.click("Change and go on")
-    expect(user.answers.first).to_contain_text("Brill is the cheapest.")
+    expect(user.answers.first).to_contain_text("Brill is the cheapest")
     user.sees("“Look up Dunmere tides”, which you approved, was dropped. The tide is out.")
     assert not {"hotels", "a bed", "Dunmere tides"} & set(world.web.queries)
     world.script(planner=plan(), answer="As I said.")
     user.say("Which was it?")
     expect(user.answers.last).to_contain_text("As I said.")
-    assert "Brill is the cheapest." in world.last_prompt.text
+    assert "Brill is the cheapest" in world.last_prompt.text
     assert "no answer was given" not in world.last_prompt.text

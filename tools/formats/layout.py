@@ -1,5 +1,6 @@
 """Finds the tables in a grid of cells, and their headers, by gaps and changes of kind."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,17 +25,19 @@ class Table:
     left: int  # its first column
     above: dict[int, str]  # titles
     header: list[str] | None
-    header_rows: list[int]
+    header_rows: Sequence[int]
     is_sure: bool  # of whether its first row is a header
     rows: list[Row]  # all of one width
-    numbers: list[int]
+    numbers: Sequence[int]
     below: dict[int, str]  # notes
 
 
 def tables_in(grid: Grid, marks: Marks | None = None) -> list[Table]:
     width = max(widths := set(map(len, grid)), default=0)
     rows = grid if len(widths) == 1 else [(*row, *[""] * (width - len(row))) for row in grid]
-    numbers = [number for number, row in enumerate(rows) if any(row) or _filled(row)]
+    numbers: Sequence[int] = range(len(rows))
+    if not all(map(any, rows)):
+        numbers = array("l", (n for n in numbers if any(rows[n]) or _filled(rows[n])))
     tables: list[Table] = []
     for table in _split(rows, numbers, 0, marks or {}) if numbers else ():
         if tables and _is_preamble(first := tables[-1], table):
@@ -65,7 +68,7 @@ def is_value(kind: Kind | None) -> bool:
     return kind in ("number", "year", "date")
 
 
-def _split(rows: Grid, numbers: list[int], left: int, marks: Marks) -> Iterator[Table]:
+def _split(rows: Grid, numbers: Sequence[int], left: int, marks: Marks) -> Iterator[Table]:
     """Cut across and down in turn, until each part is one table."""
     if len(spans := _side_by_side(rows, numbers)) > 1:
         for start, end in spans:
@@ -78,7 +81,7 @@ def _split(rows: Grid, numbers: list[int], left: int, marks: Marks) -> Iterator[
         yield _table(rows, numbers, left, marks)
 
 
-def _side_by_side(rows: Grid, numbers: list[int]) -> list[tuple[int, int]]:
+def _side_by_side(rows: Grid, numbers: Sequence[int]) -> list[tuple[int, int]]:
     """Cut at empty columns, unless they only space out one table's figures."""
     width = len(rows[0])
     is_used = [any(rows[n][at] != "" for n in numbers) for at in range(width)]
@@ -96,7 +99,7 @@ def _side_by_side(rows: Grid, numbers: list[int]) -> list[tuple[int, int]]:
     return list(pairwise([*starts, width]))
 
 
-def _stacked(rows: Grid, numbers: list[int], left: int, marks: Marks) -> Iterator[int]:
+def _stacked(rows: Grid, numbers: Sequence[int], left: int, marks: Marks) -> Iterator[int]:
     """Yield where in `numbers` each further table begins, with the titles that stand over it."""
     start, spare = 0, len(rows[0]) - 1
     if not marks and all(map(all, rows[numbers[0] + _LOOKED_THROUGH : numbers[-1]])):
@@ -133,7 +136,7 @@ def _is_new(row: Row, above: list[Row], below: list[Row], gap: int, is_titled: b
     return bool(named or _counts_up(row) or is_other or is_apart)
 
 
-def _table(grid: Grid, numbers: list[int], left: int, marks: Marks) -> Table:
+def _table(grid: Grid, numbers: Sequence[int], left: int, marks: Marks) -> Table:
     sample = [grid[number] for number in numbers[:SAMPLE]]
     counts = Counter(at for row in sample for at, cell in enumerate(row) if cell != "")
     usual = sum(count > len(sample) / 3 for count in counts.values())

@@ -105,6 +105,7 @@ def _reader(sample: Sequence[Cell], notation: str | None) -> Reader | None:
     distinct = dict(zip(texts, sample, strict=True))
     # Durations in one unit, such as "45 min", are amounts in that unit.
     is_mixed = len({"".join(filter(str.isalpha, t)) for t in texts if t[0].isdecimal()}) > 1
+    is_mixed = is_mixed and 2 * sum(map(bool, map(_duration, texts))) > len(texts)
     for read in (*[_duration] * is_mixed, _amount, _date):
         read_texts = {text for text, cell in distinct.items() if read(cell)}
         if sum(text in read_texts for text in texts) >= len(distinct) - len(read_texts):

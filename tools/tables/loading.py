@@ -3,10 +3,11 @@
 import gc
 import re
 import sqlite3
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat
+from itertools import chain, compress, islice, repeat
 from operator import itemgetter, mod
 from typing import NamedTuple
 
@@ -147,28 +148,25 @@ def _store(
     columns = typed()
     verdicts = {table.numbers[at]: verdict for at, verdict in odd_rows(table, columns).items()}
     if not table.is_sure:
-        verdicts.setdefault([*table.header_rows, *table.numbers][0], "unclear")
-    own = (
-        {*table.numbers}
-        if choices or sheet.hidden_rows or sheet.joined_rows or sheet.overlong_rows
-        else set()
-    )
+        verdicts.setdefault((table.header_rows or table.numbers)[0], "unclear")
+    own = range(table.numbers[0], table.numbers[-1] + 1)
     roles = {n: str(verdict) for n, verdict in verdicts.items() if verdict in w.ROLES}
     roles |= dict.fromkeys(table.below, "note")
     roles |= {part: value for *_, part, value in choices if isinstance(part, int) and part in own}
     settled = {*roles, *(choice.part for choice in choices)}
     doubts = {n: str(verdict) for n, verdict in sorted(verdicts.items()) if n not in settled}
     sheet = sheet._replace(
-        hidden_rows=own.intersection(sheet.hidden_rows),
-        joined_rows=sorted(own.intersection(sheet.joined_rows)),
-        overlong_rows=sorted(own.intersection(sheet.overlong_rows)),
+        hidden_rows={n for n in sheet.hidden_rows if n in own},
+        joined_rows=[n for n in sheet.joined_rows if n in own],
+        overlong_rows=[n for n in sheet.overlong_rows if n in own],
     )
     lines = dict(_lines(table, {*roles, *doubts, *[*sheet.joined_rows, *sheet.overlong_rows][:50]}))
     if left_out := {number for number, role in roles.items() if role != "record"} - {*table.below}:
-        kept = [at for at, number in enumerate(table.numbers) if number not in left_out]
-        if not kept:
+        kept = [number not in left_out for number in table.numbers]
+        if not any(kept):
             raise ToolError(w.NO_RECORDS)
-        table.rows, table.numbers = [table.rows[n] for n in kept], [table.numbers[n] for n in kept]
+        table.rows[:] = compress(table.rows, kept)
+        table.numbers = array("l", compress(table.numbers, kept))
         columns.clear()
         columns = typed()
     table.rows.clear()  # a large sheet is held only once

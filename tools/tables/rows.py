@@ -6,12 +6,13 @@ from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
 from tools.formats.cells import kind_of
-from tools.formats.layout import SAMPLE, Table
-from tools.tables.columns import Column, is_misfit
+from tools.formats.layout import SAMPLE, Table, line_of
+from tools.tables.columns import Column
 
 Verdict = Literal["total", "note", "adds up", "unclear"]  # the last two are doubts
 
 _FOOT = 8  # rows at the end, where a table keeps its sums and remarks
+_CENT = 0.006  # so near, two figures are equal
 _ROUNDING = 0.005  # of a total of figures that were rounded for show
 _TELLING = 5  # a sum whose addends and digits are together so many is no coincidence
 _MOST_GAPS = 20  # with more rows that lack a cell, those are just how the table is kept
@@ -33,7 +34,8 @@ def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
     sums = [_sums(own) for own in figures]
     top = [at for at in range(min(SAMPLE, (count + 1) // 2)) if not any(at in own for own in sums)]
     gaps = [_gaps(column) for column in columns]
-    usual = [own for own in gaps if len(own.intersection(top[1:] or top)) <= len(top) // 10]
+    top = top[1:] if any(abs(2 * own[0] - sum(own)) < _CENT for own in figures) else top
+    usual = [own for own in gaps if len(own.intersection(top)) <= len(top) // 10]
     odd = set[int]().union(*usual)  # each lacks a cell that records have
     verdicts, proven = _totals(figures, sums, odd, count - _FOOT)
     last = count - 1
@@ -66,7 +68,9 @@ def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
         later = [total for total in totals if total > at]
         follows = any(total < at for total in totals[-2:]) and at >= count - _FOOT
         begun |= is_apart(at) and len(columns) < 3
-        if at in verdicts or (not has_figures and any(map(is_misfit, words(at))) and not follows):
+        if at in verdicts or (
+            not has_figures and any(map(_is_mistyped, words(at))) and not follows
+        ):
             continue
         is_trailing = all(n in odd or n in verdicts for n in range(at, count))
         if follows and is_lone and not later:
@@ -76,6 +80,10 @@ def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
         elif is_trailing or begun or (follows and not _is_subtotalled(at, later, sums)):
             verdicts[at] = "unclear"
     odd |= {at for own in strays for at, word in enumerate(own) if word}
+    value_gaps = [own for own, column in zip(gaps, columns, strict=True) if column.type != "TEXT"]
+    for at in set.intersection(*value_gaps or [set()]):
+        if not any(map(str.isalnum, line_of(table.rows[at]))):  # a rule of dashes, or spaces
+            verdicts[at] = "note"
     seen = Counter(word for at in odd for word in words(at))
     middle = []
     for at in odd.difference(verdicts):
@@ -86,7 +94,9 @@ def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
         elif row.count("") == len(row) - 1:  # the heading of a section?
             middle += [at] * (len(row) > 2 or is_apart(at))
         else:  # the header of another table?
-            middle += [at] * (any(seen[word] == 1 for word in own) and not any(map(is_misfit, own)))
+            middle += [at] * (
+                any(seen[word] == 1 for word in own) and not any(map(_is_mistyped, own))
+            )
     middle += [
         at
         for at in range(2, min(count, 1000))
@@ -142,13 +152,13 @@ def _sums(values: Sequence[float]) -> dict[int, _Sum]:
             continue
         if gross - starts[-1][1] > ceiling:
             break  # no later row is large enough
-        matches, leeway = [], max(0.006, abs(value) * _ROUNDING)
+        matches, leeway = [], max(_CENT, abs(value) * _ROUNDING)
         for start in starts:
             for is_gross, error in enumerate((net - start[3] - value, gross - start[1] - value)):
                 if -leeway < error < leeway:
                     addends = rows - start[2] if is_gross else records - start[4]
                     if addends > 1 or (addends and abs(error) < 1e-6):
-                        matches.append((abs(error) < 0.006, addends, not is_gross, start))
+                        matches.append((abs(error) < _CENT, addends, not is_gross, start))
         if matches:
             is_exact, addends, is_net, start = max(matches)
             if not is_net:  # so what was found among its rows was chance
@@ -170,7 +180,7 @@ def _is_summary(last: float, others: Sequence[float]) -> bool:
     mean, largest = total / len(others), max(others)
     is_mean = last in (round(mean, 2), round(mean, 1), round(mean) if largest > 100 else mean)
     leeway = 0.4 if last > 2 * largest else 0.05
-    is_half = abs(total - 2 * last) < 0.006 and last >= largest
+    is_half = abs(total - 2 * last) < _CENT and last >= largest
     return is_mean or is_half or (last > largest and abs(last / total - 1) < leeway)
 
 
@@ -180,6 +190,11 @@ def _is_subtotalled(at: int, later: Sequence[int], sums: Sequence[dict[int, _Sum
     return bool(later) and not any(
         end.start <= row < at for own in sums for end in ends for row in own if later[0] in own
     )
+
+
+def _is_mistyped(stray: str) -> bool:
+    """Whether it is a figure gone wrong, such as 1,2OO, and no remark such as "see page 3"."""
+    return sum(map(str.isdecimal, stray)) >= sum(map(str.isalpha, stray))
 
 
 def _only_counts(values: Sequence[float]) -> bool:

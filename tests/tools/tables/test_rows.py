@@ -1,10 +1,13 @@
 """A row that would change a total is proved, or put to the model, or put to the user."""
 
+from datetime import date
+
 import pytest
 import xlwt
 
 from tests.support.saved_files import saved, workbook
-from tools.contract import Question, ToolError
+from tools.contract import Question, ToolContext, ToolError
+from tools.tables.tool import table_tools
 
 SUM = "SELECT SUM(n) FROM t"
 STALE = "Name,Kind,N\nA,x,10\nB,y,25\nSomme,,36\n"
@@ -48,6 +51,7 @@ async def test_arithmetic_settles_it_in_any_language_with_no_model(ask, rows, to
         ("A,10.3\nB,20.3\nC,5.3\n*Total,36.0", "total", 35.9),
         ("*North,37\nA,12\nB,25\n*South,11\nC,5\nD,6\n*All,48", "total", 48),
         ("A,10\nB,25\n\n*Tax rate,19", "note", 35),
+        ("A,10\nB,25\n*Prices are net,see page 3", "note", 35),
         ("A,5\n*Total,5", "total", 5),
     ],
 )
@@ -57,6 +61,23 @@ async def test_what_arithmetic_leaves_open_takes_one_question(ask, rows, role, t
         found = await ask(SUM, model=calling(role, "*"))
     assert (found.items, len(ask.questions)) == ([str(total)], 1)
     assert rows.splitlines()[-1].replace(",", ", ") in found.caveat.en
+
+
+async def test_a_rule_of_dashes_is_no_row_and_an_empty_remark_is_no_doubt(ask):
+    csv = "Name,N,Remark\n----,--,\nA,10,\nB,25,late\nC,4,\nD,9,\n"
+    assert (await ask("SELECT COUNT(*) FROM t", csv)).items == ["4"]
+
+
+async def test_a_column_is_read_as_the_user_says(ask, catalog):
+    correct, context = table_tools(catalog)[2], ToolContext(date(2027, 3, 1))
+    with pytest.raises(ToolError, match="ambiguous"):
+        await ask(SUM, "Name;N\nA;1.200\nB;3.450\n")
+    await correct.run({"table": "t", "columns": {"N": "decimal_comma"}}, context)
+    assert (await ask(SUM)).items == ["4650"]
+    for wrong in ({"rows": {9: "note"}}, {"rows": {2: "note", 3: "note"}}, {"table": "u"}):
+        with pytest.raises(ToolError, match=r"no \w to correct|no table with rows"):
+            await correct.run({"table": "t", **wrong}, context)
+    assert (await ask(SUM)).items == ["4650"]
 
 
 async def test_what_the_model_cannot_tell_goes_to_the_user(ask):

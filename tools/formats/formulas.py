@@ -4,7 +4,7 @@ import re
 
 from tools.formats.delimited import separator_of
 
-_LIVE = re.compile(r"\s*[=+\-@＝＋－＠]")
+_LIVE = tuple("=+-@＝＋－＠")
 # A negative amount however it is written, and the dash of an empty cell.
 _NEGATIVE = re.compile(r"\s*-(?:[$€£¥￥]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)? ?[%€]?)?\s*")
 # A spreadsheet splits by its country's separator, which may not be the file's.
@@ -12,7 +12,7 @@ _LIVE_IF_SPLIT = re.compile(r"""([,;\t]"*)(?==|[+\-@][^,;\t]*[(|!])""")
 
 
 def looks_live(cell: str) -> bool:
-    return bool(_LIVE.match(cell)) and not _NEGATIVE.fullmatch(cell)
+    return cell.lstrip().startswith(_LIVE) and not _NEGATIVE.fullmatch(cell)
 
 
 def inert_cell(cell: str) -> str:
@@ -22,7 +22,7 @@ def inert_cell(cell: str) -> str:
 
 def inert_csv(text: str) -> str:
     """Return the text of a CSV file with nothing changed but those apostrophes."""
-    separator = re.escape(separator_of(text, "\t;,"))
+    separator = separator_of(text, "\t;,")
     rest = rf"[^{separator}\r\n]"
 
     def inert(cell: re.Match[str]) -> str:

@@ -4,7 +4,6 @@ LiteParse finds the columns and tables. It cannot be handed OCR's findings, and 
 superscripts and strikes, so it is shown a page of numbered stand-ins for the pieces.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from math import inf, isinf
@@ -18,7 +17,6 @@ _WIDER = 1.5  # stretches the page, or close columns would be taken for words of
 _MARGIN_LINES = 3  # a footer and a header may stand between two parts of one table
 _FEWEST_ROWS = 3
 _ALIGNED = 4  # points
-_NUMBER = re.compile(r"\d{5,}")
 
 
 class Piece(NamedTuple):
@@ -45,6 +43,11 @@ class Piece(NamedTuple):
     @property
     def is_prose(self) -> bool:
         return len(self.text.encode()) >= 20  # in bytes, as a Chinese character says more
+
+    def turned(self, times: int, width: float, height: float) -> "Piece":
+        """Return it as it stands once a page of this size has had so many quarter turns."""
+        once = Piece(self.text, height - self.bottom, self.left, height - self.top, self.right)
+        return once.turned(times - 1, height, width) if times % 4 else self
 
     def is_level_with(self, other: "Piece") -> bool:
         return self.top < other.middle < self.bottom or other.top < self.middle < other.bottom
@@ -101,10 +104,11 @@ def _arranged(
     parser = LiteParse(
         ocr_enabled=False, quiet=True, extract_blocks=True, keep_headers_footers=True
     )
-    left, order, tables = dict(enumerate(pieces)), [], []
+    left, order, tables = {f"{n:05}": piece for n, piece in enumerate(pieces)}, [], []
 
     def take(text: str) -> list[Piece]:
-        order.extend(found := [left.pop(n) for n in map(int, _NUMBER.findall(text)) if n in left])
+        numbers = ("".join(filter(str.isdigit, word)) for word in text.split())
+        order.extend(found := [left.pop(number) for number in numbers if number in left])
         return found
 
     for block in parser.parse(_stand_in_page(pieces, rules)).pages[0].blocks or ():
@@ -118,9 +122,13 @@ def _arranged(
 
 
 def _proved(found: list[Row], pieces: Sequence[Piece], rules: Sequence[Piece]) -> list[Row]:
-    """LiteParse may leave a column out of a table, or join rows. Its rules or gaps then decide."""
+    """LiteParse may leave out a header or a column, or join rows. Rules or gaps then decide."""
+    top = min(piece.top for row in found for cell in row for piece in cell)
+    for line in _lines(sorted((p for p in pieces if p.middle < top), key=lambda p: p.middle))[-1:]:
+        if _continues(header := [[piece] for piece in line], found):
+            found, top = [header, *found], line[0].top
     own = {piece for row in found for cell in row for piece in cell}
-    top, bottom = min(p.top for p in own), max(p.bottom for p in own)
+    bottom = max(piece.bottom for piece in own)
     beside = {p for p in pieces if top < p.middle < bottom} - own
     if 4 * sum(p.is_prose for p in beside) >= 3 * len(beside):
         beside = set()  # another column of the page
@@ -213,14 +221,14 @@ def _words(pieces: Iterable[Piece]) -> str:
 
 def _continues(header: Row, rows: Sequence[Row]) -> bool:
     """Whether the rows have no names of their own, and stand in the columns of this header."""
-
-    def has_figures(row: Row) -> bool:
-        return any(piece.text.lstrip("$€£¥-")[:1].isdigit() for cell in row for piece in cell)
-
-    if len(header) != len(rows[0]) or has_figures(header) or not has_figures(rows[0]):
+    if len(header) != len(rows[0]) or _has_figures(header) or not _has_figures(rows[0]):
         return False
     return all(
         any(p.left - _ALIGNED < name[0].right and name[0].left < p.right + _ALIGNED for p in cells)
         for at, name in enumerate(header)
         if name and (cells := [piece for row in rows for piece in row[at]])
     )
+
+
+def _has_figures(row: Row) -> bool:
+    return any(piece.text.lstrip("$€£¥-")[:1].isdigit() for cell in row for piece in cell)

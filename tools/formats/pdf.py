@@ -1,7 +1,7 @@
 """The text of a PDF, page by page, with its forms' values, its tables and its scanned pages."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -14,7 +14,7 @@ from PIL import Image
 from tools.contract import ToolError
 from tools.formats import faults, ocr
 from tools.formats.page_layout import Layout, Piece
-from tools.formats.pdf_pieces import crossing, text_pieces
+from tools.formats.pdf_pieces import crossing, text_pieces, turns_to_read
 from tools.formats.pictures import LONGEST_SIDE
 
 UNREAD_PICTURE = "(A picture on this page was not read.)"
@@ -84,18 +84,20 @@ def _surveyed(data: bytes, length: int) -> Iterator[ParsedPage]:
 
 def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> PdfPage:
     assert drawn.complexity
-    rules = _rules(drawn)
-    marked = (
-        [*n.quadpoint_rects] or [*filter(None, [n.rect])]
-        for n in drawn.annotations or ()
-        if n.subtype == "strikeout"
+    turns = turns_to_read(page)
+
+    def upright(shown: Iterable[Piece]) -> list[Piece]:
+        return [
+            p.turned(turns - page.get_rotation() // 90, drawn.width, drawn.height) for p in shown
+        ]
+
+    rules = upright(_rules(drawn))
+    notes = (note for note in drawn.annotations or () if note.subtype == "strikeout")
+    marks = upright(
+        _at(box) for n in notes for box in (n.quadpoint_rects or filter(None, [n.rect]))
     )
-    level = [
-        *(r for r in rules if r.top == r.bottom),
-        *(_at(box) for m in marked for box in m),
-    ]
-    strokes = sorted(level, key=lambda line: line.middle)
-    pieces = text_pieces(page, strokes)
+    strokes = sorted([*(r for r in rules if r.top == r.bottom), *marks], key=lambda r: r.middle)
+    pieces = text_pieces(page, turns, strokes)
     covered = drawn.complexity.full_page_image or drawn.complexity.image_coverage
     is_scan = (_length(pieces) < _STAMP_CHARACTERS and covered > _SCAN_SHARE) or (
         not pieces and (covered > _PICTURE_SHARE or "vector-text" in drawn.complexity.reasons)
@@ -118,7 +120,7 @@ def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> PdfPa
             edges: Any = tuple(edge * image.width / drawn.width for edge in box[1:])
             text = ocr.picture_text(image.crop(edges), Layout())
         added.append(box._replace(text=text))
-    for piece in (piece for piece in added if piece.text):
+    for piece in upright(piece for piece in added if piece.text):
         _put_in(pieces, piece)
     text = layout.text(pieces, [rule for rule in rules if rule not in strikes])
     return PdfPage(

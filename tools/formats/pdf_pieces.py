@@ -3,8 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cache
 from itertools import groupby, pairwise
+from math import pi, remainder
+from statistics import mode
 from typing import Any
 
 from pypdfium2 import raw
@@ -16,15 +19,30 @@ _WORD = re.compile(r"[^\s\0\x02\ufffe]+[\x02\ufffe]?")  # the last two are a hyp
 _BULLETS = set("•◦▪●○■□‣\uf0b7\uf0a7")  # belong to the words after them, and are no column
 _WIDE_GAP = 0.6  # of the line's height; a space is about a quarter
 _SMALLER, _SHIFT = 0.9, 0.12  # how a superscript's size and base line differ from its line's
+_MOST_SLANT = 0.3  # of a quarter turn; italics lean less
 _HIGHEST, _LOWEST = 0.3, 0.72  # where a strike runs, from a letter's top. An underline is lower.
 
 
-def text_pieces(page: Any, strokes: Sequence[Piece]) -> list[Piece]:
+def turns_to_read(page: Any) -> int:
+    """Return the quarter turns that stand most of the page's letters upright."""
+    with closing(page.get_textpage()) as letters:
+        sample = range(0, count := letters.count_chars(), count // 25 + 1)
+        angles = [
+            raw.FPDFText_GetCharAngle(letters, at)
+            for at in sample
+            if not raw.FPDFText_IsGenerated(letters, at)
+        ]
+    return mode(
+        [round(-2 * float(angle) / pi) % 4 for angle in angles] or [int(page.get_rotation()) // 90]
+    )
+
+
+def text_pieces(page: Any, turns: int, strokes: Sequence[Piece]) -> list[Piece]:
     """Return the text, cut at line ends and wide gaps. `strokes` are level lines, from the top."""
     groups: list[list[TextRun]] = []
     pieces: list[Piece] = []
     look: Look = "plain"
-    for part, is_struck, is_spaced in _parts(page, strokes):
+    for part, is_struck, is_spaced in _parts(page, turns, strokes):
         last, was = pieces[-1] if pieces else None, look
         look = "struck" if is_struck else "plain"
         # A typewriter's space is as wide as its letters.
@@ -64,25 +82,19 @@ def crossing(strokes: Sequence[Piece], text: Piece) -> list[Piece]:
     ]
 
 
-def _parts(page: Any, strokes: Sequence[Piece]) -> Iterator[tuple[Piece, bool, bool]]:
+def _parts(page: Any, turns: int, strokes: Sequence[Piece]) -> Iterator[tuple[Piece, bool, bool]]:
     """Yield each stretch of a word that has one look, if it is struck, and if it begins a word."""
     letters = page.get_textpage()
     codes = (raw.FPDFText_GetUnicode(letters, at) for at in range(letters.count_chars()))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
     x, y, x_end, y_end = page.get_bbox()
-    turns = page.get_rotation() // 90
 
     @cache
     def letter(at: int) -> Piece:
         left, bottom, right, top = letters.get_charbox(at, loose=True)
-        box, height, width = (
-            (left - x, y_end - top, right - x, y_end - bottom),
-            y_end - y,
-            x_end - x,
+        return Piece("", left - x, y_end - top, right - x, y_end - bottom).turned(
+            turns, x_end - x, y_end - y
         )
-        for _ in range(turns):
-            box, height, width = (height - box[3], box[0], height - box[1], box[2]), width, height
-        return Piece("", *box)
 
     def box(start: int, end: int) -> Piece:
         first, last = letter(start), letter(end - 1)
@@ -96,8 +108,11 @@ def _parts(page: Any, strokes: Sequence[Piece]) -> Iterator[tuple[Piece, bool, b
 
     for word in _WORD.finditer(text):
         start, end = word.span()
-        if word[0].isalpha() and not crossing(strokes, whole := box(start, end)):
-            yield whole, False, True  # most words: measuring each letter is slow
+        whole, slant = box(start, end), 2 * raw.FPDFText_GetCharAngle(letters, start) / pi + turns
+        is_plain = word[0].isalpha() and whole.is_level_with(letter(end - 1))
+        # Most words stay whole, as measuring each letter is slow. One at an angle cannot be cut.
+        if (is_plain and not crossing(strokes, whole)) or abs(remainder(slant, 4)) > _MOST_SLANT:
+            yield whole, False, True
             continue
         alike = groupby(
             map(letter, range(start, end)), lambda one: (round(one.bottom), is_struck(one))

@@ -58,9 +58,10 @@ def _hint(conversation_id: str | None, open_run: Run | None) -> str:
 def _send(visit: Visit, conversation_id: str | None, place: str) -> None:
     if (message := st.session_state.message) is None:
         return
-    uploads = st.session_state.pop(f"unsent-{place}", {})
-    uploads |= {file.name: file.getvalue() for file in message.files}
-    ask = replace(chosen_ask(visit, conversation_id), goal=message.text, uploads=[*uploads.items()])
+    attached = [(file.name, file.getvalue()) for file in message.files]  # pasted ones share a name
+    unsent = st.session_state.pop(f"unsent-{place}", [])
+    uploads = [(name, data) for name, data in unsent if name not in dict(attached)] + attached
+    ask = replace(chosen_ask(visit, conversation_id), goal=message.text, uploads=uploads)
     refused: list[Phrase] = []
     try:
         if conversation_id:
@@ -69,7 +70,7 @@ def _send(visit: Visit, conversation_id: str | None, place: str) -> None:
             _open(visit, visit.account.start(ask))
     except PlainError:
         limit = visit.account.settings.limits.upload_bytes
-        fitting = {name: data for name, data in uploads.items() if len(data) <= limit}
+        fitting = [(name, data) for name, data in uploads if len(data) <= limit]
         st.session_state[f"unsent-{place}"], st.session_state.message = fitting, message.text
         raise
     finally:
@@ -85,5 +86,7 @@ def _show_unsent_files(place: str) -> None:
     key = f"unsent-{place}"
     if unsent := st.session_state.get(key):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(plain(t("still_attached", names=", ".join(unsent))[:300]), width="content")
+            st.caption(
+                plain(t("still_attached", names=", ".join(dict(unsent)))[:300]), width="content"
+            )
             st.button(t("detach"), type="tertiary", on_click=st.session_state.pop, args=(key, None))

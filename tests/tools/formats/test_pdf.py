@@ -258,9 +258,10 @@ def test_rows_that_share_one_ruled_box_stay_apart():
     assert "Work: Hull | Hours: 3 | Cost: 210" in text.splitlines()
 
 
-def test_a_page_that_is_stored_sideways_is_read_as_it_is_shown():
+@pytest.mark.parametrize("shown_turned", [0, 90])
+def test_a_page_that_is_printed_sideways_is_read_upright(shown_turned):
     def page(canvas):
-        canvas.setPageRotation(90)
+        canvas.setPageRotation(shown_turned)
         canvas.translate(400, 0)
         canvas.rotate(90)
         canvas.translate(0, -500)

@@ -61,6 +61,7 @@ def test_a_comparison_holds_through_edits_corrections_and_outages(world, person)
     world.script(**roles, replanner=DOWN)
     user.say("Leave out Corve")
     user.sees("Your message is not in the plan yet")
+    assert not world.account.run(summary.id).no_web  # its switch has come and gone untouched
     assert len(world.account.run(summary.id).revisions) == 2  # the first plan, and the edit
     slow.open()
     world.script(**roles, replanner=[{"leave_out": ["Corve"]}, FINISH])

@@ -1,7 +1,5 @@
 """Above the chat box: the mode, and the other switches folded beside it."""
 
-from functools import partial
-
 import streamlit as st
 
 from agent.account import Ask
@@ -56,10 +54,13 @@ def show_no_web(visit: Visit, conversation_id: str | None) -> None:
 
     history = visit.account.history
     is_on = history.conversation(conversation_id).no_web
-    flip = callback(
-        f"box-{conversation_id}", partial(history.set_no_web, conversation_id, not is_on)
-    )
-    st.toggle(t("no_web"), is_on, key=f"no-web-{conversation_id}-{is_on}", on_change=flip)
+    key = f"no-web-{conversation_id}-{is_on}"
+
+    def store() -> None:
+        """Its value, and no flip: a switch that has just left the page may report a change too."""
+        history.set_no_web(conversation_id, st.session_state.get(key, is_on))
+
+    st.toggle(t("no_web"), is_on, key=key, on_change=callback(f"box-{conversation_id}", store))
 
 
 def _show_mode() -> None:

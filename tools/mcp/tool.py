@@ -48,7 +48,7 @@ def adopt(link: Link, remote: types.Tool) -> Tool:
         shown = json.dumps(arguments, ensure_ascii=False, indent=2, sort_keys=True)
         if not hints.read_only_hint:
             question = Question(
-                text=_MAY_CHANGE.fill(**names), detail=in_words(dict(arguments), "\n")
+                text=_MAY_CHANGE.fill(**names), detail=in_words(json.loads(shown), "\n")
             )
             if not context.allows(question):
                 return question

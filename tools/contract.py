@@ -233,6 +233,7 @@ class ToolContext:
     about_me: str = ""  # what the user has saved under "About me"
     files: Sequence[str] = ()  # the names of the conversation's files, the newly attached first
     by_hand: bool = False  # the user made this call on the page, so there is no model to ask
+    no_web: bool = False  # nothing may be looked up; only a tool that `works_offline` sees this
     ask: Asker = _no_model
     evidence_tokens: int = 6000  # about how much of the sources a question to `ask` should hold
     is_small: bool = False  # the model needs short and easy questions
@@ -264,6 +265,7 @@ class Tool:
     faults: Callable[[Mapping[str, Any]], list[str]]  # what is wrong with these arguments
     run: Callable[[Mapping[str, Any], ToolContext], Awaitable[Outcome]]
     sends_to: Recipient = "nobody"
+    works_offline: bool = False  # it obeys `context.no_web`, so it may be called by hand even then
     read_only: bool = False  # it changes and shows nothing, so the answer's writer may call it
     is_exact: bool = False  # its result is computed, and needs no reader
     reads: bool = False  # it returns long texts, to take notes from
@@ -280,6 +282,7 @@ class Tool:
 
 class Traits(TypedDict, total=False):
     sends_to: Recipient
+    works_offline: bool
     read_only: bool
     is_exact: bool
     reads: bool

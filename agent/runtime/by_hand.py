@@ -90,9 +90,9 @@ async def _call(
         if fault := action_fault(action, toolset.tools):
             raise PlainError(fault)
         tool = toolset.tools[action.tool]
-        if run.no_web and tool.sends_to != "nobody":
+        if run.no_web and tool.sends_to != "nobody" and not tool.works_offline:
             raise PlainError(OFF_THE_WEB)
-        context = replace(toolset.context(run), by_hand=True, fresh=False)
+        context = replace(toolset.context(run), by_hand=True, fresh=False, no_web=run.no_web)
         with working_for(job.owner):
             outcome = await tool.run(action.arguments, context)
     if isinstance(outcome, Question):

@@ -118,6 +118,11 @@ def test_a_trip_is_changed_by_hand_and_the_changes_last(world, person):
     page.reload()
     expect(page.locator(".trip-drawing")).to_have_count(2)
     expect(page.get_by_test_id("stDeckGlJsonChart")).to_have_count(0)
+    asked = len(world.places.received)
+    press("修改：崀山", "保存并核对")
+    dialog.get_by_label("时长（分钟）").fill("150")
+    press("保存并核对", "没有发现问题")
+    assert len(world.places.received) == asked
 
 
 def tiles(world):

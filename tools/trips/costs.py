@@ -36,9 +36,8 @@ _NO_CHILD_PRICE = Phrase(
 
 def claims_of(item: Item) -> list[Doubt]:
     """What of an item a source could bear out."""
-    departure: list[Doubt] = ["departure"] * (
-        item.kind == "travel" and item.mode not in ("walk", "road")
-    )
+    is_service = item.kind == "travel" and item.mode not in ("walk", "road")
+    departure: list[Doubt] = ["departure"] if is_service else []
     is_priced = item.cost or (item.cost is not None and item.kind == "sight")
     return [*departure, "price"] if is_priced else departure
 
@@ -96,9 +95,8 @@ def check_costs(trip: Trip) -> None:
     for item in trip.items:
         item.confirm = [doubt for doubt in claims_of(item) if doubt not in item.found]
     trip.estimated = known_cost(item for item in trip.items if "price" in item.confirm)
-    if overpaid := dict.fromkeys(
-        i.title for d in trip.days for i in d.items if _overpays(i, d, trip)
-    ):
+    dear = (item.title for day in trip.days for item in day.items if _overpays(item, day, trip))
+    if overpaid := dict.fromkeys(dear):
         trip.assumptions.append(_NO_CHILD_PRICE.fill(titles=joined(overpaid)))
     if trip.unpriced:
         titles = joined(dict.fromkeys(item.title for item in trip.unpriced))
@@ -124,15 +122,19 @@ def _band(prices: Sequence[Price], one: Person, day: Day) -> Price | None:
     """The cheapest price that is theirs on that day, or else the next for someone older."""
     age = ADULT if one.age is None else one.age
     today = [p for p in prices if not p.when or open_spans(p.when, day.date, bool(day.holiday))]
-    if not any((band.max_age or 200) >= ADULT >= (band.min_age or 0) for band in today):
+    special = {(p.min_age, p.max_age) for p in today if p.when}  # a peak price replaces the usual
+    today = [p for p in today if p.when or (p.min_age, p.max_age) not in special]
+    if not any(_covers(band, ADULT) for band in today):
         return None  # with no full price, the cost is unknown
-    theirs = [
-        p for p in today if (p.min_age or 0) <= age <= (200 if p.max_age is None else p.max_age)
-    ]
+    theirs = [band for band in today if _covers(band, age)]
     younger = [p for p in today if age < (p.min_age or 0) <= CHILD_UNTIL]
     if not any(band.max_age is not None for band in theirs):
         theirs += younger
     return min(theirs or [max(today, key=lambda band: band.amount)], key=lambda band: band.amount)
+
+
+def _covers(band: Price, age: int) -> bool:
+    return (band.min_age or 0) <= age and (band.max_age is None or age <= band.max_age)
 
 
 def _overpays(item: Item, day: Day, trip: Trip) -> bool:

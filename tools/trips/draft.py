@@ -123,13 +123,10 @@ class Drafter:
 
     def heading(self, given: Mapping[str, Any]) -> Trip:
         """A trip with no days yet."""
-        party = (
-            read_objects(Person, "party", given["party"], MAX_TRAVELLERS) if given["party"] else []
-        )
+        people, money = given["party"], given["currency"]
+        party = read_objects(Person, "party", people, MAX_TRAVELLERS) if people else []
         travellers = max(len(party), self.count("travellers", given["travellers"], MAX_TRAVELLERS))
-        currency = self.need(
-            "currency", given["currency"], values.read_currency(given["currency"]), _CURRENCY
-        )
+        currency = self.need("currency", money, values.read_currency(money), _CURRENCY)
         title = self.need("title", "", one_line(given["title"]) or None, NAME)
         if len(needs := values.read_names(given["needs"])) > MAX_NEEDS:
             self.need("needs", needs, None, _MOST.fill(most=MAX_NEEDS))
@@ -156,11 +153,8 @@ class Drafter:
                     self.need(field, "", getattr(fields, field), form)
                 item = self.new_item(fields, day, trip)
                 is_evening = bool(day.items) and day.items[-1].end >= day.midnight + 0.75 * ONE_DAY
-                if (
-                    is_evening
-                    and item.kind in ("travel", "stay")
-                    and item.start < day.midnight + timedelta(hours=5)
-                ):
+                is_night = item.start < day.midnight + timedelta(hours=5)
+                if is_evening and is_night and item.kind in ("travel", "stay"):
                     item.start, item.end = item.start + ONE_DAY, item.end + ONE_DAY
                 day.items.append(item)
         self.need("items", "", trip.items or None, _MOST.fill(most=MAX_ITEMS))
@@ -210,9 +204,10 @@ class Drafter:
             for name, given in (("start", fields.start), ("end", fields.end))
         )
         length = timedelta(minutes=fields.minutes) if fields.minutes else item.end - item.start
-        if start is not None and day.midnight + start != item.start:
-            item.start = day.midnight + start
-            mark(item, "departure", False)
+        was = item.start, item.end
+        item.start = item.start if start is None else day.midnight + start
         item.end = item.start + length if end is None else day.midnight + end
         if item.end < item.start and (item.kind in ("travel", "stay") or not end):
             item.end += ONE_DAY
+        if (item.start, item.end) != was:
+            mark(item, "departure", False)

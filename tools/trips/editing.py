@@ -63,9 +63,13 @@ class Editor:
         self._touched: list[Day] = []
         self._bare: list[Day] = []  # that may lack their meals or their night
         self._fits = self._rests = False
-        self.new_sights: list[Item] = []
+        self._new: set[int] = set()  # the numbers of visits that have no facts yet
         trip.party = trip.party or [Person()] * trip.travellers  # as older trips were stored
         settle_modes(trip)
+
+    @property
+    def new_sights(self) -> list[Item]:
+        return [item for item in self._trip.items if item.number in self._new]
 
     def apply(self, changes: Sequence[Change]) -> None:
         """Raises a ToolError if any cannot be read."""
@@ -107,7 +111,7 @@ class Editor:
         for index, day in days:
             if self._rests and party.naps(trip):
                 placer.add_rest(index)
-            if index in bare and trip.is_laid_out and not day.sights:
+            if index in bare and not day.sights:
                 placer.fill(index)
         if self._fits:
             placer.fit()
@@ -120,9 +124,8 @@ class Editor:
         if item.kind == "sight" and wish.may_be_cut:
             item = placer.wished(item, day)
         item.fixed = wish.is_timed
-        collision = (
-            None if placer.place(item, index, wish.may_be_cut) else placer.force(item, index)
-        )
+        is_placed = placer.place(item, index, wish.may_be_cut)
+        collision = None if is_placed else placer.force(item, index)
         next(placed for placed in day.items if placed.number == item.number).fixed = is_fixed
         return collision
 
@@ -171,7 +174,7 @@ class Editor:
         )
         if item.kind == "sight":
             item.place = self._known(item.place or item.title)
-            self.new_sights.append(item)
+            self._new.add(item.number)
         day.items.append(item)
 
     def _remove(self, change: Change) -> None:
@@ -185,7 +188,7 @@ class Editor:
             self._placer.take_out(item, day)
             day, item = goal, on_day(item, goal)
             day.items.append(item)
-            self._wishes[item.number] = _Wish()
+            self._wishes[item.number] = _Wish(is_timed=item.fixed)
         old = item.place
         is_renamed = change.title not in (None, item.title)
         is_own_name = item.kind == "sight" or item.follows or old == item.title
@@ -198,9 +201,9 @@ class Editor:
         self._read.fill_in(item, change.model_copy(update={"place": place}), day, trip)
         if is_new and item.kind == "sight":
             item.place = self._known(item.place)
-            self.new_sights.append(item)
+            self._new.add(item.number)
             self._placer.reroute(day, old, item.place)
-            if trip.is_laid_out and not is_measured:
+            if trip.is_laid_out and not (is_measured or item.fixed):
                 self._wishes[item.number] = _Wish(False, True, True)
         if change.start:
             item.fixed, self._wishes[item.number] = True, _Wish(is_timed=True)
@@ -233,7 +236,7 @@ class Editor:
                 continue
             for sight in items:
                 self._placer.take_out(sight, day)
-            self._wishes |= {sight.number: _Wish(may_be_cut=True) for sight in items}
+            self._wishes |= {i.number: _Wish(i.fixed, may_be_cut=not i.fixed) for i in items}
         for day, items in zip(days, reversed(moving), strict=True):
             day.items = sorted(
                 [*day.items, *(on_day(i, day) for i in items)], key=lambda i: i.start
@@ -264,12 +267,9 @@ class Editor:
         trip.days = [other for other in trip.days if other is not day]
         if is_last:  # its eve needs no bed, nor a dinner that was planned around it
             eve = trip.days[-1]
-            eve.items = [
-                item
-                for item in eve.items
-                if item.kind != "stay"
-                and not (trip.is_laid_out and item.kind == "meal" and item.start.hour >= 16)
-            ]
+            dinners = [i for i in eve.items if i.kind == "meal" and i.start.hour >= 16]
+            spare = [dinner for dinner in dinners if trip.is_laid_out and not dinner.fixed]
+            eve.items = [item for item in eve.items if item.kind != "stay" and item not in spare]
         if is_first or is_last:
             self._hand_over(day, trip.days[0 if is_first else -1], 0 if is_first else -1)
         self._redate(first)
@@ -280,13 +280,9 @@ class Editor:
         if not journeys or journeys[end] is not old.items[end]:
             return
         journey = on_day(old.items.pop(end), new)
-        # What the journey now runs over cannot be kept, but for the sights, which may be moved.
-        clear = (
-            i
-            for i in new.items
-            if i.kind not in ("meal", "rest")
-            or (i.end <= journey.start if end else i.start >= journey.end)
-        )
+        # A meal or rest that the journey now runs over goes, but a sight may yet be moved.
+        over = [i for i in new.items if (i.end > journey.start if end else i.start < journey.end)]
+        clear = [i for i in new.items if i.fixed or i.kind not in ("meal", "rest") or i not in over]
         new.items = [*clear, journey] if end else [journey, *clear]
 
     def _redate(self, first: date) -> None:
@@ -311,15 +307,16 @@ class Editor:
         self._trip.budget = self._read.money("value", given, self._trip)
 
     def _set_travellers(self, change: Change) -> None:
-        """From `party`; or `value` has a number of people, everyone's ages, or the same list."""
-        trip, people = self._trip, change.party
-        if not people and "{" in change.value:
+        """`value` is how many go, or their ages. `party` is all of them, or those who join."""
+        trip, people, counts = self._trip, change.party, values.read_counts(change.value)
+        if "{" in change.value:
             people = read_objects(Person, "value", change.value, MAX_TRAVELLERS)
-        elif not people and len(ages := values.read_counts(change.value)) > 1:
-            people = read_objects(Person, "value", [{"age": age} for age in ages], MAX_TRAVELLERS)
-        elif not people:
+        elif not people and len(counts) > 1 and not any(map(str.isalpha, change.value)):
+            people = read_objects(Person, "value", [{"age": n} for n in counts], MAX_TRAVELLERS)
+        elif not people or len(counts) == 1:
             number = self._read.count("value", change.value, MAX_TRAVELLERS)
-            people = [*trip.party, *[Person()] * number][:number]
+            others = [one for one in trip.party if not (one.label and one in people)]
+            people = [*[*others, *[Person()] * number][: max(0, number - len(people))], *people]
         change_party(trip, people)
         self._rests = True
 

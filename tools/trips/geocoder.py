@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field
 
 from language.phrase import Language
-from tools.trips.service import Pace, Service
+from tools.trips.service import Client, Pace, Service
 from tools.trips.trip import Spot
 
 NEARBY_KM = 150
+KEEP_SECONDS = 7 * 24 * 3600
 _VIEW_DEGREES = 1.5
 
 
@@ -45,26 +46,11 @@ class _Match(BaseModel):
 
 
 class Geocoder:
-    def __init__(
-        self,
-        url: str,
-        *,
-        contact: str,
-        timeout: float,
-        interval: float | None,
-        pace: Pace | None = None,
-    ) -> None:
+    def __init__(self, url: str, client: Client, interval: float | None, pace: Pace | None) -> None:
         if interval is None:
             interval = 0 if urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1") else 1
-        self.service = Service(
-            f"{url.rstrip('/')}/search",
-            list[_Match],
-            contact=contact,
-            timeout=timeout,
-            keep_seconds=7 * 24 * 3600,
-            interval=interval,
-            pace=pace,
-        )
+        address = f"{url.rstrip('/')}/search"
+        self.service = Service(address, list[_Match], client, KEEP_SECONDS, interval, pace)
 
     async def namesakes(self, name: str, language: Language, near: Spot | None) -> list[Spot]:
         """The places of this name, best known first. `near` is a preference, not a fence."""

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 from language.phrase import Language, Phrase
-from tools.trips import costs, party
-from tools.trips.hours import allowed_windows
-from tools.trips.legs import MINUTE, likely_mode, way_between
+from tools.trips import party
+from tools.trips.legs import LOCAL_KM, MINUTE, way_between
 from tools.trips.notices import Departure
 from tools.trips.placing import Placer
 from tools.trips.router import Roads
 from tools.trips.scheduler import HOUR
-from tools.trips.trip import ONE_DAY, Day, Item, Mode, Trip, instant
+from tools.trips.trip import ONE_DAY, Day, Item, Trip, instant
 from tools.trips.zones import set_zones, zone_of
 
 UNKNOWN_JOURNEY, FLIES_FROM_KM = 3 * HOUR, 900
@@ -30,10 +29,6 @@ _GUESSED = Phrase(
     en="No timetable was found. Look up a departure near this time.",
     zh="没有查到时刻表，请找一班时间相近的。",
 )
-_CLOSED = Phrase(en="{name}: closed on these dates.", zh="{name}：这几天不开放。")
-_TOO_DEAR = Phrase(en="{name}: it would break the budget.", zh="{name}：加上会超出预算。")
-_NO_TIME = Phrase(en="{name}: too far, or no time for it.", zh="{name}：路远或时间不够。")
-_STEPS = Phrase(en="{name}: not for a wheelchair. “{said}”", zh="{name}：轮椅不便。“{said}”")
 
 
 def best_departures(trip: Trip, found: Sequence[Departure]) -> list[Departure | None]:
@@ -43,11 +38,8 @@ def best_departures(trip: Trip, found: Sequence[Departure]) -> list[Departure | 
     out = [d for d in out if d.arrives == trip.arrives or not trip.arrives]
     first = min(out, key=lambda d: (d.leaves < morning, d.leaves), default=None)
     noon = max(time(12), first.arrives if first and len(trip.days) == 1 else time())
-    back = [
-        d
-        for d in found
-        if d.is_return and (d.leaves == trip.leaves if trip.leaves else d.leaves > noon)
-    ]
+    back = [d for d in found if d.is_return]
+    back = [d for d in back if (d.leaves == trip.leaves if trip.leaves else d.leaves > noon)]
     last = max(back, key=lambda d: (d.leaves < d.arrives <= time(22), d.leaves), default=None)
     return [first, last]
 
@@ -78,32 +70,13 @@ class Layout:
         for index in range(len(trip.days)):
             self._placer.furnish(index)
         for name in dict.fromkeys([*wanted, *spare]):
-            if (why := self._add(name)) and name in wanted:
+            if (why := self._placer.add_sight(name, range(len(trip.days)))) and name in wanted:
                 trip.omitted[name] = why
         for index, day in enumerate(trip.days):
             if any(sight.start.hour >= 12 for sight in day.sights):
                 self._placer.add_rest(index)
         for number, item in enumerate(trip.items, 1):
             item.number = number
-
-    def _add(self, name: str) -> Phrase | None:
-        trip, placer = self._trip, self._placer
-        sight = placer.visit(name)
-        if party.has_need(trip, party.WHEELCHAIR) and (steps := trip.sights[name].steps):
-            return _STEPS.fill(name=name, said=steps.text)
-        if not any(allowed_windows(sight, day) for day in trip.days):
-            return _CLOSED.fill(name=name)
-        saved = [day.items for day in trip.days]
-        if not placer.place_on_best_day(sight):
-            return _NO_TIME.fill(name=name)
-        if trip.budget is not None and sight.prices:
-            costs.sum_up(trip)
-            is_paid = any(item.cost for item in trip.items if item.number == sight.number)
-            if is_paid and trip.total > trip.budget:
-                for day, items in zip(trip.days, saved, strict=True):
-                    day.items = items
-                return _TOO_DEAR.fill(name=name)
-        return None
 
     def _journey(
         self, day: Day, found: Departure | None, hour: int, ends: tuple[str, str], town: str
@@ -112,32 +85,23 @@ class Layout:
         journey.origin, journey.place = ends
         start, end = (self._trip.spots.get(name) for name in ends)
         if found:
-            journey.origin, journey.place = found.origin or ends[0], found.goal or ends[1]
             journey.start = datetime.combine(day.date, found.leaves)
-            journey.end = datetime.combine(
-                day.date + ONE_DAY * (found.arrives < found.leaves), found.arrives
-            )
+            journey.end = datetime.combine(day.date, found.arrives)
+            journey.end += ONE_DAY * (found.arrives < found.leaves)
+            journey.origin, journey.place = found.origin or ends[0], found.goal or ends[1]
             journey.mode = found.mode if found.mode in _BY else ""
-            journey.prices, journey.source, journey.found = (
-                found.prices,
-                found.source,
-                ["departure"],
-            )
+            journey.prices, journey.source = found.prices, found.source
+            journey.found = ["departure"]
         else:
             journey.note = _GUESSED.say(self._language)
         if start and end and not found:
             km = start.km_to(end)
-            mode: Mode = (
-                "rail" if likely_mode(km) == "air" and km < FLIES_FROM_KM else likely_mode(km)
-            )
-            length: timedelta = way_between(start, end, self._roads).minutes * MINUTE
-            if mode in _PACE:
-                length = HOUR / 4 * math.ceil(4 * (km / _PACE[mode][0] + _PACE[mode][1]))
+            journey.mode = "air" if km >= FLIES_FROM_KM else "road" if km < LOCAL_KM else "rail"
+            length = way_between(start, end, self._roads).minutes * MINUTE
+            if pace := _PACE.get(journey.mode):
+                length = HOUR / 4 * math.ceil(4 * (km / pace[0] + pace[1]))
             lands = instant(journey.start, zone_of(start)) + length
-            journey.mode, journey.end = (
-                mode,
-                lands.astimezone(ZoneInfo(zone_of(end) or "UTC")).replace(tzinfo=None),
-            )
+            journey.end = lands.astimezone(ZoneInfo(zone_of(end) or "UTC")).replace(tzinfo=None)
         title = _BY.get(journey.mode, _TRAVEL).fill(place=town).say(self._language)
         journey.title = f"{title} {found.number if found else ''}".strip()
         return journey

@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 from language.phrase import Phrase
 from tools.trips.router import Roads
 from tools.trips.trip import Fault, Item, Mode, Spot, Trip, Way
-from tools.trips.words import duration, joined
+from tools.trips.words import duration
 
 KMH = {"walk": 6, "road": 80, "motorway": 120, "rail": 350, "air": 1000}  # generous
 SAME_TOWN_KM, LOCAL_KM, RAIL_KM = 10, 100, 300
@@ -119,16 +119,9 @@ def leg_faults(trip: Trip, roads: Roads, tight: list[Phrase] | None = None) -> I
             usual = roads.get((origin.spot.name, goal.spot.name), _winding(km) * MINUTE)
             is_exact = not (origin.spot.is_area or goal.spot.is_area)
             is_next = origin is stops[index - 1]
-            if (
-                tight is not None
-                and is_far
-                and is_exact
-                and is_next
-                and timedelta() <= allowed < usual
-            ):
-                tight.append(
-                    _TIGHT.fill(**about, route=joined((s.name for s in route), " → ", " → "))
-                )
+            is_tight = is_far and is_exact and is_next and timedelta() <= allowed < usual
+            if is_tight and tight is not None:
+                tight.append(_TIGHT.fill(**about, route=" → ".join(spot.name for spot in route)))
 
 
 def check_legs(trip: Trip, roads: Roads) -> None:

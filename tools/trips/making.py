@@ -1,7 +1,7 @@
 """The three ways to a trip: a model writes it, code lays it out, or it is changed."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from language.phrase import Phrase
@@ -14,13 +14,12 @@ from tools.trips.notices import Facts, read_notices
 from tools.trips.party import pace_of
 from tools.trips.placing import give_facts
 from tools.trips.review import review
-from tools.trips.survey import TripServices
+from tools.trips.survey import Survey, TripServices
 from tools.trips.trip import MAX_DAYS, ONE_DAY, Change, Day, Sight, Trip
 from tools.trips.values import folded, one_line, read_names
-from tools.trips.versions import adopt, inherit_party, newest_versions, request_of, stored_trips
+from tools.trips.versions import adopt, changed_by_hand, inherit_party, request_of, stored_trips
 
 MAX_PLACES, MOST_SPARE = 40, 6
-MOST_FOR_SMALL = 7  # a small model takes some 15 seconds over each sight
 
 _TITLE = Phrase(en="{days}-day trip to {place}", zh="{place}{days}日游")
 _WHAT_TRIP = Phrase(
@@ -48,22 +47,16 @@ async def written(
     trip = read.heading(given)
     await asyncio.to_thread(read.add_days, trip, given["days"])
     read.finish()
-    earlier = _begin(trip, context)
-    if kept := _changed_by_hand(trip, earlier, context):
-        return await changed(kept, [], earlier, services, context)
-    with services.rewrites.taken(trip.request) as taken:
-        adopt(trip, earlier, taken)
-        facts = await _read_again(trip, context)
+
+    async def complete() -> Survey:
+        facts = await _read_about_items(trip, context)
         await asyncio.to_thread(_hold_to_sources, trip, facts, context)
-        if facts.best_known and not any(
-            folded(facts.best_known) in folded(f"{i.title} {i.place}") for i in trip.items
-        ):
-            trip.sights.setdefault(facts.best_known, Sight(name=facts.best_known))
-            why = facts.why_not or _NOT_CHOSEN
-            trip.omitted[facts.best_known] = _BEST_OMITTED.fill(name=facts.best_known, why=why)
-        survey = await services.survey(trip, context, facts.unchecked)
-        await services.add_weather(trip, context)
-        return await asyncio.to_thread(review, trip, survey, earlier, context)
+        best = folded(facts.best_known)
+        if not any(best in folded(f"{item.title} {item.place}") for item in trip.items):
+            _omit_best_known(trip, facts)
+        return await services.survey(trip, context, facts.unchecked)
+
+    return await _made(trip, complete, services, context)
 
 
 async def laid_out(
@@ -78,27 +71,18 @@ async def laid_out(
     trip.days = [Day(date=first + n * ONE_DAY, items=[]) for n in range(length)]
     trip.arrives, trip.leaves = (read.clock(field, given[field]) for field in ("arrives", "leaves"))
     read.finish()
-    named, offered = (
-        [n for n in read_names(given[field]) if n not in (region, home)]
-        for field in ("places", "candidates")
-    )
-    names = list({folded(name): name for name in [*named, *offered[:MAX_PLACES]]}.values())[
-        :MAX_PLACES
-    ]
+    named = [name for name in read_names(given["places"]) if name not in (region, home)]
+    offered = [name for name in read_names(given["candidates"]) if name not in (region, home)]
+    names = list({folded(name): name for name in [*named, *offered]}.values())[:MAX_PLACES]
     if not (region and names and len(named) <= MAX_PLACES):
         raise ToolError(_WHAT_TRIP)
-    earlier = _begin(trip, context)
-    if kept := _changed_by_hand(trip, earlier, context):
-        return await changed(kept, [], earlier, services, context)
-    with services.rewrites.taken(trip.request) as taken:
+
+    async def complete() -> Survey:
         routes = [f"{home} → {region}", f"{region} → {home}"] * bool(home)
         more = max(0, min(MOST_SPARE, pace_of(trip).sights * length + 1 - len(names)))
-        asked = names[:MOST_FOR_SMALL] if context.is_small else names
-        facts = await read_notices(trip, asked, context, routes, length > 1, more)
+        facts = await read_notices(trip, names, context, routes, length > 1, more)
         wanted = _with_best_known(trip, named, names, facts)
-        trip.sights = {
-            n: facts.sights.get(n, Sight(name=n)) for n in (*wanted, *facts.sights)
-        } | trip.sights
+        trip.sights = {name: Sight(name=name) for name in wanted} | trip.sights
         trip.rooms, departures = facts.rooms, best_departures(trip, facts.departures)
         stations = [name for found in departures if found for name in (found.origin, found.goal)]
         survey = await services.survey(trip, context, facts.unchecked, [home, *stations])
@@ -112,18 +96,15 @@ async def laid_out(
         await asyncio.to_thread(arrange)
         if not any(day.sights for day in trip.days):
             raise ToolError(_NONE_FITS.fill(why=Phrase.joined(trip.left_out)))
-        adopt(trip, earlier, taken)
-        await services.add_weather(trip, context)
-        return await asyncio.to_thread(review, trip, survey, earlier, context)
+        return survey
+
+    return await _made(trip, complete, services, context)
 
 
 async def changed(
-    base: Trip,
-    changes: Sequence[Change],
-    earlier: Sequence[Trip],
-    services: TripServices,
-    context: ToolContext,
+    base: Trip, changes: Sequence[Change], services: TripServices, context: ToolContext
 ) -> Observation:
+    earlier = stored_trips(context.attachments)
     is_recheck = context.fresh and base.by_hand and not context.by_hand
     changes = [change for change in changes if not (is_recheck and change in base.edits)]
     undo_to = base.undo_to if is_recheck and not changes else base.version
@@ -134,56 +115,47 @@ async def changed(
         base = undone[-1].model_copy(update={"edits": base.edits, "by_hand": base.by_hand})
         undo_to = base.undo_to
     trip = base.model_copy(deep=True)
-    trip.request, trip.undo_to, trip.by_hand = (
-        request_of(context),
-        undo_to,
-        base.by_hand or context.by_hand,
-    )
+    trip.request, trip.undo_to = request_of(context), undo_to
+    trip.by_hand |= context.by_hand
     trip.edits += [] if context.by_hand else changes
     editor, facts = Editor(trip, context), Facts()
     await asyncio.to_thread(editor.apply, [change for change in changes if change.op != "undo"])
-    unread = [name for name in map(trip.name_of, editor.new_sights) if name not in trip.sights]
+    unread = [name for name in map(trip.name_of, editor.new_sights) if not trip.knows(name)]
     if is_recheck:
-        facts = await _read_again(trip, context)
+        facts = await _read_about_items(trip, context)
         for item in trip.items:
             give_facts(item, trip)
     elif unread and not context.by_hand:
         facts = await read_notices(trip, unread, context)
-        trip.sights = facts.sights | trip.sights
     survey = await services.survey(trip, context, facts.unchecked)
     collisions = await asyncio.to_thread(editor.settle, survey.roads)
     await services.add_weather(trip, context)
     return await asyncio.to_thread(review, trip, survey, earlier, context, collisions)
 
 
-def _begin(trip: Trip, context: ToolContext) -> list[Trip]:
+async def _made(
+    trip: Trip,
+    complete: Callable[[], Awaitable[Survey]],
+    services: TripServices,
+    context: ToolContext,
+) -> Observation:
+    """Complete a new trip, as the next version of any that it rewrites, and check it."""
     trip.request, earlier = request_of(context), stored_trips(context.attachments)
+    if kept := changed_by_hand(trip, earlier, context):
+        return await changed(kept, [], services, context)
     inherit_party(trip, earlier)
-    return earlier
+    with services.rewrites.taken(trip.request) as taken:
+        survey = await complete()
+        adopt(trip, earlier, taken)
+        await services.add_weather(trip, context)
+        return await asyncio.to_thread(review, trip, survey, earlier, context)
 
 
-def _changed_by_hand(trip: Trip, earlier: Sequence[Trip], context: ToolContext) -> Trip | None:
-    """On "Check again", the user's own version is checked in place of a new one."""
-    theirs = [old for old in newest_versions(earlier) if old.by_hand and context.fresh]
-    same_title = (old for old in theirs if old.title == trip.title)
-    is_only = len(newest_versions(earlier)) == 1
-    return next(
-        same_title, next((old for old in theirs if is_only and old.region == trip.region), None)
-    )
-
-
-async def _read_again(trip: Trip, context: ToolContext) -> Facts:
-    """Read about a trip that has its items. What is not read this time stays as it was known."""
+async def _read_about_items(trip: Trip, context: ToolContext) -> Facts:
     names = list(dict.fromkeys(trip.name_of(item) for day in trip.days for item in day.sights))
     journeys = (i for i in trip.items if i.kind == "travel" and i.mode not in ("walk", "road"))
     routes = list(dict.fromkeys(" → ".join(item.places) or item.title for item in journeys))
-    facts = await read_notices(
-        trip, names[:MOST_FOR_SMALL] if context.is_small else names, context, routes
-    )
-    for name, sight in facts.sights.items():
-        if sight.opening or sight.prices or name not in trip.sights:
-            trip.sights[name] = sight
-    return facts
+    return await read_notices(trip, names, context, routes)
 
 
 def _hold_to_sources(trip: Trip, facts: Facts, context: ToolContext) -> None:
@@ -193,10 +165,8 @@ def _hold_to_sources(trip: Trip, facts: Facts, context: ToolContext) -> None:
         give_facts(item, trip)
         item.cost = cost
         times = (item.start.time(), item.end.time())
-        found = [
-            d for d in facts.departures if item.kind == "travel" and (d.leaves, d.arrives) == times
-        ]
-        for departure in found[:1]:
+        found = (d for d in facts.departures if (d.leaves, d.arrives) == times)
+        if item.kind == "travel" and (departure := next(found, None)):
             item.mode, item.source = item.mode or departure.mode, departure.source
             item.prices, item.found = departure.prices, ["departure"]
         dearest = max((price.amount for price in item.prices), default=0) * trip.travellers
@@ -205,14 +175,19 @@ def _hold_to_sources(trip: Trip, facts: Facts, context: ToolContext) -> None:
             costs.mark(item, "price", costs.is_listed(item, trip, context))
 
 
+def _omit_best_known(trip: Trip, facts: Facts) -> None:
+    name, why = facts.best_known, facts.why_not
+    trip.sights.setdefault(name, Sight(name=name)).is_ruled_out = bool(why)
+    trip.omitted[name] = _BEST_OMITTED.fill(name=name, why=why or _NOT_CHOSEN)
+
+
 def _with_best_known(
     trip: Trip, named: Sequence[str], names: Sequence[str], facts: Facts
 ) -> list[str]:
     """It goes first, as it may need a whole day, but after the places that a user asked for."""
     best = facts.best_known
     if best and facts.why_not and best not in named:
-        trip.omitted[best] = _BEST_OMITTED.fill(name=best, why=facts.why_not)
-        trip.sights[best] = facts.sights.get(best, Sight(name=best))
+        _omit_best_known(trip, facts)
         return [name for name in names if name != best]
     ahead = named if len(named) < len(names) else named[: best not in named]
     return list(dict.fromkeys(filter(None, [*ahead, best, *names])))

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, get_args
 
 from language.amounts import find_amounts
 from language.detection import Languages, languages_of, locales
+from language.figures import figures_in
 from language.phrase import Phrase
 from language.times import find_times
 from tools.contract import ToolContext, ToolError
@@ -35,6 +36,7 @@ from tools.trips.trip import Caveat, CitedText, Hours, Mode, Price, Room, Sight,
 from tools.trips.values import MOST_MONEY, folded, one_line, read_currency, read_time
 
 MOST_TIPS = 3
+MOST_FOR_SMALL = 7  # a small model takes some 15 seconds over each sight
 _PROMPTS = Path(__file__).parent / "prompts"
 _UNREAD = Phrase(
     en="Hours and prices could not be read from the sources. {why}",
@@ -72,7 +74,11 @@ async def read_notices(
     sleeps: bool = False,
     more: int = 0,
 ) -> Facts:
-    """Read about the named sights, up to `more` others, the `routes` and, with `sleeps`, rooms."""
+    """Read about the named sights, up to `more` others, the `routes` and, with `sleeps`, rooms.
+
+    The trip keeps what is read of a sight. What is not found this time stays as it was known.
+    """
+    names = names[:MOST_FOR_SMALL] if context.is_small else names
     lines = await asyncio.to_thread(excerpt.lines_of, context)
     topics = [*routes, *[f"{trip.region} hotel room night 酒店 住宿 每晚"] * sleeps]
     shown = await asyncio.to_thread(excerpt.chosen, lines, names, topics, context)
@@ -85,13 +91,18 @@ async def read_notices(
         if context.is_small:
             shape = easy_shape(names, bool(routes), sleeps)
             easy = await context.ask(shape, _PROMPTS / "easy_notices.j2", **given)
-            return await asyncio.to_thread(proof.of_easy, names, dict(easy))
-        given |= {"more": more, "request": context.request}
-        room = min(16_000, 1500 + 500 * (len(names) + more))
-        reading = await context.ask(Reading, _PROMPTS / "notices.j2", max_tokens=room, **given)
+            reading = await asyncio.to_thread(proof.with_lines, names, dict(easy))
+        else:
+            given |= {"more": more, "request": context.request}
+            room = min(16_000, 1500 + 500 * (len(names) + more))
+            reading = await context.ask(Reading, _PROMPTS / "notices.j2", max_tokens=room, **given)
     except ToolError as error:
         return Facts(unchecked=[_UNREAD.fill(why=error.phrase)])
-    return await asyncio.to_thread(proof.of, names, reading)
+    facts = await asyncio.to_thread(proof.of, names, reading)
+    for name, sight in facts.sights.items():
+        if sight.opening or sight.prices or not trip.knows(name):
+            trip.sights[name] = sight
+    return facts
 
 
 class _Quote:
@@ -107,6 +118,10 @@ class _Quote:
         for found in reversed(self._times):
             rest = f"{rest[: found.start]} {rest[found.end :]}"
         self._digits = [int(run) for run in re.findall(r"\d{1,9}", rest)]
+        for figure in figures_in(rest):  # "€9" is no hour
+            is_money = any(len(unit.name) == 3 and unit.name.isupper() for unit in figure.units)
+            if is_money and figure.value in self._digits:
+                self._digits.remove(int(figure.value))
         # 9.30 may be a price or a time, so prices are also looked for where times were read.
         priced = [*find_amounts(rest, self._languages)]
         priced += (a for a in find_amounts(self.text, self._languages) if a.value % 1)
@@ -139,11 +154,13 @@ class _Quote:
         """Under 12 ends at 11."""
         return not age or bool({age - 1, age, age + 1} & {*self.amounts, *self._digits})
 
-    def names_a_weekday(self) -> bool:
+    def weekdays(self) -> set[int]:
+        """Those that it names. Monday is 0."""
         days = [locale.days["format"] for locale in locales(self._languages)]
-        names = [name for by_width in days for name in by_width["wide"].values()]
-        names += days[0]["abbreviated"].values()  # Chinese, which mostly writes them short
-        return any(folded(name) in folded(self.text) for name in names)
+        tables = [by_width["wide"] for by_width in days]
+        tables.append(days[0]["abbreviated"])  # Chinese, which mostly writes them short
+        text = folded(self.text)
+        return {day for names in tables for day, name in names.items() if folded(name) in text}
 
 
 class _Proof:
@@ -173,7 +190,7 @@ class _Proof:
             one_line(reading.why_not),
         )
 
-    def of_easy(self, names: Sequence[str], easy: dict[str, Any]) -> Facts:
+    def with_lines(self, names: Sequence[str], easy: dict[str, Any]) -> Reading:
         """Code finds the lines that a small model is not asked for."""
         self._subjects = excerpt.subjects(self._lines, {n: [n] for n in names}, self._context)
         quotes = {number: self._quote([number]) for number in self._shown}
@@ -189,13 +206,13 @@ class _Proof:
         if price := easy.get("room_price"):
             lines = [n for n, quote in quotes.items() if _decimal(price) in quote.amounts]
             reading.rooms.append(RoomReading(lines=lines[:1], amount=price))
-        return self.of(names, reading)
+        return reading
 
     def _spelled_out(self, name: str, easy: EasySight, own: dict[int, _Quote]) -> SightReading:
         """Its hours can rule a visit out but earn no tick, so their sentence is shown."""
         opens, closes = read_time(easy.opens), read_time(easy.closes)
         timed = [n for n, quote in own.items() if quote.has_time(opens) and quote.has_time(closes)]
-        dated = [n for n, quote in own.items() if easy.closed_on and quote.names_a_weekday()]
+        dated = [n for n, quote in own.items() if easy.closed_on and quote.weekdays()]
         dated = [n for n in dated if not timed or own[n].source == own[timed[0]].source]
         rules = [f"{opens:%H:%M}-{closes:%H:%M}"] if timed else []
         rules += [f"{','.join(easy.closed_on)} off"] if dated else []
@@ -245,12 +262,14 @@ class _Proof:
         pairs = [(read_time(e.closes), read_time(e.last_entry)) for e in read.last_entries or []]
         last = [(end, entry) for end, entry in pairs if end and entry and quote.has_time(entry)]
         minutes = read.last_entry_minutes if quote.has_minutes(read.last_entry_minutes) else 0
-        has_weekdays = any(day in notation for day in get_args(Weekday))
+        # Hours that are the same all week have overlooked any weekday that the quote singles out.
+        has_weekdays = any(day in notation.replace("Mo-Su", "") for day in get_args(Weekday))
+        is_all_week = not (named := quote.weekdays()) or ("Mo-Su" in notation and named >= {0, 6})
         is_whole = (
             notation == read.notation.strip()
             and len(quote.cited) == len(set(read.lines))
             and (bool(minutes) or (len(last) == len(pairs) and not read.last_entry_minutes))
-            and (has_weekdays or notation == "24/7" or not quote.names_a_weekday())
+            and (has_weekdays or is_all_week)
         )
         return Hours(
             notation=notation,

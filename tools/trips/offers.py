@@ -74,6 +74,7 @@ def _out_of_the_rain(trip: Trip, number: int, sight: Item) -> Iterator[Offer]:
             text=_MOVE.fill(**about, dry=to), changes=[Change(op="move", item=item, day=to)]
         )
     for spare in trip.reserve:
-        if spare.is_outdoor is False and spare.name in trip.spots and not spare.steps:
+        is_barred = spare.steps or spare.is_ruled_out
+        if spare.is_outdoor is False and spare.name in trip.spots and not is_barred:
             change = Change(op="replace", item=item, title=spare.name)
             yield Offer(text=_INDOORS.fill(**about, other=spare.name), changes=[change])

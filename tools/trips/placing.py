@@ -1,12 +1,12 @@
 """Finds each item a day and a time, with the meals, rests and nights that go around it."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import count
+from itertools import count, product
 
 from language.phrase import Language, Phrase
-from tools.trips import party
+from tools.trips import costs, party
 from tools.trips.checks import timing_faults
 from tools.trips.hours import allowed_windows, look_up_hours
 from tools.trips.legs import MINUTE, way_between
@@ -23,14 +23,19 @@ _LUNCH, _DINNER = Phrase(en="Lunch", zh="午餐"), Phrase(en="Dinner", zh="晚�
 _NAP, _REST = Phrase(en="Nap", zh="午睡"), Phrase(en="Rest", zh="休息")
 _STAY_IN = Phrase(en="Stay in {place}", zh="住在{place}")
 _STAY_NEAR = Phrase(en="Stay near {place}", zh="住在{place}附近")
+_CLOSED = Phrase(en="{name}: closed on these dates.", zh="{name}：这几天不开放。")
+_TOO_DEAR = Phrase(en="{name}: it would break the budget.", zh="{name}：加上会超出预算。")
+_NO_TIME = Phrase(en="{name}: too far, or no time for it.", zh="{name}：路远或时间不够。")
+_STEPS = Phrase(en="{name}: not for a wheelchair. “{said}”", zh="{name}：轮椅不便。“{said}”")
 
 
-def on_day(item: Item, day: Day, start: timedelta | None = None) -> Item:
-    """A copy on that day, at the same time of day unless `start` gives another."""
-    begins = day.midnight + (
-        item.start - item.start.replace(hour=0, minute=0) if start is None else start
-    )
-    return item.model_copy(update={"start": begins, "end": begins + (item.end - item.start)})
+def on_day(item: Item, day: Day) -> Item:
+    """A copy on that day, at the same time of day."""
+    return _shifted(item, day.date - item.start.date())
+
+
+def _shifted(item: Item, by: timedelta) -> Item:
+    return item.model_copy(update={"start": item.start + by, "end": item.end + by})
 
 
 def give_facts(item: Item, trip: Trip) -> None:
@@ -71,24 +76,33 @@ class Placer:
         day.items = items
         return False
 
-    def visit(self, name: str) -> Item:
-        sight = self.new_item("sight", name, self.trip.days[0], 9, visit_length(name, self.trip))
+    def add_sight(self, name: str, days: Iterable[int]) -> Phrase | None:
+        """Put a sight that was read about in the best of those days, or say why it cannot go."""
+        trip, saved = self.trip, [day.items for day in self.trip.days]
+        sight = self.new_item("sight", name, trip.days[0], 9, visit_length(name, trip))
         sight.place = name
-        give_facts(sight, self.trip)
-        look_up_hours(sight, self.trip)
-        return sight
+        give_facts(sight, trip)
+        look_up_hours(sight, trip)
+        if party.has_need(trip, party.WHEELCHAIR) and (steps := trip.sights[name].steps):
+            return _STEPS.fill(name=name, said=steps.text)
+        if not any(allowed_windows(sight, day) for day in trip.days):
+            return _CLOSED.fill(name=name)
+        if not self.place_on_best_day(sight, days):
+            return _NO_TIME.fill(name=name)
+        if trip.budget is not None and sight.prices:
+            costs.sum_up(trip)
+            is_paid = any(item.cost for item in trip.items if item.number == sight.number)
+            if is_paid and trip.total > trip.budget:
+                self._restore(saved)
+                return _TOO_DEAR.fill(name=name)
+        return None
 
     def fill(self, index: int) -> None:
         """Give an empty day those of the sights that were left out which fit it."""
-        trip, day = self.trip, self.trip.days[index]
-        removed = {item.place for item in trip.removed}
-        for spare in trip.reserve:
-            is_barred = spare.name in removed or (
-                spare.steps and party.has_need(trip, party.WHEELCHAIR)
-            )
-            is_dear = trip.budget is not None and any(price.amount for price in spare.prices)
-            if len(day.sights) < party.pace_of(trip).sights and not (is_barred or is_dear):
-                self.place(self.wished(self.visit(spare.name), day), index, True, True)
+        removed = {item.place for item in self.trip.removed}
+        for spare in self.trip.reserve:
+            if not (spare.name in removed or spare.is_ruled_out):
+                self.add_sight(spare.name, [index])
 
     def place(self, item: Item, index: int, cut: bool = False, keeps_pace: bool = False) -> bool:
         """Put the item in that day, moving the rest as little as can be. False if it cannot go."""
@@ -101,8 +115,7 @@ class Placer:
             if keeps_pace:
                 plan.keep_evening_short()
             if not plan.apply() or (keeps_pace and plan.road_minutes() > most):
-                for day, items in zip(trip.days, saved, strict=True):
-                    day.items = items
+                self._restore(saved)
                 return False
         return True
 
@@ -118,20 +131,19 @@ class Placer:
         day.items = sorted([*day.items, item], key=lambda each: each.start)
         return collision
 
-    def place_on_best_day(self, item: Item, skip: int | None = None) -> bool:
-        """Try the days that have room, the nearest and emptiest first."""
+    def place_on_best_day(self, item: Item, days: Iterable[int]) -> bool:
+        """Try the days that have room, the nearest and emptiest first; last, a shorter visit."""
         trip, most = self.trip, party.pace_of(self.trip).sights
-        roomy = [n for n, day in enumerate(trip.days) if len(day.sights) < most and n != skip]
+        roomy = [n for n in days if len(trip.days[n].sights) < most]
         roomy.sort(key=lambda n: self._burden(item, n))
-        options = (
-            (cut, n) for cut in (False, True) for n in roomy
-        )  # a whole visit, if any day has room
+        options = product((False, True), roomy)
         return any(self.place(self.wished(item, trip.days[n]), n, cut, True) for cut, n in options)
 
     def wished(self, item: Item, day: Day) -> Item:
         """A sight goes in the morning, then the afternoon, so that neither is left empty."""
         mornings = sum(sight.start.hour < 12 for sight in day.sights)
-        return on_day(item, day, HOUR * (9.5 if 2 * mornings <= len(day.sights) else 14.5))
+        hour = 9.5 if 2 * mornings <= len(day.sights) else 14.5
+        return _shifted(item, day.midnight + hour * HOUR - item.start)
 
     def furnish(self, index: int) -> None:
         """Give a day its night, lunch, dinner and nap, where it lacks them and they fit."""
@@ -140,12 +152,10 @@ class Placer:
         if day is not trip.days[-1] and not has_night:
             is_late = party.has_need(trip, party.NO_EARLY_STARTS)
             stay = self.new_item("stay", "", day, 20.5, HOUR * (12.5 if is_late else 12))
-            arrival = (
-                [day.midnight + HOUR * trip.arrives.hour + HOUR]
-                if trip.arrives and not index
-                else []
-            )
-            stay.start = max([stay.start, *arrival, *(item.end + HOUR / 2 for item in day.items)])
+            ends = [item.end for item in day.items]
+            if trip.arrives and not index:
+                ends.append(datetime.combine(day.date, trip.arrives))
+            stay.start = max([stay.start, *(end + HOUR / 2 for end in ends)])
             stay.follows, stay.place = True, trip.region
             stay.title = _STAY_IN.fill(place=trip.region).say(self._language)
             day.items = [*day.items, stay]
@@ -199,7 +209,7 @@ class Placer:
             for item in reversed(taken):
                 item = item.model_copy(update={"fixed": False})
                 if not self.place(item, index, cut=True):
-                    self.place_on_best_day(item, skip=index)
+                    self.place_on_best_day(item, {*range(len(self.trip.days))} - {index})
 
     def take_out(self, item: Item, day: Day) -> None:
         day.items = [other for other in day.items if other.number != item.number]
@@ -228,6 +238,10 @@ class Placer:
                     item.found, item.title = [], " → ".join(item.places)
             here += filter(None, [item.place])
             day.items.append(item)
+
+    def _restore(self, saved: Sequence[list[Item]]) -> None:
+        for day, items in zip(self.trip.days, saved, strict=True):
+            day.items = items
 
     def _most_troubled(self, index: int) -> Item | None:
         blamed = [f.item for f in timing_faults(self.trip, self._roads) if f.day == index + 1]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from tools.trips.service import Service, ServiceDown
+from tools.trips.service import Client, Service, ServiceDown
 from tools.trips.trip import Spot
 
 Roads = Mapping[tuple[str, str], timedelta]  # by the names of the two ends
@@ -25,9 +25,8 @@ class _Table(BaseModel):
 
 
 class Router:
-    def __init__(self, url: str, *, contact: str, timeout: float) -> None:
-        address = f"{url.rstrip('/')}/table/v1/driving/"
-        self.service = Service(address, _Table, contact=contact, timeout=timeout, keep_seconds=3600)
+    def __init__(self, url: str, client: Client) -> None:
+        self.service = Service(f"{url.rstrip('/')}/table/v1/driving/", _Table, client, 3600)
 
     async def roads(self, spots: Sequence[Spot]) -> Roads:
         """The time for each pair of places that a road joins, in one request."""

@@ -28,6 +28,7 @@ NEVER = 6000  # minutes; longer than any day, so it lifts a constraint
 MOVED, NUDGED, UNWISHED, CUT, DETOUR = 1, 0.5, 0.2, 4, 3
 # The hours of the day between which each may start.
 STARTS = {"meal": ((6, 10), (11, 14), (17, 20.5)), "rest": ((12, 14.5),), "stay": ((18, 23.5),)}
+_SOLVER = {"threads": 1, "time_limit": 5.0, "mip_heuristic_run_feasibility_jump": False}
 
 _COLLIDE = Phrase(
     en="day {day}: with the time on the road, these cannot all hold: {demands}.",
@@ -54,13 +55,8 @@ class DaySchedule:
     def __init__(
         self, trip: Trip, index: int, roads: Roads, loose: Item | None = None, cut: bool = False
     ) -> None:
-        self._trip, self._index, self._roads, self._loose, self._cut = (
-            trip,
-            index,
-            roads,
-            loose,
-            cut,
-        )
+        self._trip, self._index, self._roads = trip, index, roads
+        self._loose, self._cut = loose, cut
         self._day, self._pace = trip.days[index], pace_of(trip)
         self._night = trip.days[index - 1].items[-1:] if index else []  # where the day sets out
         self._items = [*self._night, *self._day.items, *filter(None, [loose])]
@@ -109,10 +105,8 @@ class DaySchedule:
             return _UP.fill(time=self._earliest_end(item))
         if self._is_rigid(item):
             return _AT.fill(title=item.title, start=item.start, end=item.end)
-        length, times = (
-            words.duration(item.end - item.start),
-            open_times(self._windows[n], self._day),
-        )
+        length = words.duration(item.end - item.start)
+        times = open_times(self._windows[n], self._day)
         return _WITHIN.fill(title=item.title, length=length, times=times)
 
     def _is_rigid(self, item: Item) -> bool:
@@ -146,8 +140,11 @@ class DaySchedule:
             near = (min(hour, max(6, hour - 3)), max(hour, min(23, hour + 3)))
             first, last = (day.midnight + n * HOUR for n in next(usual, near))
             span = Window(first, last, last + length + ONE_DAY / 2 * (item.kind == "travel"))
+        there = next(narrowed([span], self._at_destination()), None)
         if item.kind in ("sight", "rest") or (item is self._loose and item.kind == "meal"):
-            span = next(narrowed([span], self._at_destination()), span._replace(closes=span.opens))
+            span = there or span._replace(closes=span.opens)
+        elif item.kind == "meal" and there and there.holds(item):  # it is not pushed out again
+            span = there
         return list(narrowed(allowed_windows(item, day), span))
 
     def _at_destination(self) -> Window:
@@ -199,12 +196,8 @@ class DaySchedule:
             return None
         solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         solver.silent()
-        for option in (
-            ("threads", 1),
-            ("time_limit", 5.0),
-            ("mip_heuristic_run_feasibility_jump", False),
-        ):
-            solver.setOptionValue(*option)
+        for option, value in _SOLVER.items():
+            solver.setOptionValue(option, value)
         times = [self._add_item(solver, n, n in lifted) for n in range(len(self._items))]
         self._add_pairs(solver, times)
         solver.run()
@@ -224,10 +217,8 @@ class DaySchedule:
 
     def _add_item(self, solver: Any, n: int, is_lifted: bool) -> tuple[Any, Any]:
         item = self._items[n]
-        was, until = (
-            self._minute(item.start, item.start_zone),
-            self._minute(item.end, item.end_zone),
-        )
+        was = self._minute(item.start, item.start_zone)
+        until = self._minute(item.end, item.end_zone)
         length = until - was
         if item in self._night:
             earliest = was if is_lifted else self._minute(self._earliest_end(item), item.end_zone)
@@ -298,11 +289,7 @@ class DaySchedule:
             had = None
             if not (trip.is_laid_out or (self._loose in (before, after) and not is_timed)):
                 had = ((after.ends_at if by else after.starts_at) - before.ends_at) / MINUTE
-                had -= sum(
-                    minutes
-                    for n, minutes in paused.items()
-                    if before.start < items[n].start < after.start
-                )
+                had -= sum(paused[n] for n in paused if before.start < items[n].start < after.start)
             needed = self._needed(before.place, goal, by, had)
             if needed:
                 free = (

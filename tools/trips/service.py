@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import httpx2
 from aiolimiter import AsyncLimiter
@@ -28,25 +28,26 @@ class ServiceDown(Exception):
         self.status = status
 
 
+class Client(NamedTuple):
+    contact: str  # for whoever runs the service
+    timeout: float
+
+
 class Service(Generic[Reply]):
     def __init__(
         self,
         url: str,
         shape: type[Reply],
-        *,
-        contact: str,
-        timeout: float,
+        client: Client,
         keep_seconds: float,
         interval: float = 0,
         pace: Pace | None = None,
     ) -> None:
-        self._pace = pace
-        self.interval = interval
-        self._url = url
-        self._shape = TypeAdapter(shape)
-        agent = f"{USER_AGENT} ({' '.join(contact.split())})" if contact else USER_AGENT
+        self.interval, self._pace = interval, pace
+        self._url, self._shape, self._timeout = url, TypeAdapter(shape), client.timeout
+        contact = " ".join(client.contact.split())
+        agent = f"{USER_AGENT} ({contact})" if contact else USER_AGENT
         self._headers = {b"User-Agent": agent.encode()}
-        self._timeout = timeout
         self._cache: TTLCache[str, Reply] = TTLCache(CACHE_SIZE, keep_seconds)
         self._limiter = AsyncLimiter(1, interval) if interval else None
         self._turn = asyncio.Lock()

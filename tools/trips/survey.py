@@ -11,7 +11,7 @@ from tools.contract import ToolContext
 from tools.trips.geocoder import Geocoder, closest, heart_of
 from tools.trips.public_holidays import holiday_on
 from tools.trips.router import Roads, Router
-from tools.trips.service import Pace, ServiceDown
+from tools.trips.service import Client, Pace, ServiceDown
 from tools.trips.trip import FORECAST, Day, Forecast, Spot, Trip
 from tools.trips.versions import Rewrites
 from tools.trips.weather import REACH, Weather
@@ -27,8 +27,8 @@ _NOT_FOUND = Phrase(
     zh="地图上没有找到这些地点，相关路程未核对：{names}。",
 )
 _NOT_ASKED = Phrase(
-    en="The map service was down or too slow, so distances to these were not checked: {names}.",
-    zh="地图服务不可用或太慢，这些地点的路程未核对：{names}。",
+    en="The map service was down, slow or off, so distances to these were not checked: {names}.",
+    zh="地图服务不可用、太慢或已关闭，这些地点的路程未核对：{names}。",
 )
 _TOO_EARLY = Phrase(
     en="Forecasts reach {reach} days ahead, so there is none yet for {names}.",
@@ -36,8 +36,8 @@ _TOO_EARLY = Phrase(
 )
 _NO_FORECAST = Phrase(en="No forecast could be had for {names}.", zh="没有查到{names}的天气。")
 _NO_ROUTER = Phrase(
-    en="The router did not answer, so travel times are straight-line estimates.",
-    zh="路线服务没有响应，路上的时间是按直线估算的。",
+    en="The router did not answer or is off, so travel times are straight-line estimates.",
+    zh="路线服务没有响应或已关闭，路上的时间是按直线估算的。",
 )
 _NO_HOLIDAYS = Phrase(
     en="Public holidays and time zones, as no place was located.",
@@ -74,11 +74,10 @@ class TripServices:
 
         `pace` is awaited before each of them as well, so that several processes can share a rate.
         """
-        self.geocoder = Geocoder(
-            geocoder_url, contact=contact, timeout=timeout, interval=interval, pace=pace
-        )
-        self.router = Router(router_url, contact=contact, timeout=timeout) if router_url else None
-        self.weather = Weather(weather_url, contact=contact, timeout=timeout)
+        client = Client(contact, timeout)
+        self.geocoder = Geocoder(geocoder_url, client, interval, pace)
+        self.router = Router(router_url, client) if router_url else None
+        self.weather = Weather(weather_url, client)
         self.rewrites = Rewrites()
 
     async def survey(
@@ -90,26 +89,27 @@ class TripServices:
     ) -> Survey:
         """Locate the trip's places, note its holidays, and find the roads between the places."""
         unasked = await self._locate(trip, stations, context)
-        roads: Roads = {}
         await asyncio.to_thread(_add_holidays, trip)
-        try:
-            if self.router and len(trip.spots) > 1:
+        if not (self.router and len(trip.spots) > 1):
+            return Survey({}, unasked, unchecked)
+        if not context.no_web:
+            with suppress(ServiceDown):
                 roads = await self.router.roads(list(trip.spots.values()))
-        except ServiceDown:
-            unchecked = [*unchecked, _NO_ROUTER]
-        return Survey(roads, unasked, unchecked)
+                return Survey(roads, unasked, unchecked)
+        return Survey({}, unasked, [*unchecked, _NO_ROUTER])
 
     async def add_weather(self, trip: Trip, context: ToolContext) -> None:
         """Each day's forecast, asking only for what is not known."""
         known = [] if context.fresh else FORECAST.read(context.attachments)
+        known += (day.weather for day in trip.days if day.weather and context.no_web)
 
-        async def forecast(day: Day, spot: Spot | None) -> None:
+        async def add(day: Day, spot: Spot | None) -> None:
             day.weather = _looked_up(known, day, spot)
-            if spot and not day.weather:
+            if spot and not (day.weather or context.no_web):
                 with suppress(ServiceDown):  # `gaps` reports it
                     day.weather = await self.weather.forecast(spot, day.date, context.today)
 
-        await asyncio.gather(*map(forecast, trip.days, _whereabouts(trip)))
+        await asyncio.gather(*map(add, trip.days, _whereabouts(trip)))
 
     async def _locate(self, trip: Trip, stations: Sequence[str], context: ToolContext) -> list[str]:
         """Return the names that were not reached. What was located before is not asked again."""
@@ -119,7 +119,7 @@ class TripServices:
         with suppress(ServiceDown, TimeoutError):
             async with asyncio.timeout(LOCATING_SECONDS):
                 for name in names[:MAX_PLACES]:
-                    if name not in found:
+                    if not (name in found or context.no_web):
                         region = next(iter(found.get(trip.region, [])), None)
                         found[name] = await self.geocoder.namesakes(name, context.language, region)
         trip.spots = await asyncio.to_thread(_choose, trip, found, stations)

@@ -1,6 +1,7 @@
 """The tools for trips and forecasts."""
 
 import asyncio
+from dataclasses import replace
 from datetime import date as Date
 from typing import Annotated, Any, get_args
 from urllib.parse import urlencode
@@ -136,8 +137,9 @@ def trip_tools(services: TripServices) -> list[Tool]:
         """Check and show a trip plan. region: the destination. days: [{date: YYYY-MM-DD, items:
         [{start, end: HH:MM, kind: travel|sight|meal|rest|stay, title, place, cost, source}]}], with
         no overlaps and with time to travel. End each day but the last with a stay (21:00 to 07:00).
-        place: its name on a map; for travel "A → B", with mode: walk|road|rail|air. cost: for the
-        whole party; omit if unknown. source: the n of [n].
+        place: its name on a map; for travel "A → B", with mode: walk|road|rail|air. cost, budget:
+        for the whole party; omit if unknown. source: the n of [n]. Sights' hours and tickets are
+        filled in from what was read.
         """
         given = {"title": title, "currency": currency, "travellers": travellers, "days": days}
         given |= {"budget": budget, "region": region, "needs": needs, "party": party}
@@ -162,35 +164,37 @@ def trip_tools(services: TripServices) -> list[Tool]:
         candidates: Texts = None,
     ) -> Observation:
         """Lay out, check and show a trip to one town or region, after its sights, transport and
-        lodging were looked up. places: the sights' names, best first, about three for each day.
-        Times, prices, meals, naps and nights are filled in from what was read. date: the first
-        day, or "" if not said. arrives, leaves: HH:MM, only if the user says when they get there
-        or must go. candidates: further sights, to choose from.
+        lodging were looked up. Times, prices, meals, naps and nights are filled in from what was
+        read. places: the sights that the user asks for, or else the best. candidates: further
+        sights, best first, to make about three a day. date: the first day as YYYY-MM-DD, or "" if
+        not said. origin: the town they come from, if said. currency: the code of the budget's, or
+        else the local one. budget: for the whole party. arrives, leaves: HH:MM, only if the user
+        says when they get there or must go.
         """
         given = {"region": destination, "date": date, "days": days, "travellers": travellers}
         given |= {"currency": currency, "places": places, "origin": origin, "budget": budget}
         given |= {"needs": needs, "party": party, "arrives": arrives, "leaves": leaves}
-        return await making.laid_out(
-            given | {"title": title, "candidates": candidates}, services, context
-        )
+        given |= {"title": title, "candidates": candidates}
+        return await making.laid_out(given, services, context)
 
-    @tool(en="Changing the trip", zh="修改行程", sends_to="service")
+    @tool(en="Changing the trip", zh="修改行程", sends_to="service", works_offline=True)
     async def change_trip(changes: Changes, context: ToolContext, trip: Text = "") -> Observation:
         """Change the trip that was made or drafted last, and check it again. item: its #number or
-        name. Each op: replace (item, and only the fields that change); move (item, day and/or
-        start); add (day, kind, title; start if it matters); remove, fix, unfix (item); add_day;
-        remove_day (day); swap_days (day, and the other in value); set_travellers (value: how many,
-        or party: everyone); set_budget, set_date, add_need, remove_need (value); fit (take the
-        nearest schedule that passes); undo. Times are worked out for you. trip: its title, if
-        there are several.
+        name. day: its number, from 1. Each op: replace (item, and only the fields that change);
+        move (item, day and/or start); add (day, kind, title; start if it matters); remove, fix,
+        unfix (item); add_day (day: the number that it gets; it is filled with sights that were
+        found); remove_day (day); swap_days (day, and the other in value); set_travellers (value:
+        how many in all; party: those who join, or everyone); set_budget, set_date, add_need,
+        remove_need (value); fit (take the nearest schedule that passes); undo. Times are worked
+        out for you. trip: its title, if there are several.
         """
         wanted = read_objects(Change, "changes", changes, MAX_CHANGES)
         async with turn:
             unseen = [attachment for attachment in edited if attachment not in context.attachments]
-            earlier = stored_trips([*context.attachments, *unseen])
-            base = _chosen(earlier, one_line(trip))
+            context = replace(context, attachments=[*context.attachments, *unseen])
+            base = _chosen(stored_trips(context.attachments), one_line(trip))
             try:
-                observation = await making.changed(base, wanted, earlier, services, context)
+                observation = await making.changed(base, wanted, services, context)
             except ToolError as error:
                 edited.extend(filter(None, [error.attachment]))
                 raise

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from language.phrase import Phrase
 from tools.contract import AttachmentKind
@@ -66,7 +66,6 @@ class Spot(BaseModel, frozen=True):
 class Forecast(BaseModel, frozen=True):
     spot: Spot
     date: date
-    timezone: str | None = None
     code: int | None = None  # a WMO weather code
     low: float  # °C
     high: float
@@ -102,6 +101,11 @@ class Person(BaseModel, frozen=True):
     label: str = Field("", max_length=40)  # as the user would call them
     age: int | None = Field(None, ge=0, le=120)
 
+    @field_validator("age", mode="before")
+    @classmethod
+    def _in_whole_years(cls, age: object) -> object:
+        return age // 1 if isinstance(age, float) else None if age == "" else age
+
 
 class Price(BaseModel, frozen=True):
     """What one person pays. With no ages, it is the full price."""
@@ -122,6 +126,7 @@ class Sight(BaseModel):
     prices: list[Price] = []
     minutes: int | None = None  # that a visit takes
     is_outdoor: bool | None = None
+    is_ruled_out: bool = False  # by the request, so code never adds or offers it
     steps: CitedText | None = None  # why it is hard on wheels or weak legs
     tips: list[CitedText] = []
 
@@ -157,11 +162,8 @@ class ItemFields(BaseModel):
         """Models fill unused fields with blanks, and write numbers and lists where text goes."""
         if not isinstance(given, dict):
             return given
-        used = {
-            k: v
-            for k, v in given.items()
-            if v not in (None, "", []) and (v or k in ("cost", "value"))
-        }
+        filled = ((k, v) for k, v in given.items() if v not in (None, "", []))
+        used = {k: v for k, v in filled if v or k in ("cost", "value")}
         return {k: v if k == "party" else _text(v) for k, v in used.items()}
 
 
@@ -311,6 +313,10 @@ class Trip(BaseModel, serialize_by_alias=True):
     def name_of(self, item: Item) -> str:
         """What a visit's facts are kept under. The town's name would match all that is in it."""
         return item.title if item.place in ("", self.region) else item.place
+
+    def knows(self, name: str) -> bool:
+        """Whether hours or prices were found for that sight."""
+        return name in self.sights and bool(self.sights[name].opening or self.sights[name].prices)
 
     def facts_of(self, item: Item) -> Sight | None:
         return self.sights.get(self.name_of(item)) if item.kind == "sight" else None

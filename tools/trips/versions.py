@@ -6,10 +6,11 @@ from hashlib import sha256
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from language.phrase import Phrase
-from tools.contract import Attachment, ToolContext
+from tools.contract import Attachment, ToolContext, ToolError
 from tools.trips.costs import claims_of
 from tools.trips.differences import changes_between
-from tools.trips.trip import ITINERARY, Item, Trip
+from tools.trips.trip import ITINERARY, Item, Person, Trip
+from tools.trips.values import folded
 from tools.trips.words import money
 
 MOST_REMOVED = 100
@@ -17,6 +18,11 @@ MOST_REMOVED = 100
 _RAISED = Phrase(
     en="An earlier draft had a budget of {budget}. Check that this one matches yours.",
     zh="之前的草案按 {budget} 的预算安排，请确认这一版符合你的预算。",
+)
+_BY_HAND = Phrase(
+    en="The user has changed this trip by hand, and writing it anew would lose that. "
+    "Use change_trip, or give another title for a second trip.",
+    zh="这份行程有手动修改，重写会丢掉它们。请用 change_trip 修改，或换个标题另做一份。",
 )
 
 
@@ -75,11 +81,24 @@ def inherit_party(trip: Trip, earlier: Sequence[Trip]) -> None:
     """A rewrite, or another option in the same place, is for the same people and sights."""
     if base := next((old for old in newest_versions(earlier) if _same_trip(old, trip)), None):
         trip.waived, trip.sights = base.waived, dict(base.sights)
-        if len(base.party) == trip.travellers and not any(
-            one.age is not None or one.label for one in trip.party
-        ):
+        if len(base.party) == trip.travellers and set(trip.party) == {Person()}:
             trip.party = base.party
         trip.needs = [n for n in dict.fromkeys([*base.needs, *trip.needs]) if n not in base.waived]
+
+
+def changed_by_hand(trip: Trip, earlier: Sequence[Trip], context: ToolContext) -> Trip | None:
+    """The user's own version, which "Check again" checks in place of a trip that is made anew.
+
+    At any other time a model that would write over it is refused, if it can mend its call.
+    """
+    trips = newest_versions(earlier)
+    named = [old for old in trips if old.title == trip.title]
+    if context.fresh:
+        alike = named or [old for old in trips if _same_trip(old, trip)]
+        return alike[0] if (named or len(alike) == 1) and alike[0].by_hand else None
+    if named and named[0].by_hand and not context.is_small:
+        raise ToolError(_BY_HAND)
+    return None
 
 
 def adopt(trip: Trip, earlier: Sequence[Trip], taken: set[str]) -> None:
@@ -88,6 +107,7 @@ def adopt(trip: Trip, earlier: Sequence[Trip], taken: set[str]) -> None:
     Beside one that passed in this same request, a trip with another title is a second option.
     """
     trips = [t for t in newest_versions(earlier) if t.id not in taken or t.request == trip.request]
+    trips = [t for t in trips if not t.by_hand]
     open_ = (old for old in trips if old.checks.problems or old.request != trip.request)
     base = next((old for old in trips if old.title == trip.title), None)
     base = base or next((t for t in open_ if t.id not in taken and _same_trip(t, trip)), None)
@@ -100,9 +120,8 @@ def adopt(trip: Trip, earlier: Sequence[Trip], taken: set[str]) -> None:
         item.number = 0
     gone = base.items
     for same_day in (True, False):  # only a sight is followed to another day
-        for index, new in (
-            (n, i) for n, day in enumerate(trip.days) for i in day.items if not i.uid
-        ):
+        unmatched = [(n, i) for n, day in enumerate(trip.days) for i in day.items if not i.uid]
+        for index, new in unmatched:
             near = base.days[index].items if index < len(base.days) else []
             allowed = (old for old in gone if (old in near if same_day else new.kind == "sight"))
             if old := next((old for old in allowed if _same_item(old, new)), None):
@@ -153,12 +172,11 @@ def _carry_events(trip: Trip, base: Trip) -> None:
         if old := had.pop(item.uid, None):
             differs = old.model_dump(exclude={"sequence"}) != item.model_dump(exclude={"sequence"})
             item.sequence = old.sequence + (differs or old in base.removed)
-    trip.removed = [
-        old.model_copy(
-            update={"sequence": old.sequence + (old not in base.removed), "opening": [], "tips": []}
-        )
-        for old in had.values()
-    ][-MOST_REMOVED:]
+    trip.removed = [old.model_copy(update={"opening": [], "tips": []}) for old in had.values()][
+        -MOST_REMOVED:
+    ]
+    for item in trip.removed:
+        item.sequence += item not in base.removed
 
 
 def _versions(trip: Trip, earlier: Sequence[Trip]) -> list[Trip]:
@@ -166,17 +184,15 @@ def _versions(trip: Trip, earlier: Sequence[Trip]) -> list[Trip]:
 
 
 def _drafts(trip: Trip, earlier: Sequence[Trip]) -> list[Trip]:
-    return [
-        old
-        for old in _versions(trip, earlier)
-        if old.checks.problems and old.request == trip.request
-    ]
+    failed = (old for old in _versions(trip, earlier) if old.checks.problems)
+    return [old for old in failed if old.request == trip.request]
 
 
 def _same_trip(old: Trip, new: Trip) -> bool:
     def marks(trip: Trip) -> set[str]:
         sights = (item.place or item.title for item in trip.items if item.kind == "sight")
-        return {trip.title, trip.region, *sights} - {""}
+        town = trip.region.partition(",")[0]
+        return set(map(folded, [trip.title, town, *sights])) - {""}
 
     return bool(marks(old) & marks(new))
 

@@ -2,12 +2,11 @@
 
 from datetime import date, timedelta
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
 from language.phrase import Phrase
-from tools.trips.service import Service, ServiceDown
+from tools.trips.service import Client, Service, ServiceDown
 from tools.trips.trip import Forecast, Spot
 from tools.trips.words import joined
 
@@ -45,14 +44,7 @@ _SKIES = {
 
 
 class _Reply(BaseModel):
-    timezone: str = ""
     daily: dict[str, list[float | str | None]] = {}
-
-    def zone(self) -> str | None:
-        try:
-            return ZoneInfo(self.timezone).key
-        except (KeyError, ValueError, OSError):
-            return None
 
     def figure(self, name: str, day: date) -> float | None:
         by_day = dict(zip(self.daily.get("time", []), self.daily.get(name, []), strict=False))
@@ -61,17 +53,17 @@ class _Reply(BaseModel):
 
 
 class Weather:
-    def __init__(self, url: str, *, contact: str, timeout: float) -> None:
-        address = f"{url.rstrip('/')}/v1/forecast"
-        self.service = Service(address, _Reply, contact=contact, timeout=timeout, keep_seconds=1800)
+    def __init__(self, url: str, client: Client) -> None:
+        self.service = Service(f"{url.rstrip('/')}/v1/forecast", _Reply, client, 1800)
 
     async def forecast(self, spot: Spot, day: date, today: date) -> Forecast | None:
         """None for a day beyond the forecast's reach."""
         if not today <= day <= today + REACH:
             return None
-        dates = {"start_date": day.isoformat(), "end_date": day.isoformat()}
+        query = {"latitude": f"{spot.lat:.3f}", "longitude": f"{spot.lon:.3f}", "timezone": "auto"}
+        query |= dict.fromkeys(("start_date", "end_date"), day.isoformat())
         try:
-            reply = await self._ask(spot, daily=",".join([*_DAILY, _RAIN_CHANCE]), **dates)
+            reply = await self.service.get(query | {"daily": ",".join([*_DAILY, _RAIN_CHANCE])})
         except ServiceDown as error:
             if error.status == 400:  # its last day is counted in its own zone, not the user's
                 return None
@@ -79,19 +71,8 @@ class Weather:
         code, low, high = (reply.figure(name, day) for name in _DAILY)
         if low is None or high is None:
             return None
-        return Forecast(
-            spot=spot,
-            date=day,
-            timezone=reply.zone(),
-            code=None if code is None else int(code),
-            low=low,
-            high=high,
-            rain_chance=reply.figure(_RAIN_CHANCE, day),
-        )
-
-    async def _ask(self, spot: Spot, **query: str) -> _Reply:
-        where = {"latitude": f"{spot.lat:.3f}", "longitude": f"{spot.lon:.3f}"}
-        return await self.service.get({**where, "timezone": "auto", **query})
+        wmo, rain = None if code is None else int(code), reply.figure(_RAIN_CHANCE, day)
+        return Forecast(spot=spot, date=day, code=wmo, low=low, high=high, rain_chance=rain)
 
 
 def sky(forecast: Forecast) -> Sky | None:

@@ -67,14 +67,8 @@ def _outline(trip: Trip, with_notes: bool = False) -> Iterator[str]:
         for item in day.items:
             parts = [part.en for part in _heading(item, day, trip)]
             if with_notes:
-                parts += filter(
-                    None,
-                    [
-                        item.note,
-                        item.alternative and f"or: {item.alternative}",
-                        "fixed" * item.fixed,
-                    ],
-                )
+                other = item.alternative and f"or: {item.alternative}"
+                parts += filter(None, [item.note, other, "fixed" * item.fixed])
             elif item.confirm:
                 parts.append("estimate")
             yield f"#{item.number} {' · '.join(parts)}{_mark(item.source)}"
@@ -134,9 +128,8 @@ def _heading(item: Item, day: Day, trip: Trip) -> list[Phrase]:
 
 def _lines(item: Item, day: Day, trip: Trip, say: Callable[[Phrase], str]) -> Iterator[str]:
     parts = _heading(item, day, trip)
-    parts += [words.as_found(item)] * bool(item.found) + [words.confirmation(item)] * bool(
-        item.confirm
-    )
+    parts += [words.as_found(item)] * bool(item.found)
+    parts += [words.confirmation(item)] * bool(item.confirm)
     yield f"- {' · '.join(map(say, parts))}{_mark(item.source)}"
     if item.way:
         yield f"  - {say(_THE_WAY.fill(way=words.way(item.way)))}"

@@ -35,9 +35,8 @@ def _show_trip(run: Run, attachment: Attachment, visit: Visit | None, key: str) 
     links = {n: url for n, url in source_urls(run).items() if is_web_address(url)}
     is_superseded = bool(visit and _is_superseded(visit, run, attachment))
     is_online = not (run.no_web or is_superseded)  # a browser can hold only a few live maps
-    editor = (
-        Editor(visit, run, trip, key) if visit and is_online and not why_not_by_hand(run) else None
-    )
+    is_editable = not (is_superseded or why_not_by_hand(run))
+    editor = Editor(visit, run, trip, key) if visit and is_editable else None
     if is_superseded:
         st.caption(t("trip_superseded"))
     st.html(days_html(trip, links, key if editor else ""))

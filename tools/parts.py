@@ -1,4 +1,4 @@
-"""A long text in counted stretches, and in parts that each fit a prompt."""
+"""A long text in counted segments, and in parts that each fit a prompt."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from language.tokens import tokens
 from tools.contract import Aim, Document, Extent, Observation, ToolError, Unit
 
 WHOLE_TOKENS = 700_000  # some 600 pages; the rest is a further part
-_STRETCH_CHARACTERS = 500
+_SEGMENT_CHARACTERS = 500
 
 NO_SUCH_PART = Phrase(
     en="“{name}” has no part {part}. Ask for a part from 1 to {count}.",
@@ -18,7 +18,9 @@ NO_SUCH_PART = Phrase(
 )
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
+    """A page, or a few rows or sentences, with the numbers of its first and last unit."""
+
     source: Document  # without its text
     text: str
     first: int
@@ -30,24 +32,24 @@ class CountedText:
     name: str
     unit: Unit
     total: int
-    stretches: Sequence[Stretch]
+    segments: Sequence[Segment]
 
-    def documents(self, stretches: Iterable[Stretch], aim: Aim = "whole") -> list[Document]:
+    def documents(self, segments: Iterable[Segment], aim: Aim = "whole") -> list[Document]:
         whole = {"of": self.name, "unit": self.unit, "total": self.total, "aim": aim}
         return [
             source.model_copy(update={"text": text, "extent": Extent(first=a, last=b, **whole)})
-            for source, text, a, b in stretches
+            for source, text, a, b in segments
         ]
 
-    def parts(self, budget: int) -> list[list[Stretch]]:
+    def parts(self, budget: int) -> list[list[Segment]]:
         """A page is never cut in two, so a part may be larger than the budget."""
-        parts: list[list[Stretch]] = []
+        parts: list[list[Segment]] = []
         room = 0
-        for stretch in self.stretches:
-            if (size := tokens(stretch.text)) > room or not parts:
+        for segment in self.segments:
+            if (size := tokens(segment.text)) > room or not parts:
                 parts.append([])
                 room = budget
-            parts[-1].append(stretch)
+            parts[-1].append(segment)
             room -= size
         return parts
 
@@ -62,57 +64,57 @@ class CountedText:
             which = f"Part {part}" if part == last else f"Parts {part} to {last}"
             then = f"; call again with part={last + 1}" if last < len(parts) else ", the last"
             text += f" {which} of {len(parts)}{then}."
-        read = (stretch for one in parts[part - 1 : last] for stretch in one)
+        read = (segment for one in parts[part - 1 : last] for segment in one)
         return Observation(text=text, documents=self.documents(read))
 
 
-def stretch_lengths(text: str) -> list[int]:
+def segment_lengths(text: str) -> list[int]:
     """Slow for a long text: a second for twenty million characters."""
-    return list(map(len, cut(text, _STRETCH_CHARACTERS)))
+    return list(map(len, cut(text, _SEGMENT_CHARACTERS)))
 
 
 def by_characters(name: str, sources: Iterable[tuple[Document, Sequence[int]]]) -> CountedText:
-    """With each source come its `stretch_lengths`."""
-    stretches, done = [], 0
+    """With each source come its `segment_lengths`."""
+    segments, done = [], 0
     for source, lengths in sources:
         bare, end = _bare(source), 0
         for length in lengths:
             passage = source.text[end : (end := end + length)]
-            stretches.append(Stretch(bare, passage, done + 1, done := done + length))
-    return CountedText(name, "characters", done, stretches)
+            segments.append(Segment(bare, passage, done + 1, done := done + length))
+    return CountedText(name, "characters", done, segments)
 
 
 def by_pages(name: str, pages: Sequence[Document | None], unit: Unit = "pages") -> CountedText:
     """A page that could not be read is None. A blank one is read with its neighbour."""
-    stretches: list[Stretch] = []
+    segments: list[Segment] = []
     first = 1
     for number, page in enumerate(pages, 1):
         if page and page.text.strip():
-            stretches.append(Stretch(_bare(page), page.text, first, number))
-        elif page and stretches and stretches[-1].last == number - 1:
-            stretches[-1] = stretches[-1]._replace(last=number)
+            segments.append(Segment(_bare(page), page.text, first, number))
+        elif page and segments and segments[-1].last == number - 1:
+            segments[-1] = segments[-1]._replace(last=number)
         elif page:
             continue
         first = number + 1
-    return CountedText(name, unit, len(pages), stretches)
+    return CountedText(name, unit, len(pages), segments)
 
 
 def by_rows(name: str, sheets: Iterable[tuple[Document, bytes]]) -> CountedText:
     """With each sheet comes a byte for each of its lines: 1 for a row, 0 for a title or header."""
-    stretches, done = [], 0
+    segments, done = [], 0
     for sheet, are_rows in sheets:
         bare, line = _bare(sheet), 0
         for text in _whole_lines(sheet.text):
             lines = text.count("\n") + (not text.endswith("\n"))
             rows = sum(are_rows[line : (line := line + lines)])
-            stretches.append(Stretch(bare, text, done + 1, done := done + rows))
-    return CountedText(name, "rows", done, stretches)
+            segments.append(Segment(bare, text, done + 1, done := done + rows))
+    return CountedText(name, "rows", done, segments)
 
 
 def _whole_lines(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
-        limit = start + _STRETCH_CHARACTERS
+        limit = start + _SEGMENT_CHARACTERS
         end = (limit < len(text) and text.rfind("\n", start, limit) + 1) or text.find(
             "\n", limit
         ) + 1

@@ -21,12 +21,12 @@ from tools.files.reading import (
 )
 from tools.files.workspace import MAX_BYTES, Entry, Workspace, suffix_of, too_large
 from tools.formats import faults
-from tools.parts import CountedText, by_characters, by_pages, by_rows, stretch_lengths
+from tools.parts import CountedText, by_characters, by_pages, by_rows, segment_lengths
 from tools.workers.pool import NoWorker, in_worker
 from tools.workers.process import Allowance, GivenUp
 
 PARSING = Allowance(seconds=300, megabytes=1500)
-_STRETCH_BYTES = 300  # beside its text
+_SEGMENT_BYTES = 300  # beside its text
 _LIKELY = 0.9  # a file's language is only a hint for searching it
 _NAMED_AT_MOST = 20
 
@@ -132,13 +132,13 @@ def contents_from(name: str, sections: Sequence[Section]) -> Contents:
     english = _counted(name, sections)
     titles = {_document(name, s, "en").url: _document(name, s, "zh") for s in sections}
     titles = {url: source.model_copy(update={"text": ""}) for url, source in titles.items()}
-    stretches = [one._replace(source=titles[one.source.url]) for one in english.stretches]
+    segments = [one._replace(source=titles[one.source.url]) for one in english.segments]
     return Contents(
-        {"en": english, "zh": replace(english, stretches=stretches)},
+        {"en": english, "zh": replace(english, segments=segments)},
         _unread(name, sections),
         sum(len(section.text) for section in sections),
-        sum(sys.getsizeof(one.text) + _STRETCH_BYTES for one in stretches),
-        detect_language(" ".join(one.text for one in stretches[:20]), _LIKELY),
+        sum(sys.getsizeof(one.text) + _SEGMENT_BYTES for one in segments),
+        detect_language(" ".join(one.text for one in segments[:20]), _LIKELY),
         sections if any(section.wants_ocr for section in sections) else (),
     )
 
@@ -161,7 +161,7 @@ def _counted(name: str, sections: Sequence[Section]) -> CountedText:
     if kind in ("page", "slide"):
         pages = [None if section.unread else source for source, section in sources]
         return by_pages(name, pages, "pages" if kind == "page" else "slides")
-    return by_characters(name, ((source, stretch_lengths(source.text)) for source, _ in sources))
+    return by_characters(name, ((source, segment_lengths(source.text)) for source, _ in sources))
 
 
 def _document(name: str, section: Section, language: Language) -> Document:

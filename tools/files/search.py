@@ -19,7 +19,7 @@ from tools.files.cache import kept, listed
 from tools.files.contents import contents_of
 from tools.files.seeing import MOST_PICTURES
 from tools.files.workspace import Entry, Workspace, suffix_of
-from tools.parts import CountedText, Stretch
+from tools.parts import CountedText, Segment
 from tools.workers.pool import give_up_if_stopped
 from tools.workers.ranking import ranked
 
@@ -50,7 +50,7 @@ class Found(NamedTuple):
 
 class _Passage(NamedTuple):
     file: CountedText
-    within: Stretch
+    within: Segment
     start: int
     end: int
 
@@ -111,7 +111,7 @@ class FileSearch:
     def _indexed(self, entries: Sequence[Entry], language: Language) -> _Indexed:
         unread: list[Phrase] = []
         left_out: list[Phrase] = []
-        stretches: list[tuple[CountedText, Stretch]] = []
+        segments: list[tuple[CountedText, Segment]] = []
         refused: list[Phrase] = []
         readable: list[Entry] = []
         room, size, pictures = self._max_characters, 0, 0
@@ -131,11 +131,11 @@ class FileSearch:
             readable.append(entry)
             pictures += sum(section.is_picture for section in contents.sections)
             file, size = contents.counted[language], size + contents.size
-            stretches += ((file, stretch) for stretch in file.stretches)
-        titles = [f"{file.name} {s.source.url.partition('#sheet=')[2]}" for file, s in stretches]
-        texts, ranker = [stretch.text for _, stretch in stretches], self._ranker
+            segments += ((file, segment) for segment in file.segments)
+        titles = [f"{file.name} {s.source.url.partition('#sheet=')[2]}" for file, s in segments]
+        texts, ranker = [segment.text for _, segment in segments], self._ranker
         spans, index = ranked(ranker, sum(map(len, texts)), _index, ranker, texts, titles)
-        passages = [_Passage(*stretches[number], start, end) for number, start, end in spans]
+        passages = [_Passage(*segments[number], start, end) for number, start, end in spans]
         are_many = left_out or size > _LARGEST_WHOLE or pictures > MOST_PICTURES
         whole = math.inf if are_many else sum(map(tokens, texts)) + pictures * _PICTURE_TOKENS
         return _Indexed(index, passages, unread, left_out, whole, readable, refused, 2 * size)

@@ -63,7 +63,7 @@ def file_tools(
         entry = await asyncio.to_thread(lambda: find(listed(workspace), path))
         contents, trace = await viewer.contents(entry, context)
         text, unread = contents.counted[context.language], contents.unread
-        if not text.stretches:
+        if not text.segments:
             raise ToolError(unread or named(entry.name, EMPTY))
         read = await asyncio.to_thread(
             _reading, text, unread, part, part_tokens, whole_tokens, context
@@ -97,7 +97,7 @@ def _reading(
     is_prose &= context.reach == "prose" and part == 1
     read = text.read(part, part_tokens, whole_tokens * (is_prose or context.reach == "all"))
     words = [read.text, unread.en if unread else ""]
-    if text.unit == "rows" and len(read.documents) < len(text.stretches):
+    if text.unit == "rows" and len(read.documents) < len(text.segments):
         words.append("Only query_table can give a total, a count or an extreme of all its rows.")
     update = {
         "text": " ".join(filter(None, words)),
@@ -108,11 +108,9 @@ def _reading(
 
 
 def _whole(found: Found, contents: Sequence[Contents], context: ToolContext) -> Observation:
-    texts = [text for one in contents if (text := one.counted[context.language]).stretches]
+    texts = [text for one in contents if (text := one.counted[context.language]).segments]
     whole = found._replace(
-        passages=[
-            document for text in texts for document in text.documents(text.stretches, "part")
-        ],
+        passages=[document for text in texts for document in text.documents(text.segments, "part")],
         files=found.files or [text.name for text in texts],
         skipped=[*found.refused, *filter(None, (one.unread for one in contents))],
     )

@@ -146,7 +146,7 @@ def _observation(
         kind="file",
     )
     text = by_rows(source.title, [(source, bytes(1 + len(units)) + b"\1" * len(rows))])
-    documents = replace(text, total=result.total).documents(text.stretches, "result")
+    documents = replace(text, total=result.total).documents(text.segments, "result")
     caveats = [p for c in result.used.values() for p in [*c.caveats, c.ambiguity] if p]
     caveats += dict.fromkeys(remark for table in result.tables for remark in remarks_on(table))
     caveat = Phrase.joined(caveats) if caveats else None

@@ -11,7 +11,7 @@ from tools.contract import (
     ToolContext,
     tool,
 )
-from tools.parts import WHOLE_TOKENS, CountedText, by_characters, by_pages, stretch_lengths
+from tools.parts import WHOLE_TOKENS, CountedText, by_characters, by_pages, segment_lengths
 from tools.web.addresses import stands_in, with_scheme
 from tools.web.reader import PageReader
 
@@ -38,33 +38,33 @@ def read_page_tool(
         if part is not None or is_prose or context.reach == "all":
             most = whole_tokens * (is_prose or context.reach == "all")
             read = text.read(1 if part is None else part, part_tokens, most)
-            words = read.text if len(read.documents) < len(text.stretches) else ""
-            stretches = read.documents if is_subject or most else map(_as_a_part, read.documents)
-            documents = _with_links(list(stretches), page)
+            words = read.text if len(read.documents) < len(text.segments) else ""
+            segments = read.documents if is_subject or most else map(_as_a_part, read.documents)
+            documents = _with_links(list(segments), page)
             return Observation(text=words, documents=documents, is_prose=is_prose)
         count = len(text.parts(part_tokens))
         words = f"It has {count} parts; these are its best passages. To read on, call with part=2."
-        documents = _with_links(text.documents(text.stretches, "best"), page)
+        documents = _with_links(text.documents(text.segments, "best"), page)
         return Observation(text=words * (count > 1), documents=documents)
 
     return read_page
 
 
-def _as_a_part(stretch: Document) -> Document:
+def _as_a_part(segment: Document) -> Document:
     """Then the parts that nobody asked for are not missing from the answer."""
-    extent = stretch.extent and stretch.extent.model_copy(update={"aim": "part"})
-    return stretch.model_copy(update={"extent": extent})
+    extent = segment.extent and segment.extent.model_copy(update={"aim": "part"})
+    return segment.model_copy(update={"extent": extent})
 
 
-def _with_links(stretches: Sequence[Document], page: Document) -> list[Document]:
+def _with_links(segments: Sequence[Document], page: Document) -> list[Document]:
     """The first carries them for all."""
-    first = [one.model_copy(update={"links": page.links}) for one in stretches[:1]]
-    return [*first, *stretches[1:]]
+    first = [one.model_copy(update={"links": page.links}) for one in segments[:1]]
+    return [*first, *segments[1:]]
 
 
 def _counted(page: Document) -> CountedText:
     if not page.pages:
-        lengths = [length for region in page.regions for length in stretch_lengths(region)]
+        lengths = [length for region in page.regions for length in segment_lengths(region)]
         # Whoever has read a page's own text has read the page, with or without the site's menus.
         return replace(
             by_characters(page.url, [(page, lengths)]), total=page.chrome_at or len(page.text)

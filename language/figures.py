@@ -74,10 +74,6 @@ class Figure:
     may_be_hedged: bool = False  # it is in a language whose "about" and "fell" are not read
 
     @property
-    def fact(self) -> Amount | ClockTime | PartialDate:
-        return self.parsed
-
-    @property
     def start(self) -> int:
         return self.parsed.start
 
@@ -241,7 +237,8 @@ def _amount(text: str, parsed: Amount, languages: Languages) -> Figure:
         unit_after(after, languages),
     )
     units = of_prefix & units or of_prefix or units
-    minus = not _IN_RANGE.search(before) and _MINUS.search(before)
+    is_in_range = bool(_IN_RANGE.search(before))
+    minus = not is_in_range and _MINUS.search(before)
     sign = minus[0] if minus and not prefix.endswith(("-", "−")) else ""
     period = period_around(before.removesuffix(prefix), after[len(suffix) :], languages)
     if (units, period) == (KM, "h"):
@@ -249,7 +246,7 @@ def _amount(text: str, parsed: Amount, languages: Languages) -> Figure:
     may_be_a_dash = _MAY_BE_A_DASH.search(before) and all(u.measure != "heat" for u in units)
     is_small_word = not number[0].isdigit() and parsed.value <= 12
     is_label = bool(_NUMBERING.search(before) or re.match(r"月|s\b|年代", after))
-    ends_range = bool(_IN_RANGE.search(before)) and not units and len(number) <= 2  # 1914–18
+    ends_range = is_in_range and not units and len(number) <= 2  # 1914–18
     return Figure(
         parsed,
         spelling=(sign.removesuffix(prefix) + prefix + number + ("" if rest else suffix)),

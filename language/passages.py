@@ -2,6 +2,8 @@
 
 import re
 
+from language.markdown.headings import heading_level
+
 # Best first. A passage ends where the match ends.
 _BREAKS = [
     re.compile(pattern)
@@ -14,7 +16,6 @@ _BREAKS = [
         r"\s+",
     )
 ]
-_HEADING = re.compile(r"#{1,6} ")
 
 
 def cut(text: str, size: int = 500) -> list[str]:
@@ -46,4 +47,4 @@ def _is_open(passage: str) -> bool:
 
 
 def _ends_in_heading(passage: str) -> bool:
-    return bool(_HEADING.match(passage.rstrip().rpartition("\n")[2]))
+    return bool(heading_level(passage.rstrip().rpartition("\n")[2]))

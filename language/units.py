@@ -89,9 +89,8 @@ _PERIODS_CLDR_LACKS = {
 }
 _EACH = re.compile(r"每([^\d，。；、,;每]{1,7})$")
 
-PERCENT, KM, KM_AN_HOUR, MINUTES, HOURS = (
-    frozenset(unit for unit in _UNITS if unit.name == name)
-    for name in ("%", "km", "km/h", "min", "h")
+KM, KM_AN_HOUR, MINUTES, HOURS = (
+    frozenset(unit for unit in _UNITS if unit.name == name) for name in ("km", "km/h", "min", "h")
 )
 
 

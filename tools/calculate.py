@@ -73,7 +73,8 @@ async def calculate(expression: str) -> Observation:
 
 def _as_python(written: str) -> str:
     source = written.lower()
-    if ", " in source or not re.search(r"min|max|sum", source):  # max(100,200) has two numbers
+    # max(100,200) has two numbers.
+    if ", " in source or not any(name in source for name in ("min", "max", "sum")):
         source = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), source)
     for spelling, python in _SPELLINGS:
         source = re.sub(spelling, python, source)

@@ -41,7 +41,6 @@ FROM_EARLIER = Phrase(
     en="From passages of {name} that were read for an earlier question, not from all of it.",
     zh="依据的是之前提问时读过的 {name} 的部分段落，而不是全文。",
 )
-OF_FILES = Phrase(en="{names} and {count} more", zh="{names} 等（另有 {count} 个）")
 LIKE_THESE = Phrase(en="{count} more are not listed here.", zh="另有 {count} 个未在此列出。")
 A_RESULT = Phrase(en="the result of a query", zh="一次查询的结果")
 
@@ -127,9 +126,9 @@ class CoverageCounter:
             name for name in names if not any(n.startswith(name) for n in self._counts)
         )
         return [
-            *[READ_WHOLE.fill(name=_named(whole))] * bool(whole),
+            *[READ_WHOLE.fill(name=listed(whole, NAMED_AT_MOST))] * bool(whole),
             *_first_few([*notes, *unread_notes(self._run, cited)]),
-            *[FROM_EARLIER.fill(name=_named(earlier))] * bool(earlier),
+            *[FROM_EARLIER.fill(name=listed(earlier, NAMED_AT_MOST))] * bool(earlier),
         ]
 
     def _unfinished(self) -> list[Count]:
@@ -165,8 +164,3 @@ def _in_part(count: Count) -> Phrase:
 def _first_few(phrases: list[Phrase]) -> list[Phrase]:
     more = len(phrases) - NAMED_AT_MOST
     return phrases[:NAMED_AT_MOST] + [LIKE_THESE.fill(count=more)] * (more > 0)
-
-
-def _named(names: list[str]) -> Phrase:
-    first, more = listed(names[:NAMED_AT_MOST]), len(names) - NAMED_AT_MOST
-    return OF_FILES.fill(names=first, count=more) if more > 0 else first

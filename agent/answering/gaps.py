@@ -31,7 +31,6 @@ SEE_THE_DRAFT = Phrase(
     en="It does not pass its checks yet. Its problems are listed with it.",
     zh="它还没有通过核对，问题都列在它的开头。",
 )
-AND_MORE = Phrase(en="{names} and {count} more", zh="{names} 等，另有 {count} 项")
 NAMED_AT_MOST = 8
 
 # Nobody can clear it; a look-up failed; the reader took no note, though the writer may see more.
@@ -140,16 +139,13 @@ def _of_children(run: Run, step: Step, found: Found, tools: Tools) -> Iterator[S
         for key in dict.fromkeys((why, kind) for _, why, kind in own):
             items.setdefault(key, []).append(child.item)
     for (why, kind), names_of_items in items.items():
-        yield Setback(_some(names_of_items), why, "firm" if kind == "firm" else "failed")
+        yield Setback(
+            listed(names_of_items, NAMED_AT_MOST), why, "firm" if kind == "firm" else "failed"
+        )
     if step.expansion and (count := step.expansion.left_out):
         limit = len(step.children)
         why = LEFT_OUT.fill(count=count, total=count + limit, limit=limit)
         yield Setback(Phrase.verbatim(step.title), why, "firm")
-
-
-def _some(names: Sequence[str]) -> Phrase:
-    first, rest = listed(names[:NAMED_AT_MOST]), names[NAMED_AT_MOST:]
-    return AND_MORE.fill(names=first, count=len(rest)) if rest else first
 
 
 def _replaced(run: Run, step: Step, tools: Tools) -> bool:

@@ -45,11 +45,6 @@ class Quote(NamedTuple):
     is_struck: bool = False
     is_clipped: bool = False  # it begins or ends in the middle of a clause
 
-    @property
-    def is_denied(self) -> bool:
-        """Whether its own sentence may take it back."""
-        return self.is_struck or self.is_clipped
-
 
 def quote_parts(words: str) -> list[str]:
     """Return the sentences and rows that a quote is made of."""

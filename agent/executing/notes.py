@@ -124,7 +124,7 @@ class Sources:
                     field=note.field,
                     value=value,
                     source=quote.source,
-                    quote=quote.passage if quote.is_denied else quote.text,
+                    quote=quote.passage if quote.is_struck or quote.is_clipped else quote.text,
                     is_official=note.is_official,
                     place=self._places and self._places.of(quote),
                 )

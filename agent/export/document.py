@@ -27,8 +27,12 @@ def is_document(run: Run) -> bool:
 def file_stem(run: Run) -> str:
     """Return a name for the answer's file: its title, or else the question."""
     first = run.result.text.partition("\n")[0] if run.result else ""
-    words = first if first.startswith("# ") else run.goal
-    return re.sub(r"\W+", "-", words).strip("-")[:40] or "plainplan"
+    return stem_from(first if first.startswith("# ") else run.goal)
+
+
+def stem_from(words: str, otherwise: str = "plainplan", longest: int = 40) -> str:
+    """Return the words as the name of a file to download, without its ending."""
+    return re.sub(r"\W+", "-", words).strip("-")[:longest].rstrip("-") or otherwise
 
 
 def answer_document(run: Run, format_: Format) -> bytes:

@@ -17,6 +17,7 @@ from language.figures import figures_in
 from language.markdown.escaping import literal_markdown
 from language.phrase import Language, Phrase
 from language.terms import unaccented
+from tools.documents.blocks import NOT_IN_XML
 from tools.formats.formulas import inert_cell, looks_live
 
 DETAILS = [
@@ -30,7 +31,6 @@ DETAILS = [
 TABLE = Phrase(en="Table", zh="表格")
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")  # which a workbook cannot hold
 
 
 def sorted_by(table: Table, column: int, descending: bool = False) -> Table:
@@ -124,7 +124,7 @@ def _fill(sheet: Any, lines: Sequence[Sequence[str]]) -> None:
             if _NUMBER.fullmatch(text):
                 cell.value = float(text)
             else:
-                cell.value, cell.data_type = _CONTROL.sub("", text), "s"  # never a formula
+                cell.value, cell.data_type = NOT_IN_XML.sub("", text), "s"  # never a formula
                 cell.quotePrefix = looks_live(text)  # not even once it has been edited
             sheet.column_dimensions[cell.column_letter].width = 24
     sheet.freeze_panes, sheet.auto_filter.ref = "A2", sheet.dimensions

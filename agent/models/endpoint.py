@@ -1,6 +1,5 @@
 """Where a model is, worked out from settings as people really type them."""
 
-import ipaddress
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from agent.models.providers import PROVIDERS, Provider
 from language.phrase import Phrase, PlainError
+from tools.web.addresses import is_nearby
 
 UNKNOWN_PROVIDER = Phrase(
     en="That model provider is not known. Choose one of: {names}.",
@@ -38,7 +38,7 @@ NAME_DEPLOYMENT = Phrase(
 
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 _WRAPPING = " \t\r\n\"'`“”‘’「」<>"
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+_INVISIBLE = str.maketrans("", "", "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")
 _OPERATION = re.compile(r"(/(chat/completions|completions|responses|models))?/*$")
 _HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?")
 
@@ -61,7 +61,7 @@ class Endpoint:
 
     @property
     def is_nearby(self) -> bool:
-        return _is_nearby(urlsplit(self.base_url).hostname or "")
+        return is_nearby(urlsplit(self.base_url).hostname or "")
 
 
 def endpoint_from(
@@ -73,7 +73,7 @@ def endpoint_from(
     guarded: bool = False,
 ) -> Endpoint:
     """Tidy the settings and fill the gaps. Raises PlainError for what cannot work."""
-    name = re.sub(r"[ ._-]", "", _tidy(provider).lower())
+    name = "".join(c for c in _tidy(provider).lower() if c not in " ._-")
     if name and name not in PROVIDERS:
         raise PlainError(UNKNOWN_PROVIDER.fill(names=", ".join(PROVIDERS)))
     typed = _tidy(base_url) or PROVIDERS[name or "openai"].base_url
@@ -97,12 +97,12 @@ def endpoint_from(
 
 
 def _tidy(typed: str) -> str:
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", typed)).strip(_WRAPPING)
+    return unicodedata.normalize("NFKC", typed).translate(_INVISIBLE).strip(_WRAPPING)
 
 
 def _key(typed: str) -> str:
     key = _tidy(re.sub(r"(?i)^(authorization:\s*)?bearer\s+", "", _tidy(typed)))
-    if not re.fullmatch(r"[!-~]*", key):
+    if not all("!" <= character <= "~" for character in key):
         raise PlainError(BAD_KEY)
     return key
 
@@ -114,20 +114,12 @@ def _parse(typed: str) -> SplitResult:
         host, port = address.hostname or "", address.port
     except ValueError:
         raise PlainError(BAD_ADDRESS) from None
-    scheme = address.scheme or ("http" if _is_nearby(host) and port != 443 else "https")
+    scheme = address.scheme or ("http" if is_nearby(host) and port != 443 else "https")
     is_host = _HOST.fullmatch(host) or address.netloc.startswith("[")
     has_junk = "@" in address.netloc or " " in typed or not typed.isprintable()
     if scheme not in ("http", "https") or not is_host or has_junk:
         raise PlainError(BAD_ADDRESS)
     return address._replace(scheme=scheme, netloc=address.netloc.lower())
-
-
-def _is_nearby(host: str) -> bool:
-    """On this computer or its own network, where neither TLS nor a proxy is usual."""
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.endswith((".local", ".localhost", ".internal", ".lan"))
 
 
 def _provider_at(address: SplitResult) -> str:

@@ -198,8 +198,8 @@ def no_list(fault: ProviderError, endpoint: Endpoint) -> ModelError | None:
 def error_for(fault: ProviderError, endpoint: Endpoint, *, has_answered: bool) -> ModelError:
     """An address that `has_answered` is known to be right, so it is not blamed."""
     kind: ErrorKind = "setting"
-    if error_messages := wrong_setting(fault):
-        phrase = error_messages
+    if advice := wrong_setting(fault):
+        phrase = advice
     elif is_overflow(fault):
         kind, phrase = "overflow", MINUTE_LIMIT if minute_limit_in(fault) else OVERFLOW
     elif is_filtered(fault):

@@ -15,14 +15,13 @@ _START = re.compile(
 )
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
 _WHOLE_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
-_EMPTY = re.compile(r"(```(json)?)?\s*\{\s*\}\s*(```)?")
 _LONGEST_REPAIR = 30_000  # characters; repair slows sharply on long nonsense
 
 
 def read_json(text: str) -> Any | None:
     """The object or list of objects in the text (the longest, if several), or None."""
     text, _ = split_thinking(text)
-    if _EMPTY.fullmatch(text):
+    if "".join(text.split()).strip("`").removeprefix("json") == "{}":
         return {}
     longest = max(json_spans(text), key=len, default=None)
     return None if longest is None else read_span(longest)
@@ -32,7 +31,8 @@ def json_spans(text: str) -> Iterator[str]:
     """Each stretch of the text that sets out to be JSON."""
     end = 0
     while start := _START.search(text, end):
-        end = _end_of_value(text, start.start())
+        ends = (token.end() for depth, token in _nesting(text, start.start()) if depth == 0)
+        end = next(ends, len(text))
         yield text[start.start() : end]
 
 
@@ -50,11 +50,10 @@ def breaks_off(text: str, strictly: bool = False) -> bool:
     """
     if not (start := _START.search(text)):
         return text.lstrip().startswith('{"')
-    depth, last = 0, ""
-    for token in _STRING_OR_BRACKET.finditer(text, start.start()):
-        depth, last = depth + (token[0] in "{[") - (token[0] in "}]"), token[0]
+    for depth, token in _nesting(text, start.start()):
         if depth == 0:
             return False
+        last = token[0]
     is_open_string = last[0] == '"' and not _WHOLE_STRING.fullmatch(last)
     return is_open_string or not text.rstrip("` \n").endswith(last) or (strictly and depth > 1)
 
@@ -69,13 +68,12 @@ def fields_so_far(text: str) -> dict[str, Any]:
         return {}
 
 
-def _end_of_value(text: str, start: int) -> int:
+def _nesting(text: str, start: int) -> Iterator[tuple[int, re.Match[str]]]:
+    """Yield each string and bracket, after the number of brackets that it leaves open."""
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text, start):
         depth += (token[0] in "{[") - (token[0] in "}]")
-        if depth == 0:
-            return token.end()
-    return len(text)
+        yield depth, token
 
 
 def _repair(span: str) -> Any | None:

@@ -15,6 +15,7 @@ Cause = Literal[
     "dropped",  # the connection ended before the reply did
     "garbled",  # what came is not a chat completion
 ]
+_DURATION = re.compile(r"\d{1,9}(\.\d+)?")
 
 
 @dataclass
@@ -48,7 +49,7 @@ def refusal(
     if status == 200:
         stated = (str(error.get(name)) for name in ("status_code", "code", "status"))
         usual = 400 if error.get("type") == "invalid_request_error" else 500
-        status = next((int(code) for code in stated if re.fullmatch(r"[45]\d\d", code)), usual)
+        status = next((int(code) for code in stated if code in map(str, range(400, 600))), usual)
     metadata = error.get("metadata")
     upstream = metadata.get("raw") if isinstance(metadata, dict) else None
     parts = (error.get("message") or error.get("detail"), upstream)
@@ -60,8 +61,8 @@ def refusal(
     quotas = [quota for detail in details for quota in _objects(detail.get("violations"))]
     sizes = {str(quota.get("quotaId", "")): str(quota.get("quotaValue", "")) for quota in quotas}
     daily = next((n for name, n in sizes.items() if "RequestsPerDay" in name and n.isdecimal()), "")
-    delay = re.search(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"', json.dumps(details))
-    wait = float(delay[1]) if delay else _retry_after(headers or {})
+    delays = (str(detail.get("retryDelay")).removesuffix("s") for detail in details)
+    wait = next(map(float, filter(_DURATION.fullmatch, delays)), _retry_after(headers or {}))
     code = " ".join([code, *sizes])
     return ProviderError("refused", status, code, message[:4000], param, wait, daily)
 
@@ -72,7 +73,7 @@ def _objects(value: Any) -> list[dict[str, Any]]:
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
     for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,9}(\.\d+)?", headers.get(name, "")):
+        if _DURATION.fullmatch(headers.get(name, "")):
             return float(headers[name]) * seconds
     try:
         moment = parsedate_to_datetime(headers.get("retry-after", ""))

@@ -52,9 +52,8 @@ def quirk_named(fault: ProviderError, body: Mapping[str, Any], known: Set[Quirk]
 
 def quirk_guessed(fault: ProviderError, body: Mapping[str, Any]) -> Quirk | None:
     """A plainer form to try, when a refusal does not say what it minds."""
-    if fault.status not in _BAD_REQUEST or wrong_setting(fault) or is_overflow(fault):
-        return None
-    if is_filtered(fault):
+    is_explained = wrong_setting(fault) or is_overflow(fault) or is_filtered(fault)
+    if fault.status not in _BAD_REQUEST or is_explained:
         return None
     has_calls = any("tool_calls" in message for message in body["messages"])
     return _lower_format(body) or (Quirk.NO_TOOLS if "tools" in body or has_calls else None)

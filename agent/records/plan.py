@@ -16,7 +16,6 @@ TABLE = "table"  # as a for_each: the rows of the conversation's last table
 
 _REFERENCE = re.compile(r"(?<!\$)\{\{?([\w-]+)(?:\.(\w[\w ]*))?\}?\}")
 _OWNER = re.compile(r"(?: (?:of|for|in|at) )?\{[\w. ]+\}(?:['’]s|的)?")  # as in "price of {item}"
-_USUAL_ID = re.compile(r"s\d+")
 
 
 class Action(BaseModel, frozen=True):
@@ -144,7 +143,7 @@ def field_names(given: object) -> list[str]:
 
 
 def is_usual_id(id_: str) -> bool:
-    return bool(_USUAL_ID.fullmatch(id_))
+    return id_.startswith("s") and id_[1:].isdecimal()
 
 
 def fresh_id(taken: Collection[str]) -> str:

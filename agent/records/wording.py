@@ -65,6 +65,7 @@ STATUSES = {
     "stopped": Phrase(en="Stopped", zh="已停止"),
 }
 FOR_EACH = Phrase(en="for each item", zh="逐项")
+AND_MORE = Phrase(en="{names} and {count} more", zh="{names} 等（另有 {count} 项）")
 SUMMARY = Phrase(en="Summary", zh="摘要")
 SECTION = Phrase(en="The section “{title}”", zh="“{title}”这一节")
 SOME_DONE = Phrase(en="{done} of {count} done", zh="已完成 {done}/{count}")
@@ -115,7 +116,10 @@ def badge_of(claim: Claim | Finding) -> str | None:
     return "contradicted" if claim.reason == "contradicted" else claim.verdict
 
 
-def listed(names: Sequence[str]) -> Phrase:
+def listed(names: Sequence[str], most: int | None = None) -> Phrase:
+    """Return the names as a list. Those beyond the first `most` are only counted."""
+    if most and len(names) > most:
+        return AND_MORE.fill(names=listed(names[:most]), count=len(names) - most)
     return Phrase(en=", ".join(names), zh="、".join(names))
 
 

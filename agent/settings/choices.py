@@ -1,6 +1,5 @@
 """What a person chooses on the Settings page. A form is taken whole, or refused with its reason."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -72,7 +71,7 @@ def _text(number: float) -> str:
 
 def _check_address(typed: str) -> None:
     try:
-        is_one = not re.search(r"\s", typed) and endpoint(typed)
+        is_one = len(typed.split()) == 1 and endpoint(typed)
     except SearchError:
         is_one = False
     if not is_one:

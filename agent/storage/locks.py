@@ -3,7 +3,6 @@
 import hashlib
 import threading
 from pathlib import Path
-from typing import Protocol
 
 import sqlalchemy as sa
 from filelock import BaseFileLock, FileLock, Timeout
@@ -13,21 +12,8 @@ from agent.storage.database import Database
 from agent.storage.faults import UNWRITABLE, StorageError, explained
 
 
-class RunLocks(Protocol):
-    def acquire(self, run_id: str) -> bool:
-        """False if any process holds it, this one included."""
-
-    def release(self, run_id: str) -> None: ...
-
-    def is_held(self, run_id: str) -> bool: ...
-
-    def renew(self) -> None:
-        """Take again whatever a database restart has dropped."""
-
-    def close(self) -> None: ...
-
-
-def locks_for(database: Database) -> RunLocks:
+def locks_for(database: Database) -> "FileLocks | AdvisoryLocks":
+    """With either kind, `acquire` fails if any process holds the lock, this one included."""
     return FileLocks(database.home) if database.file else AdvisoryLocks(database)
 
 
@@ -117,6 +103,7 @@ class AdvisoryLocks:
             return bool(connection.scalar(self._HELD, {"key": _key(run_id)}))
 
     def renew(self) -> None:
+        """Take again whatever a database restart has dropped."""
         with self._guard:
             try:
                 self._ask(sa.true())

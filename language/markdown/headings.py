@@ -23,7 +23,7 @@ def outline(text: str) -> Iterator[Line]:
     start, follows_label = 0, False
     for line in text.split("\n"):
         words = line.strip()
-        level = _hashes(words)
+        level = heading_level(words)
         is_label = not level and _is_label(words)
         # Short lines in a row are a list, which only the first of them heads.
         if is_label and (not follows_label or words.endswith((":", "："))):
@@ -76,7 +76,8 @@ def _continued(chain: Sequence[str], text: str) -> list[Line]:
     return list(outline("\n".join([*chain, ".", text])))[len(chain) + 1 :]
 
 
-def _hashes(line: str) -> int:
+def heading_level(line: str) -> int:
+    """Return the level of a Markdown heading, or 0 for any other line."""
     opening = line.partition(" ")[0]
     return len(opening) if len(opening) < PLAIN and not opening.strip("#") else 0
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from string import ascii_lowercase
 
 from markdown_it import MarkdownIt
 
@@ -19,7 +20,6 @@ _STOP = re.compile(r"[.!?。！？:：;；,，]{0,3}$")
 _BOLD_LINE = re.compile(r"\*\*[^*.。\d]+\*\*[:：]?")
 _BAR = re.compile(r"(?<!\\)\|")
 _TABLE_RULE = re.compile(r"\n[\s>|:]*-")
-_WORD_END = re.compile(r"[a-z_]$")
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
 
 
@@ -61,7 +61,8 @@ class Sentence:
                 break
             found.insert(0, bracket)
             end = bracket.start
-        return [] if _WORD_END.search(self.markdown[:end]) else found  # an index: stops[2]
+        is_index = self.markdown.endswith((*ascii_lowercase, "_"), 0, end)  # stops[2]
+        return [] if is_index else found
 
     def citing(self, ids: Sequence[int], instead_of: Sequence[Bracket] = ()) -> str:
         """Return the Markdown with these marks before its closing punctuation."""
@@ -136,7 +137,3 @@ def _lead_end(shape: str, start: int, end: int) -> int:
 
 def _is_header(shape: str, start: int, end: int) -> bool:
     return "|" in shape[start:end] and bool(_TABLE_RULE.match(shape, end))
-
-
-def split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    return ((start + a, start + b) for a, b in sentence_spans(text[start:end]))

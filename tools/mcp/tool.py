@@ -58,7 +58,7 @@ def adopt(link: Link, remote: types.Tool) -> Tool:
         return _observation(_text(result), link.server.name, remote.name, shown)
 
     # A label is a template, so braces in the names are doubled.
-    label = _LABEL.fill(**{k: re.sub(r"[{}]", r"\g<0>\g<0>", v) for k, v in names.items()})
+    label = _LABEL.fill(**{k: v.replace("{", "{{").replace("}", "}}") for k, v in names.items()})
     return Tool(
         name=tool_name(link.server.name, remote.name),
         description=" ".join((remote.description or remote.name).split())[:_LONGEST_DESCRIPTION],

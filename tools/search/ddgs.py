@@ -6,7 +6,6 @@ are asked one by one here, and one that gives nothing rests.
 
 import asyncio
 import math
-import re
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
@@ -26,9 +25,8 @@ _ENGINE_SECONDS = 4
 _REST_SECONDS = 300
 _SURELY_BLOCKED, _PROBE_SECONDS = 10, 15  # after so many misses, only one request in so long
 
-# The library has percent-decoded the link, so the target's own "&" is no longer escaped.
-_WRAPPED = re.compile(r"(?:https:)?//duckduckgo\.com/l/\?uddg=(.+?)(?:&rut=\w*)?")
-_ADVERT = re.compile(r"https://(?:duckduckgo\.com/y\.js|www\.bing\.com/aclick)")
+_WRAPPER = "//duckduckgo.com/l/?uddg="
+_ADVERTS = ("https://duckduckgo.com/y.js", "https://www.bing.com/aclick")
 
 
 @dataclass
@@ -120,10 +118,13 @@ def _search(engine: str, query: Query) -> list[Hit]:
             failures.BLOCKED_OR_EMPTY if is_empty else failures.UNREACHABLE
         ) from error
     hits = [Hit.of(_unwrapped(r["href"]), r["title"], r["body"]) for r in results]
-    if hits := [hit for hit in hits if hit.url and not _ADVERT.match(hit.url)]:
+    if hits := [hit for hit in hits if hit.url and not hit.url.startswith(_ADVERTS)]:
         return hits
     raise SearchError(failures.BLOCKED_OR_EMPTY)
 
 
 def _unwrapped(link: str) -> str:
-    return wrapped[1] if (wrapped := _WRAPPED.fullmatch(link)) else link
+    """The library has percent-decoded the link, so the target's own "&" is no longer escaped."""
+    if not link.removeprefix("https:").startswith(_WRAPPER):
+        return link
+    return link.partition(_WRAPPER)[2].rsplit("&rut=", 1)[0]

@@ -38,7 +38,7 @@ class Searxng:
 
 def endpoint(typed: str) -> str:
     """The search address, from the instance's address as a person types or pastes it."""
-    address = re.split(r"[?#]", typed.strip().strip("\"'"))[0]
+    address = typed.strip().strip("\"'").partition("#")[0].partition("?")[0]
     if "://" not in address:
         address = f"{'http' if _AT_HOME.match(address) else 'https'}://{address}"
     try:

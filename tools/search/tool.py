@@ -1,7 +1,6 @@
 """The web_search tool: searches, then reads the best results."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -45,7 +44,6 @@ _PAGES_READ = {"quick": 3, "deep": 6}
 _LINKS_FOLLOWED = 2
 _SHORT_PAGE, _TELLING_SNIPPET = 1500, 4  # characters; terms
 _LONGEST_QUERY = 400  # what the paid services accept
-_BANG = re.compile(r"(?<!\S)!+")  # "!w" would send DuckDuckGo and SearXNG off to another site
 
 
 def _period(value: object) -> object:
@@ -87,8 +85,9 @@ def web_search_tool(chain: SearchChain, reader: PageReader, wait_seconds: float 
     )
     async def web_search(query: str, context: ToolContext, recent: Period = None) -> Observation:
         """Search the web and read the top results. Set recent only for news."""
-        words = " ".join(_BANG.sub("", query).encode(errors="ignore").decode().split())
-        if not words:
+        # "!w" would send DuckDuckGo and SearXNG off to another site.
+        typed = (word.lstrip("!") for word in query.encode(errors="ignore").decode().split())
+        if not (words := " ".join(filter(None, typed))):
             raise ToolError(EMPTY_QUERY)
         preload()
         results = await chain.search(Query(words[:_LONGEST_QUERY], recent), context.fresh)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from ipaddress import ip_address
 from urllib.parse import (
     parse_qsl,
     quote,
@@ -21,6 +22,7 @@ _TRACKING = re.compile(
     r"|_hsenc|_hsmi|ref_src|spm|spm_id_from|vd_source|share_(?:source|medium|token)",
     re.IGNORECASE,
 )
+_HOME_NAMES = (".local", ".localhost", ".internal", ".lan", ".home", ".home.arpa", ".localdomain")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)
 _STARTS_HERE = r"(?<![A-Za-z0-9./@_%=-])"
 _ENDS_HERE = r"/?(?=[.,;:!?)\]>'\"*]*(?:[^!-~]|$))"
@@ -29,6 +31,14 @@ _ENDS_HERE = r"/?(?=[.,;:!?)\]>'\"*]*(?:[^!-~]|$))"
 def with_scheme(url: str) -> str:
     url = url.strip()
     return url if _HAS_SCHEME.match(url) else f"https://{url.removeprefix('//')}"
+
+
+def is_nearby(host: str) -> bool:
+    """Whether it is on this computer or its own network, where neither TLS nor a proxy is usual."""
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host.rstrip(".") or host.rstrip(".").endswith(_HOME_NAMES)
 
 
 def stands_in(text: str, url: str) -> bool:
@@ -85,7 +95,7 @@ def preferred(url: str, declared: str) -> str:
         re.fullmatch(r"https?://[^\s@\\]+", target)
         and here.netloc == there.netloc
         and _without_amp(here.path) == _without_amp(there.path)
-        and not any(re.search(r"\d", value) and name != "amp" for name, value in dropped)
+        and not any(any(map(str.isdecimal, value)) and name != "amp" for name, value in dropped)
     )
     return target if is_same else url
 

@@ -43,7 +43,7 @@ _PROMPT_SECONDS, _STUB_CHARACTERS = 2, 400  # a later refresh of a page with tex
 _REFRESH = re.compile(
     r"""\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
 )
-_OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
+_HTML_OPENINGS = ("<!doctype html", "<html", "<head", "<body", "<!--")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 # Importing trafilatura warns about its own downloader, which is never used here.
@@ -94,7 +94,7 @@ def extract(download: Download) -> Document | Refresh:
     text = _CONTROL.sub("", text).strip()
     if not text:
         raise ToolError(NO_TEXT.fill(host=host))
-    if "html" not in download.media_type and not _OPENS_AS_HTML.match(text):
+    if "html" not in download.media_type and not text[:20].lower().startswith(_HTML_OPENINGS):
         return Document(url=url, title=_name(url), text=text)
     with reading():
         tree = _tree(text)

@@ -11,6 +11,7 @@ import httpx2
 
 from language.phrase import Phrase
 from tools.contract import ToolError
+from tools.web.addresses import is_nearby
 from tools.web.http import USER_AGENT, proxy_for, ssl_context, wait_in_thread
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -37,7 +38,6 @@ UNKNOWN_HOST = Phrase(
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _FAKE_IP = IPv4Network("198.18.0.0/15")  # a VPN gives each name one, and looks the name up itself
-_HOME_NAMES = (".local", ".localhost", ".internal", ".lan", ".home", ".home.arpa", ".localdomain")
 
 
 class BlockedAddress(ToolError):
@@ -98,7 +98,7 @@ class AddressGuard:
         if not self.names(url) and not all(is_public(address) for address in found):
             # Only these are then used: such a VPN makes up private IPv6 addresses as well.
             found = [address for address in found if ip_address(address) in _FAKE_IP]
-            if literal or not found or _is_home_name(host):
+            if literal or not found or is_nearby(host):
                 raise BlockedAddress(PRIVATE.fill(host=url.host))
             if not self._trusts_vpn:
                 raise BlockedAddress(BEHIND_VPN.fill(host=url.host))
@@ -124,10 +124,6 @@ def is_public(address: str) -> bool:
         translated = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
         ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
     return ip.is_global and not (ip.is_multicast or ip.is_reserved)
-
-
-def _is_home_name(host: str) -> bool:
-    return "." not in host.rstrip(".") or host.rstrip(".").endswith(_HOME_NAMES)
 
 
 @lru_cache(1024)

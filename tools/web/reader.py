@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -66,10 +65,8 @@ _TICK_SECONDS = 0.05
 _LARGE_BYTES, _LARGE_AT_ONCE = 1_000_000, 3
 # All the runs of an engine share one event loop, and so these turns.
 _LARGE_PAGES = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
-_WIKIMEDIA = re.compile(
-    r"(?:^|\.)(?:wiki(?:pedia|media|data|voyage|source|books|quote|news|versity)|wiktionary"
-    r"|mediawiki)\.org$"
-)
+_WIKIS = ("pedia", "media", "data", "voyage", "source", "books", "quote", "news", "versity")
+_WIKIMEDIA = (*(f".wiki{name}.org" for name in _WIKIS), ".wiktionary.org", ".mediawiki.org")
 _HEADERS = {
     "User-Agent": USER_AGENT,
     "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.5",
@@ -250,7 +247,7 @@ def _bare(url: httpx2.URL) -> httpx2.URL:
 
 
 def _is_wikimedia(url: httpx2.URL) -> bool:
-    return bool(_WIKIMEDIA.search(url.host))
+    return f".{url.host}".endswith(_WIKIMEDIA)
 
 
 def _refusal(response: httpx2.Response, contact: str) -> Phrase | None:

@@ -49,7 +49,7 @@ def tidy(page: Any) -> None:
     etree.strip_elements(page, *_UNSEEN, with_tail=False)
     for table in page.xpath("//table[not(tr/th|*/tr/th)]"):
         columns = table.xpath("(tr|*/tr)/td[.//table//th|.//h1|.//h2|.//div[p]]")
-        if any(_size(column) > _LONGEST_CELL for column in columns):
+        if any(text_bytes(column) > _LONGEST_CELL for column in columns):
             for part in (table, *table.xpath("tbody|tr|tbody/tr|(tr|tbody/tr)/td")):
                 part.tag = "div"
     for cell in page.xpath("//*[@role='row']/*"):
@@ -78,15 +78,15 @@ def main_element(page: Any, title: str) -> Any:
     held = _article_in(page)
     if (headline := _headline(page, title)) is not None:
         for one in headline.iterancestors():
-            size = _size(one) - _size(headline) - sum(map(_size, one.iter("a")))
+            size = text_bytes(one) - text_bytes(headline) - sum(map(text_bytes, one.iter("a")))
             has_body = one.tag != "header" and len(one.xpath(".//p|.//tr")) > 1
             is_much = held[one] >= _HEADED_SHARE * held[page] or (has_body and size > _LEAD_BYTES)
             if is_much and size >= _LEAST_BYTES:
                 return _widened(one, held, _MAIN_SHARE * held[page])
     enough = (one for one, size in held.items() if size >= _MAIN_SHARE * held[page])
     main = max(enough, key=lambda one: len(list(one.iterancestors())), default=page)
-    most = _size(main) + _LEAD_BYTES
-    while (parent := main.getparent()) is not None and _size(parent) <= most:
+    most = text_bytes(main) + _LEAD_BYTES
+    while (parent := main.getparent()) is not None and text_bytes(parent) <= most:
         main = parent
     return main
 
@@ -109,7 +109,9 @@ def _headline(page: Any, title: str) -> Any:
     # Of two, the first is in a bar that stays at the top.
     named = page.xpath(f"{boxes}[starts-with($title, normalize-space())]", title=title)[::-1]
     return max(
-        (one for one in named if 4 * _size(one) > len(title.encode())), key=_size, default=None
+        (one for one in named if 4 * text_bytes(one) > len(title.encode())),
+        key=text_bytes,
+        default=None,
     )
 
 
@@ -141,7 +143,7 @@ def regions_of(page: Any, main: Any) -> Regions:
     boxes = take(main.xpath(".//aside"))
     cards = [one for one in page.xpath(_TEASERS) if one in within and one not in around]
     # Cards that are most of the main text are a list of something; fewer lead to other pages.
-    related = take(cards if 2 * sum(map(_size, cards)) < _size(main) else ())
+    related = take(cards if 2 * sum(map(text_bytes, cards)) < text_bytes(main) else ())
     text = "\n".join(_lines(text_of(main)))
     side = _joined([*boxes, *_outwards(main), "\n".join(related)])
     chrome = _joined([*frame, *teasers, *dialogs, *dict.fromkeys(menus)])
@@ -175,10 +177,10 @@ def _article_in(page: Any) -> Counter[Any]:
 
 
 def _is_menu(items: Any) -> bool:
-    return sum(map(_size, items.iter("a"))) > _MENU_SHARE * _size(items)
+    return sum(map(text_bytes, items.iter("a"))) > _MENU_SHARE * text_bytes(items)
 
 
-def _size(element: Any) -> int:
+def text_bytes(element: Any) -> int:
     return len("".join(element.text_content().split()).encode())
 
 

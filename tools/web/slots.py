@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from tools.web.regions import text_bytes
+
 UNFILLED = "[not read: a script fills this in]"
 
 # Sizes are in bytes, so that a Chinese character counts for about a word's worth.
@@ -24,10 +26,10 @@ def has_scripts(page: Any) -> bool:
 
 def mark_slots(main: Any) -> bool:
     """Put a mark in place of each placeholder. Return whether scripts seem to have work to do."""
-    size = _size(main)
+    size = text_bytes(main)
     slots = [one for one in main.xpath(_CANDIDATES) if _is_slot(one, size)]
     for slot in slots:
-        if _size(slot):
+        if text_bytes(slot):
             slot.clear(keep_tail=True)
             slot.text = UNFILLED
     return bool(slots) or size < _BARE_PAGE
@@ -52,7 +54,3 @@ def _names_its_data(element: Any) -> bool:
     """Whether it carries an address, or settings in JSON, for a script to fill it from."""
     values = element.xpath("@*[starts-with(name(), 'data-')]|@hx-get")
     return element.tag != "span" and any(value.startswith(("/", "{")) for value in values)
-
-
-def _size(element: Any) -> int:
-    return len("".join(element.text_content().split()).encode())

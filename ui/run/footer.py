@@ -1,11 +1,11 @@
 """Under an answer: export, share, check again, and what it took."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from agent.export.document import stem_from
 from agent.export.html import run_page
 from agent.export.markdown import run_markdown
 from agent.export.report import to_json
@@ -54,7 +54,7 @@ def _exports(run: Run) -> None:
         "md": partial(run_markdown, run, language()),
         "json": lambda: to_json(without_paths(run)),
     }
-    stem = re.sub(r"\W+", "-", run.goal)[:40].strip("-") or "plainplan"
+    stem = stem_from(run.goal)
     for suffix, make in makers.items():
         st.download_button(
             t(f"export_{suffix}"),

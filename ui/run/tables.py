@@ -1,10 +1,10 @@
 """A run's tables: they fill in as it works, and then can be sorted and downloaded."""
 
-import re
 from functools import partial
 
 import streamlit as st
 
+from agent.export.document import stem_from
 from agent.export.html import table_html
 from agent.export.tables import sorted_by, table_csv, table_workbook
 from agent.records.run import Run
@@ -32,7 +32,7 @@ def _show_controls(run: Run, table: Table, key: str) -> Table:
             column = st.radio(t("sort_by"), range(len(names)), None, names.__getitem__, f"{key}-by")
             descending = st.toggle(t("sort_descending"), key=f"{key}-descending")
         table = table if column is None else sorted_by(table, column, descending)
-        stem = re.sub(r"\W+", "-", table.title)[:40].strip("-") or "table"
+        stem = stem_from(table.title, "table")
         for label, suffix, make in (("CSV", "csv", table_csv), ("Excel", "xlsx", table_workbook)):
             st.download_button(
                 label,

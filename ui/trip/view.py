@@ -1,12 +1,12 @@
 """Show a checked trip, with its map, its calendar file and a copy to print."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 
 import streamlit as st
 
+from agent.export.document import stem_from
 from agent.export.html import source_urls
 from agent.export.markup import is_web_address
 from agent.records.run import Run
@@ -44,7 +44,7 @@ def _show_trip(run: Run, attachment: Attachment, visit: Visit | None, key: str) 
         editor.show()
     show_map(trip, st.session_state.host.engine.settings.tile_url if is_online else "", key)
     st.html(costs_html(trip))
-    name = re.sub(r"\W+", "-", trip.title).strip("-")[:60] or "trip"
+    name = stem_from(trip.title, "trip", 60)
     with st.container(horizontal=True):
         st.download_button(
             t("trip_calendar"),

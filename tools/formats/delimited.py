@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
@@ -15,15 +14,14 @@ from tools.formats.layout import tables_in
 
 # A comma comes last so that it loses a tie: "Tea;3,50" has one of each.
 _SEPARATORS = "\t;|,"
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 _BATCH_ROWS, _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 2000, 200, 200_000
 
 
 def delimited_sheet(text: str, most_cells: int) -> Sheet:
     if text.startswith("```"):  # as copied from a chat
         text = text.partition("\n")[2].rstrip().removesuffix("```")
-    separator, hint = separator_of(text), _EXCEL_HINT.match(text)
-    text = text[hint.end() :] if hint else text
+    separator = separator_of(text)
+    text = text.partition("\n")[2] if _excel_hint(text) else text
     try:
         rows = _kept(_reader(text, separator, strict=True), most_cells)
     except csv.Error as error:
@@ -46,9 +44,15 @@ def separator_of(text: str, candidates: str = _SEPARATORS) -> str:
         except csv.Error:
             return 0
 
-    if hint := _EXCEL_HINT.match(text):
-        return hint[1]
+    if hint := _excel_hint(text):
+        return hint
     return separator if regularity(separator := max(candidates, key=regularity)) else ","
+
+
+def _excel_hint(text: str) -> str:
+    """Return the separator that a first line such as "sep=;" names."""
+    line = text[:10].partition("\n")[0].strip('"\r')
+    return line[4:] if len(line) == 5 and line.lower().startswith("sep=") else ""
 
 
 def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:

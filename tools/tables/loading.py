@@ -1,7 +1,6 @@
 """A file's tables as a SQLite database, held as bytes so that each query gets its own copy."""
 
 import gc
-import re
 import sqlite3
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -111,7 +110,7 @@ class Loader:
 
 
 def identifier(text: str) -> str:
-    return re.sub(r"\W", "_", normal(text).lower())
+    return "".join(letter if letter.isalnum() else "_" for letter in normal(text).lower())
 
 
 def column_name(heading: str) -> str:

@@ -127,8 +127,10 @@ def _totals(
         is_placed = is_last or "total" in verdicts.values()
         stands_out = at in odd and addends > 1 and (at >= foot or is_telling or is_placed)
         if are_all and is_exact and (stands_out or (is_telling and is_placed)):
-            # It adds up only without the sums among its rows, which proves those too.
-            verdicts |= dict.fromkeys((inner for inner in own if start <= inner <= at), "total")
+            # It adds up only without the sums among its rows, which proves those that are like it.
+            for inner in (inner for inner in own if start <= inner <= at):
+                is_like = inner in odd or at not in odd  # a whole row may match by chance
+                verdicts[inner] = "total" if is_like else "adds up"
             proven = range(start, proven.stop if proven.start == at + 1 else at + 1)
         elif (
             (at in odd and (addends > 1 or verdicts or is_last))
@@ -161,7 +163,7 @@ def _sums(values: Sequence[float]) -> dict[int, _Sum]:
                         matches.append((abs(error) < _CENT, addends, not is_gross, start))
         if matches:
             is_exact, addends, is_net, start = max(matches)
-            if not is_net:  # so what was found among its rows was chance
+            if is_exact and not is_net:  # so what was found among its rows was chance
                 found = {row: own for row, own in found.items() if row < start[0]}
                 net, records = start[3] + gross - start[1], start[4] + addends
             found[at] = _Sum(start[0], addends, is_exact)

@@ -16,6 +16,7 @@ from tools.tables import catalog as cataloguing
 from tools.tables.tool import table_tools
 
 SHEETS = 150
+COINCIDENCES = (11170, 11574)  # a record equals a subtotal; a stale total is nearly twice one
 # A locale, its currency and Windows encoding, the header, and its words for the foot.
 OFFICES = [
     ("en_GB", "GBP", "cp1252", "Name Day Qty Amount", "Subtotal Total VAT Due Mean"),
@@ -95,7 +96,7 @@ async def test_the_total_is_right_or_refused(workspace, catalog, monkeypatch, ha
 
     monkeypatch.setattr(cataloguing, "parsed", parsed_here)
     query, outcomes = table_tools(catalog)[0], Counter()
-    for seed in range(SHEETS):
+    for seed in (*range(SHEETS), *COINCIDENCES):
         (data, total, is_clean), calls = office_sheet(random.Random(seed)), []
         catalog.choices.clear()
         workspace.write("t.csv", data)

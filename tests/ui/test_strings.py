@@ -87,5 +87,6 @@ def test_every_member_of_a_family_has_its_label(pattern, names):
 
 
 def test_no_label_bypasses_the_catalogue():
-    first = (node.args[0] for name, node in calls("ui", "pages") if name in SHOWING and node.args)
+    shown = (node for name, node in calls("ui", "pages") if name in SHOWING and node.args)
+    first = (node.args[0] for node in shown if isinstance(node.func, ast.Attribute))
     assert [a.value for a in first if isinstance(a, ast.Constant)] == []

@@ -22,7 +22,7 @@ from agent.storage.pacing import book_turn
 from agent.storage.retention import forget_older_than
 from agent.storage.run_log import RunLog
 from language.phrase import PlainError
-from tests.support.script import plan, search, step
+from tests.support.script import plan, search, searching, step, turns
 from tests.support.trips import needs_trips
 from tests.support.world import eventually
 from tools.contract import ToolError
@@ -133,6 +133,18 @@ def test_a_workspace_keeps_uploads_and_written_files(world):
         with pytest.raises(ToolError):
             workspace.read(name)
     assert (world.home / "conversations").exists() == ("DATABASE_URL" not in world.values)
+
+
+def test_a_comparison_is_listed_for_its_owner_alone_and_without_later_runs(world):
+    world.script(planner=plan(), react=turns(searching("ferry"), "It costs 14 euros."))
+    engine = world.engine()
+    account = engine.account("visitor")
+    compared = account.compare(Ask("Ferry?"), ["plan-execute", "react"])
+    first, _ = map(account.wait, compared)
+    account.keep(first)
+    account.wait(account.refresh(compared[1]))
+    assert [[run.id for run in runs] for runs in account.history.comparisons()] == [compared]
+    assert engine.account("another").history.comparisons() == []
 
 
 def test_deleting_removes_the_evidence_files_and_links(world):

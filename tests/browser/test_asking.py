@@ -95,8 +95,8 @@ def test_a_flagged_sentence_shows_its_passage_and_text_stays_text(world, person)
         world.script(
             planner=plan(search("s1", "ferry", title=f"{traps} {image}")),
             replanner=[revision(image, search("s2", f"fare {image}")), {"steps": []}],
-            judge=judging(lambda said, _: ("not_stated" if "19 euros" in said else "no_fact", "")),
-            answer=f"The ferry costs 19 euros [1].\n\n{image} [x](javascript:alert(1))\n\n"
+            judge=judging(lambda said, _: ("not_stated" if "93 euros" in said else "no_fact", "")),
+            answer=f"The ferry costs 93 euros [1].\n\n{image} [x](javascript:alert(1))\n\n"
             f"{traps}\n\n**注意：**这是",
         )
         user = person()

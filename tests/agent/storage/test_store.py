@@ -118,7 +118,7 @@ def test_a_follow_up_keeps_the_conversations_source_numbers(world):
 def test_deleting_all_chats_keeps_the_language(world):
     world.account.prefer(language="zh", about_me="I live in Pellmouth.")
     world.account.delete_everything()
-    assert world.account.preferences.model_dump() == {"about_me": "", "language": "zh"}
+    assert (world.account.preferences.about_me, world.account.preferences.language) == ("", "zh")
 
 
 def test_a_workspace_keeps_uploads_and_written_files(world):

@@ -65,13 +65,14 @@ def test_the_users_content_stays_whatever_numbers_the_sources_have(answer, sourc
     text = check_answer(answer, sources).text
     assert text.replace("\\[", "[") == answer
     last_line = answer.splitlines()[-1].lstrip("-2. ")
-    assert last_line in to_html(text)
-    assert last_line in to_html(answer)  # as while it is being written
+    words = last_line.removeprefix("[^1]: ")  # which is shown as a real footnote
+    assert words in to_html(text)
+    assert words in to_html(answer)  # as while it is being written
     saved = io.BytesIO(word_file(answer))
-    if last_line.startswith("[^1]: "):  # Word gets a real footnote
-        assert last_line[6:] in zipfile.ZipFile(saved).read("word/footnotes.xml").decode()
+    if words != last_line:
+        assert words in zipfile.ZipFile(saved).read("word/footnotes.xml").decode()
     else:
-        assert last_line in docx.Document(saved).paragraphs[-1].text
+        assert words in docx.Document(saved).paragraphs[-1].text
 
 
 @pytest.mark.parametrize(

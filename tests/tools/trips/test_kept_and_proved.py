@@ -74,14 +74,11 @@ async def test_those_who_join_do_not_replace_the_party(chat):
 
 
 async def test_a_day_that_is_added_spends_what_is_left_of_the_budget(chat):
-    two = await chat.send(
-        "plan_trip",
-        request(origin="", days=1, budget=9000, places=["北塔", "双清公园", "水府庙", "魏源故居"]),
-        sources=WEB,
-    )
-    three = await chat.change({"op": "add_day"}, {"op": "add_day"})
-    assert "崀山" in str(sights(three))
-    assert sum(map(len, sights(three))) > sum(map(len, sights(two)))
+    arguments = request(origin="", days=2, budget=600, places=["崀山", "北塔"])
+    two = await chat.send("plan_trip", arguments, sources=WEB)
+    assert "崀山" not in str(sights(two))
+    three = await chat.change({"op": "set_budget", "value": 9000}, {"op": "add_day", "day": 3})
+    assert (chat.error, titled(three, "崀山").cost) == (None, 408)
 
 
 async def test_a_sight_that_the_request_rules_out_does_not_fill_a_new_day(chat):

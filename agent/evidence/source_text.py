@@ -34,6 +34,7 @@ class Citable(NamedTuple):
     published: date | None = None
     language: str = ""  # where it is known without reading it
     ocr: str | None = None  # of a picture that a model has written out
+    remark: str = ""  # what else the writer was told of it, such as its site's name
     is_unfinished: bool = False  # a sheet whose reading stopped before its last row
 
 

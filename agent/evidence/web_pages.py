@@ -12,6 +12,8 @@ from tools.web.copies import is_copy
 
 NEAR_MISS = 0.4  # of the best score
 PASSAGES_OF_A_NEAR_MISS = 2
+MAIN_PASSAGES_OF_A_RIVAL = 2  # its opening, and its best match
+MOST_SNIPPETS = 3  # beside pages that were read
 SIDE_CHARACTERS = 900  # nearest the main text, kept whether or not they match
 FRAME_CHARACTERS = 1500  # of the header and footer of a page that was opened
 SIDE_MATCHES, SHORT_BOX = 2, 200
@@ -29,7 +31,7 @@ def priorities(
 ) -> dict[int, int]:
     """Return the passages worth keeping, each with its turn at the budget, from 0.
 
-    A page that matters is kept nearly whole; a near miss or a copy only in its best parts.
+    Of a search, the best page is kept nearly whole, and the others in their best parts.
     """
     pages: dict[str, list[int]] = {}
     for number in sorted(range(len(passages)), key=lambda n: -scores.get(n, 0)):
@@ -41,16 +43,24 @@ def priorities(
     top, asked = max(best.values(), default=0), set(terms(question))
     read = [url for url, own in pages.items() if passages[own[0]].document.kind == "page"]
     foremost = max(read, key=best.__getitem__, default="")
+    nowhere_else = asked.difference(*(terms(p.text) for p in passages if p.region != "chrome"))
+    snippets = [url for url, own in pages.items() if passages[own[0]].document.kind == "snippet"]
+    spare = snippets[MOST_SNIPPETS:] if read and not is_small else []
     turns: dict[int, int] = {}
     earlier: list[Document] = []
     for url in dict.fromkeys(passage.document.url for passage in passages):  # as the search ranked
+        if url in spare:
+            continue
         own, document = pages[url], passages[pages[url][0]].document
-        side, frame = (0, 0) if is_small else (math.inf, FRAME_CHARACTERS)
-        if is_search and not is_small:
-            side, frame = SIDE_CHARACTERS, SIDE_CHARACTERS // 2 * (url == foremost)
-        chosen = _without_furniture(passages, own, asked, side, frame)
-        if is_search and not is_small and best[url] < NEAR_MISS * top:
-            del chosen[PASSAGES_OF_A_NEAR_MISS:]
+        if is_small or not is_search:
+            side, frame = (0, 0) if is_small else (math.inf, FRAME_CHARACTERS)
+            chosen = _without_furniture(passages, own, asked, side, frame)
+        elif url == foremost:
+            chosen = _without_furniture(passages, own, asked, SIDE_CHARACTERS, SIDE_CHARACTERS // 2)
+        else:
+            chosen = _best_parts(passages, own, asked, nowhere_else)
+            if best[url] < NEAR_MISS * top:
+                del chosen[PASSAGES_OF_A_NEAR_MISS:]
         if original := next((one for one in earlier if is_copy(document, one)), None):
             known = _numbers(original.text)
             chosen[1:] = [n for n in chosen[1:] if _numbers(passages[n].text) - known]
@@ -80,6 +90,23 @@ def _without_furniture(
         said = " ".join([title, *(passages[n].text for n in kept)])
         lacking = asked - set(terms(said))
         kept.update([n for n in chrome if lacking.intersection(terms(passages[n].text))][:1])
+    return [n for n in own if n in kept]
+
+
+def _best_parts(
+    passages: Sequence[Passage], own: Sequence[int], asked: set[str], nowhere_else: set[str]
+) -> list[int]:
+    """Keep the opening, the best match, the nearest box, and what no other page can tell."""
+    main, boxes, chrome = (
+        [n for n in own if passages[n].region == region] for region in ("main", "side", "chrome")
+    )
+    kept = {*[*dict.fromkeys([*sorted(main)[:1], *main])][:MAIN_PASSAGES_OF_A_RIVAL]}
+    kept.update(_first(passages, boxes, SIDE_CHARACTERS // 3))
+    for numbers, words in (
+        (boxes, asked - set(terms(passages[own[0]].title))),
+        (chrome, nowhere_else),
+    ):
+        kept.update([n for n in numbers if words.intersection(terms(passages[n].text))][:1])
     return [n for n in own if n in kept]
 
 

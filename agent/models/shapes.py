@@ -18,6 +18,7 @@ Value = TypeVar("Value")
 TEXT: Schema = {"type": "string"}
 NULL: Schema = {"type": "null"}
 MOST_FAULTS = 6
+MOST_KEYS = 12  # past this, one shape repeated for every key is a third of the request
 
 
 class Keyed(RootModel[dict[str, Value]], Generic[Value]):
@@ -53,7 +54,10 @@ def schema_of(shape: type[BaseModel], narrow: Mapping[str, Schema | None]) -> Sc
     schema = _own_schema(shape)
     if issubclass(shape, Keyed):
         each = schema["additionalProperties"]
-        return object_schema({key: each | (more or {}) for key, more in narrow.items()})
+        first, *others = shapes = [each | (more or {}) for more in narrow.values()] or [each]
+        if len(shapes) > MOST_KEYS and all(other == first for other in others):
+            return {"type": "object", "additionalProperties": first}
+        return object_schema(dict(zip(narrow, shapes, strict=False)))
     fields = {
         name: own | more
         for name, own in schema["properties"].items()

@@ -23,6 +23,8 @@ from agent.records.values import item_of
 from language.phrase import Phrase, PlainError
 from language.tokens import clip
 
+MOST_EVIDENCE = 8000  # tokens: enough to see what each step brought
+
 UNUSABLE = Phrase(
     en="The model gave no usable revision, so the plan stands.",
     zh="模型没有给出可用的修订，计划保持不变。",
@@ -175,7 +177,7 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
 
     def evidence(budget: int) -> str:
         groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.research)]
-        return pack(run, groups, budget * 2 // 3)
+        return pack(run, groups, min(budget * 2 // 3, MOST_EVIDENCE))
 
     try:
         revision = await context.model.ask(

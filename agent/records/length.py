@@ -11,7 +11,8 @@ from language.terms import HAN
 TOLERANCE = 0.25
 REPLY_TOKENS = 4000  # of one call, which nearly every provider allows
 LONGEST_DOCUMENT = 40_000  # tokens: 10,000 words, with room to spare
-_UNSPACED = rf"{HAN}\u3040-\u30ff"  # each of these characters counts as a word
+# Each of these counts as a word, as in a word processor: full-width punctuation too.
+_UNSPACED = rf"{HAN}\u3001-\u30ff，：；！？（）"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:['’.,-][^\W{_UNSPACED}]+)*")
 WORDS = Phrase(en="{count:,} words", zh="{count} 字")
 OTHER_LENGTH = Phrase(

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from agent.evidence.source_text import Citable, SourceText
-from agent.records.run import Run
+from agent.records.run import Run, Source
+from agent.records.values import original_of
 from agent.verifying.excerpts import Excerpts
 from language.figures import Figure, FigureIndex, figures_in
 from language.ranking import Bm25, Ranker
@@ -62,10 +63,17 @@ def citable_sources(run: Run) -> list[Citable]:
             s.published,
             "en" if "#query=" in s.url else "",  # code writes a query's result, in English numbers
             s.ocr,
+            _remark(run, s),
             is_unfinished=s.id in begun - ended,
         )
         for s in run.sources.values()
     ]
+
+
+def _remark(run: Run, source: Source) -> str:
+    site, original = source.web.site if source.web else "", original_of(run, source)
+    copy = f"the same text as [{original.id}]" * (original is not source)
+    return ", ".join(filter(None, [site * (site not in source.url + source.title), copy]))
 
 
 def evidence_of(run: Run, user_words: Sequence[str], ranker: Ranker) -> Evidence:

@@ -21,7 +21,8 @@ Place = tuple[int, int]  # a source's id, and the number of one of its pieces
 def excerpt_of(text: SourceText, piece: int) -> Excerpt:
     """Return a piece of a source with its headings and the pieces on either side."""
     source = text.source
-    origin = ", ".join(map(str, filter(None, [urlsplit(source.url).hostname, source.published])))
+    labels = (urlsplit(source.url).hostname, source.published, source.remark)
+    origin = ", ".join(map(str, filter(None, labels)))
 
     def alone(number: int) -> Excerpt:
         words, headings = text.piece_texts[number], text.headings_of(number)

@@ -174,3 +174,7 @@ def test_a_follow_up_rewrites_one_section_and_keeps_the_others(world, deep):
     )
     assert world.roles() == ["planner", "section", "section", "summary"]
     assert [source.title for source in run.cited] == ["Brill quay"]
+
+
+def test_chinese_is_counted_as_a_word_processor_counts_it():
+    assert count_words("门票32元，周三闭馆[1]。") == 10

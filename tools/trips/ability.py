@@ -6,7 +6,7 @@ from language.phrase import Phrase
 from tools.ability import Ability
 from tools.contract import ToolContext
 from tools.trips.excerpt import FIELDS
-from tools.trips.party import KNOWN_NEEDS
+from tools.trips.party import WHAT_THEY_NEED, WHO_GOES
 from tools.trips.small_plan import small_plan
 from tools.trips.survey import TripServices
 from tools.trips.tool import trip_tools
@@ -21,12 +21,8 @@ _MAKING = (
 )
 _CHANGING = (
     "A trip that was made or drafted is changed with change_trip, all changes in one call. Look up "
-    "a new sight first."
-)
-_PARTY = (
-    ' party: everyone who goes, as [{"label": "Mum", "age": 68}], in the user\'s language, with an '
-    "age only if it was given or is implied (a toddler is 2). needs: each that applies of "
-    f"{', '.join(KNOWN_NEEDS)}; others in the user's words."
+    f'a new sight first. party, as [{{"label": "Mum", "age": 68}}]: {WHO_GOES} '
+    f"needs: {WHAT_THEY_NEED}"
 )
 
 
@@ -45,7 +41,7 @@ def trips_ability(services: TripServices) -> Ability:
 def _adapt(ability: Ability, context: ToolContext) -> Ability:
     """Once there is a trip, any message may be about it."""
     if any(attachment.kind == ITINERARY.name for attachment in context.attachments):
-        return replace(ability, guidance=_CHANGING + _PARTY, always=True)
+        return replace(ability, guidance=_CHANGING, always=True)
     fields = ", ".join(field.say(context.language) for field in FIELDS)
     making = [tool for tool in ability.tools if tool.name != "change_trip"]
-    return replace(ability, tools=making, guidance=_MAKING.format(fields=fields) + _PARTY)
+    return replace(ability, tools=making, guidance=_MAKING.format(fields=fields))

@@ -33,6 +33,11 @@ KNOWN_NEEDS = {
     "vegan": Phrase(en="Vegan", zh="纯素"),
     "halal": Phrase(en="Halal", zh="清真饮食"),
 }
+WHO_GOES = (
+    "Everyone who goes, in the user's language, with an age only if it was given or is implied "
+    "(a toddler is 2)."
+)
+WHAT_THEY_NEED = f"Each that applies of {', '.join(KNOWN_NEEDS)}; others in the user's words."
 # A model may also copy a label from a trip that it was shown.
 _BY_NAME = KNOWN_NEEDS | {
     label.lower(): need for need in KNOWN_NEEDS.values() for label in (need.en, need.zh)

@@ -12,6 +12,7 @@ from language.phrase import Phrase
 from tools.contract import Attachment, Document, Observation, Tool, ToolContext, ToolError, tool
 from tools.trips import making, words
 from tools.trips.draft import Drafter, read_objects
+from tools.trips.party import WHAT_THEY_NEED, WHO_GOES
 from tools.trips.service import ServiceDown
 from tools.trips.survey import TripServices
 from tools.trips.trip import (
@@ -56,7 +57,10 @@ Text = Annotated[Any, WithJsonSchema(_TEXT)]
 Texts = Annotated[Any, WithJsonSchema({"type": "array", "items": _TEXT})]
 Number = Annotated[Any, WithJsonSchema(_NUMBER)]
 Integer = Annotated[Any, WithJsonSchema(_INTEGER)]
-Party = Annotated[Any, WithJsonSchema(_PARTY)]
+Needs = Annotated[
+    Any, WithJsonSchema({"type": "array", "items": _TEXT, "description": WHAT_THEY_NEED})
+]
+Party = Annotated[Any, WithJsonSchema(_PARTY | {"description": WHO_GOES})]
 Days = Annotated[Any, WithJsonSchema(_list_of(["date", "items"], date=_TEXT, items=_ITEMS))]
 Changes = Annotated[Any, WithJsonSchema(_CHANGES)]
 
@@ -131,7 +135,7 @@ def trip_tools(services: TripServices) -> list[Tool]:
         context: ToolContext,
         budget: Number = None,
         region: Text = "",
-        needs: Texts = None,
+        needs: Needs = None,
         party: Party = None,
     ) -> Observation:
         """Check and show a trip plan. region: the destination. days: [{date: YYYY-MM-DD, items:
@@ -156,7 +160,7 @@ def trip_tools(services: TripServices) -> list[Tool]:
         context: ToolContext,
         origin: Text = "",
         budget: Number = None,
-        needs: Texts = None,
+        needs: Needs = None,
         party: Party = None,
         arrives: Text = "",
         leaves: Text = "",

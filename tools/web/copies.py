@@ -9,7 +9,8 @@ from tools.web.addresses import site_of
 
 _SHINGLE = 20  # bytes
 _SAMPLE = 24
-_SHORTEST, _LONGEST = 150, 20_000  # bytes; short texts are alike by chance
+_SHORTEST = 150  # bytes; short texts are alike by chance
+_OPENING = 500  # bytes; further down, two shops on one platform say the same of any product
 _SHARED = 0.6
 
 
@@ -22,8 +23,8 @@ class _Page(Protocol):
 
 
 def fingerprint(text: str) -> tuple[int, ...]:
-    """Return a MinHash sketch: the lowest hashes of the text's overlapping pieces."""
-    letters = "".join(filter(str.isalnum, text[:_LONGEST].casefold())).encode()
+    """Return a MinHash sketch: the lowest hashes of the opening's overlapping pieces."""
+    letters = "".join(filter(str.isalnum, text[: 4 * _OPENING].casefold())).encode()[:_OPENING]
     if len(letters) < _SHORTEST:
         return ()
     hashes = {crc32(letters[at : at + _SHINGLE]) for at in range(len(letters) - _SHINGLE)}

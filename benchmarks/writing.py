@@ -29,12 +29,13 @@ PROPOSAL = (
     "Add one sentence to the part on risks, saying that power tools are lent only to adults.",
 )
 REPORT = (
-    "My parents are moving to Wrenmouth. Write them a report of about 2,500 words on rubbish and "
-    "recycling there, the ferry to Ulsay, Quillmere Castle and Fennick Arts Centre.",
+    "We are moving to Ostlebury with a dog. Write us a report of about 2,500 words on parking "
+    "permits, allotments and halls for hire there, Pellam vets, Brindle Leisure and Highcombe "
+    "Lido.",
 )
 CHINESE_REPORT = (
-    "我父母要去青浔住一个月。请写一份约2500字的报告，介绍当地的博物馆和展览，"
-    "以及图书馆的借阅规则和各个分馆。",
+    "我父母要去岚溪住一个月。请写一份约2500字的报告，介绍市体育中心的游泳馆、订场和培训班，"
+    "以及雾隐岭的门票、索道和游览线路。",
 )
 # Each job's messages, its depth, and the most tokens that its model writes in one reply.
 JOBS = {

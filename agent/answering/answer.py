@@ -67,7 +67,7 @@ async def write_answer(
         report = await write_report(writer)
         if isinstance(report, Phrase):
             return _salvage(run, report)
-        return Answer(report.text, gaps=report.gaps, notes=report.notes)
+        return Answer(report.text, report.missing, report.gaps, report.notes)
     if is_small and not (length or run.messages) and (made := _made_by_a_tool(run)):
         return Answer(made)
     reply = last_turn or await writer.write(

@@ -137,6 +137,7 @@ class CoverageCounter:
             count
             for name, count in self._counts.items()
             if count.aims & {"whole", "result"} and not count.is_complete
+            if count.is_file or count.whole.unit != "characters"  # of a web page, a note is enough
             if not any(table.startswith(f"{name} (") for table in queried)
         ]
 

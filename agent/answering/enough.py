@@ -79,6 +79,8 @@ async def review_apart(writer: Writer) -> e.MoreNeeded | None:
     context = writer.context
     if context.model.profile("answer").is_small:
         return await _next_search(context)
+    if any(isinstance(event, e.MoreNeeded) for event in context.run.events):
+        return None  # a reviewer always finds something more, and each look costs all the evidence
     groups, tools = run_evidence(context.run), further_tools(context)
     reply = await writer.write("review", groups, tools=tools, most_evidence=REVIEW_TOKENS)
     return more_needed(context, reply) if isinstance(reply, Reply) else None

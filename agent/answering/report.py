@@ -4,7 +4,7 @@ The outline is part of the plan, so each section is a step. Where no planner gav
 for when the answer is due.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from agent.context.run_context import RunContext
 from agent.evidence.groups import EvidenceGroup, conversation_evidence, evidence_by_step
 from agent.evidence.packing import pack
 from agent.records import events as e
+from agent.records.endings import read_ending, without_tag
 from agent.records.length import Length, asked_length, count_words, length_notes, unit_of
 from agent.records.outline import MOST_SECTIONS, OutlinedSection, report_text, section_steps
 from agent.records.plan import PlanStep
@@ -26,12 +27,14 @@ from agent.records.reply import Reply
 from agent.records.run import Run, Step
 from agent.records.wording import SECTION, SUMMARY
 from language.phrase import Phrase
+from language.ranking import Bm25
 from language.tokens import clip
 
 SHORTEST_REPORT = 500  # words
 SECTION_WORDS = 250  # where no length was asked for
 SUMMARY_WORDS = 150
 EVIDENCE_A_WORD, LEAST_EVIDENCE = 12, 3000  # tokens
+NEAR_MATCH = 0.6  # of the best section's score, for a step that the outline does not name
 FEWEST_CALLS = 4  # the outline, two sections and the summary
 CUT = Phrase(en="It was cut off before its end.", zh="没有写完就被截断了。")
 
@@ -45,6 +48,7 @@ class Report(NamedTuple):
     text: str
     gaps: list[e.Gap]
     notes: list[Phrase]
+    missing: str | None  # as the summary's writer, who has read all of it, says
 
 
 class Sections:
@@ -132,15 +136,16 @@ async def write_report(writer: Writer) -> Report | Phrase:
     summary = await writer.write(
         "summary",
         [EvidenceGroup(f"{section.title}\n{section.text}") for section in body],
-        lambda text: context.journal.draft(with_summary(text)),
+        lambda text: context.journal.draft(with_summary(without_tag(text))),
         length=_summary_length(run, asked).for_prompt,
     )
     if isinstance(summary, Phrase) or summary.cut:
         faults[title], summary = summary if isinstance(summary, Phrase) else CUT, Reply()
     gaps = [e.Gap(what=SECTION.fill(title=name), why=why) for name, why in faults.items()]
     is_amended = any(section.section == "keep" for section in outline)
-    text = with_summary(summary.text)
-    return Report(text, gaps, [] if is_amended else length_notes(run, text, asked))
+    ending = read_ending(summary.text)
+    text = with_summary(ending.text)
+    return Report(text, gaps, [] if is_amended else length_notes(run, text, asked), ending.missing)
 
 
 async def _outline(
@@ -169,12 +174,28 @@ async def _outline(
 
 
 def _evidence_for(run: Run, section: PlanStep, outline: Sequence[PlanStep]) -> list[EvidenceGroup]:
-    """Return that of its own steps, and of any that no section names. Without steps, all."""
+    """Return that of its own steps, and of later ones on its subject. Without steps, all."""
     by_step = evidence_by_step(run, all_passages=True)
     named = {id_ for other in outline for id_ in other.depends_on}
+
+    def subject(ids: Iterable[str]) -> str:
+        groups = [by_step[id_] for id_ in ids if id_ in by_step]
+        titles = (run.sources[id_].title for g in groups for id_, _ in g.passages[:2])
+        return " ".join(
+            [*(g.heading.partition("\n")[0].partition(": ")[2] for g in groups), *titles]
+        )
+
+    sections = Bm25([" ".join([s.title, *s.find, subject(s.depends_on)]) for s in outline])
+
+    def is_on_its_subject(id_: str) -> bool:
+        ranked = sections.search(subject([id_]))
+        near = [outline[n].id for n, score in ranked if score >= NEAR_MATCH * ranked[0][1]]
+        return section.id in near or not near
+
     own = [id_ for id_ in by_step if id_ in section.depends_on]
-    ids = [*own, *(id_ for id_ in by_step if id_ not in named)] if own else list(by_step)
+    later = [id_ for id_ in by_step if id_ not in named and is_on_its_subject(id_)]
     topic = " ".join([section.title, *section.find])
+    ids = [*own, *later] if own else list(by_step)
     return [*conversation_evidence(run), *(replace(by_step[id_], topic=topic) for id_ in ids)]
 
 

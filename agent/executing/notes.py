@@ -170,7 +170,7 @@ def _texts(run: Run, read: Sequence[PassageRef]) -> Iterator[SourceText]:
 
 def _has_figures_of(quote: Quote, text: SourceText, value: str, item: str) -> bool:
     """Whether the quote holds the value's figures, and in a table, in the item's own row."""
-    figures = [figure for figure in figures_in(value) if figure.is_firm]
+    figures = [figure for figure in figures_in(value, text.language or None) if figure.is_firm]
     if not all(any(map(figure.agrees_with, quote.figures)) for figure in figures):
         return False
     return not item or text.keeps_to_its_row(quote, item, figures)

@@ -11,7 +11,8 @@ from agent.models.thinking import split_thinking
 
 # An object's first key, alone or first in a list. "[1]" and "{s1}" in prose are not JSON.
 _START = re.compile(
-    r"""(\[\s*+)?\{\s*+(//.{0,200}+\s*+)?(["'“][^"'”\n]{0,200}+["'”]|\w++)\s*+[:：]"""
+    r"""(\[\s*+)?\{\s*+(//.{0,200}+\s*+)?"""
+    r"""("[^"\n]{0,200}+"|["'“][^"'”\n]{0,200}+["'”]|\w++)\s*+[:：]"""
 )
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
 _WHOLE_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)

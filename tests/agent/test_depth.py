@@ -11,6 +11,7 @@ from agent.records.length import count_words
 from agent.settings.typed import parse_settings, visitor_settings
 from tests.support.harbours import harbour, serve
 from tests.support.loopback import Loopback, Response, json_response
+from tests.support.model_server import Say
 from tests.support.script import FINISH, cite, finding, plan, revision, search
 from tests.support.web import Page
 
@@ -178,3 +179,14 @@ def test_a_follow_up_rewrites_one_section_and_keeps_the_others(world, deep):
 
 def test_chinese_is_counted_as_a_word_processor_counts_it():
     assert count_words("门票32元，周三闭馆[1]。") == 10
+
+
+def test_a_step_that_the_review_adds_reaches_only_the_section_on_its_subject(world, deep):
+    world.web.pages.append(page := Page("Corve depths", "The channel at Corve is 14 m deep."))
+    more = Say("More on depths.", [("read_page", {"url": world.web.address(page)})])
+    summary = "All is known. <missing>the tides</missing>"
+    run = deep(planner=OUTLINED, review=more, summary=summary)
+    saw = {"section: Depths" in p.text for p in world.prompts("section") if "14 m" in p.text}
+    assert (saw, len(world.prompts("review"))) == ({True}, 1)
+    assert [gap.why.en for gap in run.result.gaps] == ["the tides"]
+    assert "<missing>" not in run.answer

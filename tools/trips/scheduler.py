@@ -20,6 +20,7 @@ from tools.trips.trip import ONE_DAY, Item, Spot, Trip, instant
 
 HOUR = timedelta(hours=1)
 UNKNOWN_WAY = 30  # minutes to or from a place that is not on the map
+BOARDING = {"rail": 20, "air": 90, "road": 10}  # minutes at the station before it leaves
 UNBROKEN = 180  # minutes; a longer drive may have a meal on the way
 SHORTEST = 0.75  # of its length, to which a visit may be cut
 NEVER = 6000  # minutes; longer than any day, so it lifts a constraint
@@ -278,7 +279,9 @@ class DaySchedule:
             if isinstance(first[a, b], int) and not first[a, b]:
                 continue
             before, after, apart = items[a], items[b], NEVER * (1 - first[a, b])
-            solver.addConstr(times[b][0] - times[a][1] + apart >= 0)
+            boards = trip.is_laid_out and b in trains and before.kind != "travel"
+            early = BOARDING.get(after.mode, 0) * boards
+            solver.addConstr(times[b][0] - times[a][1] + apart >= early)
             goal = after.origin or after.place
             if not (before.place and goal) or before.place == goal:
                 continue
@@ -296,7 +299,7 @@ class DaySchedule:
                     times[b][bool(by)] - times[a][1] - sum(m * within[n] for n, m in paused.items())
                 )
                 carried = NEVER * sum(within[n] for n in trains if n in within)
-                solver.addConstr(free + carried + (len(trains) + 1) * apart >= needed)
+                solver.addConstr(free + carried + (len(trains) + 1) * apart >= needed + early)
             if UNKNOWN_WAY < needed <= UNBROKEN:
                 stops = NEVER * sum(within[n] for n in within if items[n].places)
                 for n, is_first in drives_first.items():

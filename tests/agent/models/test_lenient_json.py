@@ -34,6 +34,12 @@ def test_json_is_found_however_it_is_wrapped_or_broken(reply):
     assert read_json(reply) == PLAN
 
 
+@pytest.mark.parametrize("key", ["child's price", "the “old” fare", "prix d'entrée"])
+def test_a_key_may_hold_quotation_marks(key):
+    notes = {key: [{"value": "4"}]}
+    assert read_json(json.dumps(notes, ensure_ascii=False)) == notes
+
+
 def test_a_list_of_objects_and_an_empty_object_are_json():
     assert read_json('Steps: [{"id": "s1"}, {"id": "s2"}]') == [{"id": "s1"}, {"id": "s2"}]
     assert read_json("```json\n{}\n```") == {}

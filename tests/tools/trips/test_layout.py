@@ -43,6 +43,14 @@ async def test_places_alone_become_a_trip_with_the_trains_prices_and_hours_found
     assert f"{stay.start:%H:%M}" <= "20:30"
 
 
+async def test_the_party_is_at_the_station_well_before_its_train(chat):
+    trip = await chat.send(
+        "plan_trip", request(days=1, places=SIGHTS[1:]), sources=WEB, reader=modest
+    )
+    *_, last, train = trip.items
+    assert (train.start - last.end).seconds >= (20 + (train.way.minutes if train.way else 0)) * 60
+
+
 async def test_what_is_closed_or_too_dear_is_left_out_and_named(chat):
     arguments = request(days=1, origin="", budget=100, places=[MUSEUM, "崀山", "北塔"])
     trip = await chat.send("plan_trip", arguments, sources=WEB)

@@ -318,3 +318,13 @@ def test_only_a_real_difference_is_a_conflict(world, values, differ):
     world.script(planner=plan(FEE))
     run = world.ask()
     assert ({f.source for f in run.findings}, bool(run.result.conflicts)) == ({1, 2}, differ)
+
+
+def test_a_notes_figures_are_read_in_the_language_of_its_source(world):
+    said = "Das Denkmal ist das bekannteste Wahrzeichen der Stadt: täglich 10–18 Uhr geöffnet."
+    world.web.search = lambda query: [Page("Denkmal", said)]
+    world.script(
+        planner=plan(finding(search("s1", "Denkmal"), "Zeiten")),
+        read={"Zeiten": [{"value": "täglich 10–18 Uhr", "quote": said}]},
+    )
+    assert noted(world.ask()) == [("Zeiten", "täglich 10–18 Uhr")]

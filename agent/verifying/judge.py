@@ -81,9 +81,13 @@ class ModelJudge:
             role="checker",
             max_tokens=QUOTE_TOKENS * (len(cases) + 1),
             narrow=shapes,
+            may_be_cut=len(cases) > 1 and not is_small,
             cases=shown,
             has_sums=any(case.unfound for case in cases),
         )
+        if isinstance(reply, Failure) and reply.cut_reply:  # the model writes less than it is asked
+            half = len(cases) // 2
+            return [*await self(cases[:half]), *await self(cases[half:])]
         if isinstance(reply, Failure) and reply.error:
             raise PlainError(reply.reason)
         judged = {} if isinstance(reply, Failure) else reply.root

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from agent.context.continuing import joined
 from tests.support.loopback import Response
 from tests.support.model_server import Dialect, Say
-from tests.support.script import brief, plan, step
+from tests.support.script import brief, by_shared_words, judging, plan, search, step
 
 TEXT = "\n\n".join(f"Part {n} has “item {n}”, 第{n}段, and end {n}." for n in range(150))
 ROOM = 1700  # characters of a reply
@@ -112,3 +112,18 @@ def test_a_translation_too_long_for_the_planners_reply_is_written_whole(world):
 def test_whatever_a_continuation_repeats_is_there_once(cut, repeated):
     start = max(0, len(TEXT[:cut].rstrip()) - repeated - 2)
     assert joined(TEXT[:cut], TEXT[start:]) == TEXT
+
+
+def test_a_judge_whose_reply_is_cut_is_given_fewer_sentences_at_a_time(world):
+    whole = judging(by_shared_words)
+
+    def judge(prompt):
+        return (
+            Say('{"1": {"quote": "The fer', finish="length")
+            if "Statement 2" in prompt.text
+            else whole(prompt)
+        )
+
+    answer = "The ferry to Gull Island costs 14 euros [1]. The ferry leaves daily at 08:05 [1]."
+    world.script(planner=plan(search("s1", "ferry")), answer=answer, judge=judge)
+    assert [claim.verdict for claim in world.ask().result.claims] == ["supported"] * 2

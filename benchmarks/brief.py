@@ -28,7 +28,7 @@ from tests.support.web import SmallWeb
 
 REQUESTS = Path(__file__).with_suffix(".jsonl")
 LABELS = ("kind", "language", "words", "at_most", "trip")
-PATIENCE_SECONDS = 6 * 3600  # for replies that are typed by hand
+PATIENCE_SECONDS = 6 * 3600  # for replies that are relayed
 ENDED = Phrase.verbatim("The benchmark needs no more of this run.")
 
 

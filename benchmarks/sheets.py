@@ -26,7 +26,7 @@ from language.phrase import Phrase, PlainError
 from tests.support.script import plan, step
 from tests.support.web import SmallWeb
 
-PATIENCE_SECONDS = 6 * 3600  # for replies that are typed by hand
+PATIENCE_SECONDS = 6 * 3600  # for replies that are relayed
 ENDED = Phrase.verbatim("The benchmark needs no more of this run.")
 _complete = RunModel.complete
 

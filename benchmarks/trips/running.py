@@ -9,7 +9,7 @@ from pathlib import Path
 from agent.engine import Engine
 from benchmarks.data import Row, rows
 
-PATIENCE_SECONDS = 6 * 3600  # for a slow model, or replies that are typed by hand
+PATIENCE_SECONDS = 6 * 3600  # for a slow model, or replies that are relayed
 
 
 def be_patient() -> None:

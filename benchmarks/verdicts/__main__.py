@@ -33,7 +33,7 @@ from language.phrase import PlainError
 
 RESULTS = Path(__file__).parents[1] / "results"
 SETS = ["answers", "wice", "wice-unsupported", "contrast", "scripted"]
-PATIENCE_SECONDS = 6 * 3600  # for replies that are typed by hand
+PATIENCE_SECONDS = 6 * 3600  # for replies that are relayed
 MEASURES = [  # each with the label that it is taken over, and the verdicts that it counts
     ("False statements green", "false", ["supported"]),
     ("True statements flagged", "true", ["unsupported"]),

@@ -66,6 +66,8 @@ def _outline(trip: Trip, with_notes: bool = False) -> Iterator[str]:
         yield f"Day {number}, {day.date:%a} {day.date}{aside and f' ({aside})'}:"
         for item in day.items:
             parts = [part.en for part in _heading(item, day, trip)]
+            if item.way and item.kind != "travel":
+                parts.append(f"after {item.way.minutes} min on the road")
             if with_notes:
                 other = item.alternative and f"or: {item.alternative}"
                 parts += filter(None, [item.note, other, "fixed" * item.fixed])

@@ -1,4 +1,4 @@
-"""The two systems. Both get the same web and model, and time enough for replies that are relayed."""
+"""The two systems. Both get the same web and model, and time enough for relayed replies."""
 
 import os
 import threading

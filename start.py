@@ -106,6 +106,8 @@ def main(arguments: list[str]) -> int | str:
     if arguments[:1] in (["test"], ["install"]):
         if not (install("local,ocr,test") and ("--quick" in arguments or install_test_browser())):
             return "The tests could not be set up. See the messages above."
+        # The tests start hundreds of processes, and each would compile all of the source.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         return (
             run(PYTHON, "-m", "pytest", "-n2", "--dist=worksteal", *arguments[1:])
             if arguments[0] == "test"

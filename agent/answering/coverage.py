@@ -37,6 +37,9 @@ READ_BEST = Phrase(
     en="Read only the best matches in {name}, from {read:,} of its {total:,} {unit}.",
     zh="只读了 {name} 中最相关的段落，涉及 {total:,} {unit}中的 {read:,} {unit}。",
 )
+READ_BEST_OF_ALL = Phrase(
+    en="Read only the best matches in {name}.", zh="只读了 {name} 中最相关的段落。"
+)
 FROM_EARLIER = Phrase(
     en="From passages of {name} that were read for an earlier question, not from all of it.",
     zh="依据的是之前提问时读过的 {name} 的部分段落，而不是全文。",
@@ -111,7 +114,8 @@ class CoverageCounter:
             if "query" in count.aims:
                 notes.append(COMPUTED.fill(**facts))
             elif count.aims == {"best"} and not (count.is_complete and _is_exact(count)):
-                notes.append(READ_BEST.fill(**facts, read=count.read))
+                best = READ_BEST_OF_ALL if count.is_complete else READ_BEST
+                notes.append(best.fill(**facts, read=count.read))
             elif not count.is_complete:
                 notes.append(_in_part(count))
             elif count.whole.unit != "characters" and count.whole.total > 1:

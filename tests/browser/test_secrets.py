@@ -73,8 +73,8 @@ def test_an_open_tab_gets_no_more_runs_on_the_old_terms(world, person, secrets, 
     file.write_text(f"{secrets}\nPLAINPLAN_KEEP_DAYS = 77")
     reload_until(user, "/settings", "Password", "77 days")
     asked = len(world.model.prompts)
-    for button in failed.get_by_role("button", name="Try again").all():  # unless it has redrawn
-        button.dispatch_event("click")
+    buttons = failed.get_by_role("button", name="Try again")  # none, if it has redrawn
+    buttons.evaluate_all("all => all.forEach(button => button.click())")
     user.page = failed
     user.sees(words)
     user.page = empty

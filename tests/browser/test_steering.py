@@ -73,7 +73,7 @@ def test_a_comparison_holds_through_edits_corrections_and_outages(world, person)
     user.is_accessible()
     world.script(**roles | {"read": noting})
     user.click("Try the failed parts again")
-    expect(table.locator("tr", has_text="Elm")).to_contain_text("2 euros")
+    expect(table.locator("tr", has_text="Elm").filter(has_text="2 euros").first).to_be_visible()
     calls = world.account.wait(summary.id).calls.values()
     assert [sum(name in c.action.words for c in calls) for name in ("Brill", "Corve")] == [1, 1]
 

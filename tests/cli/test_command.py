@@ -140,7 +140,7 @@ def test_after_a_kill_or_ctrl_c_resume_repeats_no_finished_step(world, sign, sta
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_real_model_too_weak_to_plan_still_ends_honestly(world, mode):
-    world.set(OPENAI_BASE_URL=None, PLAINPLAN_MODEL_FILE=tiny_model(), PLAINPLAN_MAX_SECONDS=30)
+    world.set(OPENAI_BASE_URL=None, PLAINPLAN_MODEL_FILE=tiny_model(), PLAINPLAN_MAX_SECONDS=15)
     result = world.command("ask", RIVER, "--mode", mode, "--json")
     run = json.loads(result.stdout)
     assert (

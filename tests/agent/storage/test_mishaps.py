@@ -19,6 +19,7 @@ from language.phrase import PlainError
 from tests.support.script import plan, search, step
 from tests.support.web import Page
 from tests.support.world import eventually
+from tools.files import cache
 
 
 @pytest.fixture
@@ -144,6 +145,7 @@ def test_a_file_that_is_read_during_a_restart_is_waited_for(world, postgres, mon
 
     run_id = account.start(Ask("What is the fare?", uploads=[("a.txt", b"It is 3.")], review=True))
     account.wait(run_id)
+    cache._cache.clear()  # it was read once already, for the planner
     monkeypatch.setattr(
         DatabaseWorkspace, "read", lambda *given: slow.before(lambda _: read(*given))(0)
     )

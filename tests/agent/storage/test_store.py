@@ -44,7 +44,8 @@ def everything_stored(engine):
     with engine.database.transaction() as connection:
         rows = [connection.execute(table.select()).all() for table in tables.metadata.sorted_tables]
     files = [path.read_bytes() for path in engine.settings.home.rglob("*") if path.is_file()]
-    return repr(rows).encode() + b"".join(files)
+    whole = [tuple(row) for table in rows for row in table]  # a row's own repr cuts long values
+    return repr(whole).encode() + b"".join(files)
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(world):

@@ -18,7 +18,7 @@ from tools.trips.party import pace_of
 from tools.trips.trip import ITINERARY, Trip
 
 SOON = date.today() + timedelta(days=2)
-SIGHTS = ["崀山", "双清公园", "邵阳市博物馆", "北塔"]
+SIGHTS = ["崀山", "北塔", "双清公园", "邵阳市博物馆"]
 REQUEST = {
     "destination": "邵阳",
     "origin": "广州",

@@ -55,7 +55,7 @@ def test_jobs_that_fit_only_one_at_a_time_take_turns():
 def test_what_is_cached_makes_room_before_anything_is_refused(world, monkeypatch):
     account = world.account
     workspace = account.workspace(account.history.begin("Files").id)
-    large = contents.Contents({}, None, 0, 50_000_000)
+    large = contents.Contents({}, None, 0, 50_000_000, "", ())
     cache.kept(workspace, (), "text", lambda: large)
     monkeypatch.setattr(memory, "_own_megabytes", lambda: 150 + 10 * cache._cache.currsize // 1e6)
     with budget.held_to(lambda: 270):

@@ -118,10 +118,14 @@ class _Quote:
         for found in reversed(self._times):
             rest = f"{rest[: found.start]} {rest[found.end :]}"
         self._digits = [int(run) for run in re.findall(r"\d{1,9}", rest)]
-        for figure in figures_in(rest):  # "€9" is no hour
-            is_money = any(len(unit.name) == 3 and unit.name.isupper() for unit in figure.units)
-            if is_money and figure.value in self._digits:
-                self._digits.remove(int(figure.value))
+        self.money = [
+            figure.value
+            for figure in figures_in(rest)
+            if any(len(unit.name) == 3 and unit.name.isupper() for unit in figure.units)
+        ]
+        for value in self.money:  # "€9" is no hour
+            if value in self._digits:
+                self._digits.remove(int(value))
         # 9.30 may be a price or a time, so prices are also looked for where times were read.
         priced = [*find_amounts(rest, self._languages)]
         priced += (a for a in find_amounts(self.text, self._languages) if a.value % 1)
@@ -218,7 +222,8 @@ class _Proof:
         rules += [f"{','.join(easy.closed_on)} off"] if dated else []
         amount = easy.price if easy.ticket == "paid" else 0
         priced = [n for n, quote in own.items() if _decimal(amount) in quote.amounts]
-        priced = list(own) if easy.ticket == "free" else priced
+        if easy.ticket == "free":  # beside a price, it has read of the children
+            priced = [] if any(any(quote.money) for quote in own.values()) else list(own)
         is_timed = any(_decimal(easy.visit_hours) in quote.amounts for quote in own.values())
         return SightReading(
             name=name,

@@ -75,7 +75,7 @@ def follow_up(world, run, message):
     )
 
 
-def small_model(world, change=None, **request):
+def small_model(world, change=None, notices=EASY, **request):
     def reader(prompt):
         quotes = ((name, re.search(rf"(?m)^{name}.{{8,}}?。", prompt.text)) for name in SIGHTS)
         return {"景点": [{"value": name, "quote": quote[0]} for name, quote in quotes if quote]}
@@ -85,7 +85,7 @@ def small_model(world, change=None, **request):
         brief=brief(language="zh", abilities=["trips"]),
         planner=lambda prompt: change if "changes to a trip" in prompt.text else REQUEST | request,
         read=reader,
-        notices=EASY,
+        notices=notices,
     )
 
 
@@ -108,6 +108,13 @@ def test_a_small_model_only_names_the_places_and_code_does_the_rest(world):
         408,
         timedelta(hours=4),
     )
+
+
+def test_a_small_models_free_does_not_hold_beside_a_price(world):
+    free = {name: {"ticket": "free"} for name in ("崀山", "北塔")}
+    small_model(world, notices=EASY | {"sights": free})
+    [trip] = ITINERARY.read(world.ask(shaoyang.REQUEST).attachments)
+    assert [[price.amount for price in trip.sights[name].prices] for name in free] == [[], [0]]
 
 
 def test_a_small_model_reads_about_me_and_keeps_only_needs_that_the_user_wrote(world):

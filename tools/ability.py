@@ -30,7 +30,8 @@ class Ability:
     always: bool = False  # it reaches later prompts even if the brief leaves it out
     data: str = ""  # what a model must see of the user's material to use the tools
     own_text: str = ""  # what a model wrote earlier and may have to change, marked as data
-    sample: str = ""  # a request in English that needs it, so that a small model knows one
+    # Requests that need it, each with its language and gist, so that a small model knows one.
+    samples: Sequence[tuple[str, str, str]] = ()
     # Returns the ability as it suits the conversation just now, with only the tools that apply.
     adapt: "Callable[[Ability, ToolContext], Ability] | None" = None
     # Writes the plan in place of a small model, or returns None to leave it to the planner.

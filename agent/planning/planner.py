@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from agent.context.model import Failure
 from agent.context.run_context import RunContext
@@ -94,6 +94,14 @@ def _among(abilities: Sequence[Ability]) -> dict[str, Schema]:
     return {"abilities": {"items": TEXT | {"enum": names}, "maxItems": len(names)}}
 
 
+class _Gist(BaseModel, frozen=True):
+    gist: str = ""
+
+
+class _BriefAfterGist(Brief, _Gist, frozen=True):
+    """Unless it first says what is wanted, a small model copies the example in its language."""
+
+
 async def _brief_alone(context: RunContext) -> None:
     """A small model cannot write a brief and a plan at once. Without one, the defaults hold."""
     run, abilities = context.run, context.toolset.available
@@ -101,7 +109,7 @@ async def _brief_alone(context: RunContext) -> None:
         return
     earlier = run.recalled.exchanges if run.recalled else []
     brief = await context.model.ask(
-        Brief,
+        _BriefAfterGist,
         "brief",
         role="planner",
         max_tokens=120,
@@ -110,7 +118,7 @@ async def _brief_alone(context: RunContext) -> None:
         previous=clip(earlier[-1].goal, 60) if earlier else "",
     )
     if not isinstance(brief, Failure):
-        context.journal.record(briefed(brief, abilities))
+        context.journal.record(briefed(Brief(**brief.model_dump(exclude={"gist"})), abilities))
     elif brief.error:
         raise brief.error
 

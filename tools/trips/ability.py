@@ -31,7 +31,10 @@ def trips_ability(services: TripServices) -> Ability:
         "trips",
         "a trip, holiday, weekend or days in a town: what to see, an itinerary; a weather forecast",
         trip_tools(services),
-        sample="What should we see in two days in Leeds?",
+        samples=[
+            ("Plan two days in Leeds for us", "en", "plan a trip"),
+            ("周末带孩子去苏州，有什么好玩的", "zh", "plan a trip"),
+        ],
         label=Phrase(en="trip planning", zh="行程规划"),
         adapt=_adapt,
         small_plan=small_plan,

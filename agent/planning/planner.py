@@ -22,6 +22,7 @@ from agent.records.plan import ITEM, Action, PlanStep
 from agent.records.run import Run
 from agent.records.validation import plan_faults
 from agent.records.values import with_row_names
+from language.detection import detect_language
 from language.phrase import Phrase
 from language.tokens import clip, tokens
 from tools.ability import Ability, Example
@@ -115,6 +116,7 @@ async def _brief_alone(context: RunContext) -> None:
         max_tokens=120,
         narrow=_among(abilities),
         abilities=abilities,
+        written_in=detect_language(run.goal),  # or it answers in the language of its gist
         previous=clip(earlier[-1].goal, 60) if earlier else "",
     )
     if not isinstance(brief, Failure):

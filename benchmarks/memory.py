@@ -24,6 +24,7 @@ from benchmarks.generated_pages import prose
 from benchmarks.usage import PeakMemory, resident_mb
 from tests.support.app import App, Person
 from tests.support.chromium import chromium
+from tests.support.loopback import json_response
 from tests.support.saved_files import contract, drawn, saved
 from tests.support.script import plan, step
 from tests.support.sheets import sales
@@ -137,7 +138,8 @@ def main(cases: list[str]) -> None:
             (path := Path(folder) / name).write_bytes(FILES[name]())
             return path
 
-        world.script(planner=planner)
+        blind = json_response({"error": {"message": "Image input is not supported."}}, 400)
+        world.script(planner=planner, see=blind)  # so that OCR reads the pictures
         app, database = App(world, shared=True), world.engine().database
         Person(browser, app).visit().box.wait_for()
         time.sleep(10)

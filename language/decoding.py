@@ -1,5 +1,8 @@
 """Bytes to text. A declared encoding is often wrong, so only the bytes are looked at."""
 
+import re
+from itertools import islice
+
 import chardet
 
 # What people save files in today. Left to itself, chardet takes a German sheet for DOS or Hebrew.
@@ -10,6 +13,9 @@ _ENCODINGS = (
 )
 # In a few words chardet's scores are noise, which would read £5 as Ł5, or a Chinese name as Korean.
 _HEAD_START = {"Windows-1252": 0.03, "GB18030": 0.03}
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][0-\xff]*")  # to a sign that no character continues with
+_MOST_WORDS, _WORDS_A_SAMPLE = 400, 50
+_SURE = 0.9
 
 
 def decode_text(data: bytes) -> str:
@@ -18,6 +24,18 @@ def decode_text(data: bytes) -> str:
 
 
 def encoding_of(data: bytes) -> str:
+    confidence, encoding = _detect(data)
+    if confidence >= _SURE or not (words := _telling_words(data)):
+        return encoding
+    # chardet weighs only the start of its input, and rules an encoding out for one bad byte.
+    # So it is also shown just the words that tell, in samples of which most have no such byte.
+    size = min(_WORDS_A_SAMPLE, (len(words) + 1) // 2)
+    samples = [words, *(words[at : at + size] for at in range(0, len(words), size))]
+    guesses = [(confidence, encoding), *(_detect(b" ".join(sample)) for sample in samples)]
+    return max(guesses, key=lambda guess: (_fits(words, guess[1]), guess[0]))[1]
+
+
+def _detect(data: bytes) -> tuple[float, str]:
     guesses = chardet.detect_all(
         data,
         ignore_threshold=True,
@@ -25,7 +43,16 @@ def encoding_of(data: bytes) -> str:
         prefer_superset=True,
         include_encodings=_ENCODINGS,
     )
-    best = max(
-        guesses, key=lambda one: one["confidence"] + _HEAD_START.get(str(one["encoding"]), 0)
-    )
-    return best["encoding"] or "utf-8"
+    named = ((guess["confidence"], guess["encoding"] or "utf-8") for guess in guesses)
+    return max(((c + _HEAD_START.get(name, 0), name) for c, name in named), key=lambda one: one[0])
+
+
+def _telling_words(data: bytes) -> list[bytes]:
+    found = islice(_BEYOND_ASCII.finditer(data), _MOST_WORDS)
+    return [data[max(0, word.start() - 1) : word.end()] for word in found]
+
+
+def _fits(words: list[bytes], encoding: str) -> bool:
+    text = b" ".join(words).decode(encoding, errors="replace")
+    spoilt = sum(letter == "\ufffd" or "\x80" <= letter <= "\x9f" for letter in text)
+    return 4 * spoilt <= sum(not letter.isascii() for letter in text)

@@ -81,3 +81,31 @@ BAKERY = "Datum;Empfänger;Betrag\n1.2.2026;Bäckerei Müller;12,50 €\n2.2.202
 )
 def test_a_sheet_from_excel_is_read(text, encoding):
     assert decode_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("bad", [b"\xff", b"\xe9", b"\x81"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (SHEET, "utf-8"),
+        (SHEET, "gbk"),
+        (SHEET * 300, "gbk"),
+        (BAKERY, "utf-8"),
+        (BAKERY, "cp1252"),
+        (f"{TRADITIONAL}\n" * 3, "big5"),
+        (f"{JAPANESE}\n" * 3, "shift_jis"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_a_bad_byte_spoils_only_its_own_line(text, encoding, bad):
+    lines = text.encode(encoding).split(b"\n")
+    for at in (0, 1, 2):
+        spoilt = [*lines[:at], lines[at][:3] + bad + lines[at][3:], *lines[at + 1 :]]
+        read, right = decode_text(b"\n".join(spoilt)).split("\n"), text.split("\n")
+        assert read[:at] + read[at + 1 :] == right[:at] + right[at + 1 :]
+
+
+@pytest.mark.parametrize("late", [SHEET, "张三,5\n", "北京分公司,5\n"])
+@pytest.mark.parametrize("rows", [3000, 50_000])
+def test_chinese_that_first_appears_late_in_a_gbk_file_is_read(late, rows):
+    assert decode_text(b"abc,12\n" * rows + late.encode("gbk")).endswith(f"12\n{late}")

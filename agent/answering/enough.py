@@ -13,6 +13,7 @@ from agent.context.model import Failure
 from agent.context.run_context import RunContext
 from agent.context.toolset import tools_of
 from agent.evidence.groups import run_evidence
+from agent.models.profile import REVIEW_TOKENS
 from agent.records import events as e
 from agent.records.plan import Action, PlanStep, field_names
 from agent.records.reply import Reply
@@ -25,7 +26,6 @@ from tools.contract import Observation, Tool, tool
 
 CALLS_FOR_MORE = 2  # the replanner's or a reader's, and a second try at the answer
 LONGEST_CHAIN = 3  # of a small model's look-ups
-REVIEW_TOKENS = 8000  # of evidence: enough to see what each step brought
 NOT_ENOUGH = Phrase(
     en="What was read does not answer all of it yet.", zh="已读的资料还不足以回答。"
 )
@@ -52,8 +52,11 @@ def may_go_on(context: RunContext) -> bool:
     run = context.run
     if run.allowance.spent or run.start.refreshes or context.model.calls_left() <= CALLS_FOR_MORE:
         return False
-    has_asked = any(isinstance(event, e.MoreNeeded) for event in run.events)
-    return not has_asked or any(step.id not in run.considered for step in run.research)
+    return not _has_asked(run) or any(step.id not in run.considered for step in run.research)
+
+
+def _has_asked(run: Run) -> bool:
+    return any(isinstance(event, e.MoreNeeded) for event in run.events)
 
 
 def further_tools(context: RunContext) -> list[Tool]:
@@ -79,7 +82,7 @@ async def review_apart(writer: Writer) -> e.MoreNeeded | None:
     context = writer.context
     if context.model.profile("answer").is_small:
         return await _next_search(context)
-    if any(isinstance(event, e.MoreNeeded) for event in context.run.events):
+    if _has_asked(context.run):
         return None  # a reviewer always finds something more, and each look costs all the evidence
     groups, tools = run_evidence(context.run), further_tools(context)
     reply = await writer.write("review", groups, tools=tools, most_evidence=REVIEW_TOKENS)

@@ -82,7 +82,11 @@ class SourceText:
         """Return those of its figures that can be proof: in a picture, OCR must have seen them."""
         if self.source.ocr is None:
             return list(figures)
-        return list(filter(FigureIndex(self.source.ocr, self.language).may_hold, figures))
+        return list(filter(self._seen_by_ocr.may_hold, figures))
+
+    @cached_property
+    def _seen_by_ocr(self) -> FigureIndex:
+        return FigureIndex(self.source.ocr or "", self.language)
 
     @cached_property
     def pieces(self) -> list[tuple[int, int]]:

@@ -79,17 +79,15 @@ def _without_furniture(
 
     Menus name every topic, so chrome must bring a word of the question that the page lacks.
     """
-    main, boxes, chrome = (
-        [n for n in own if passages[n].region == region] for region in ("main", "side", "chrome")
-    )
+    main, boxes, chrome = _by_region(passages, own)
     kept = {*main, *_first(passages, boxes, side), *_first(passages, chrome, frame)}
     title = passages[own[0]].title
     telling = asked - set(terms(title))
-    kept.update([n for n in boxes if telling.intersection(terms(passages[n].text))][:SIDE_MATCHES])
+    kept.update(_holding(passages, boxes, telling)[:SIDE_MATCHES])
     if chrome:
         said = " ".join([title, *(passages[n].text for n in kept)])
         lacking = asked - set(terms(said))
-        kept.update([n for n in chrome if lacking.intersection(terms(passages[n].text))][:1])
+        kept.update(_holding(passages, chrome, lacking)[:1])
     return [n for n in own if n in kept]
 
 
@@ -97,17 +95,22 @@ def _best_parts(
     passages: Sequence[Passage], own: Sequence[int], asked: set[str], nowhere_else: set[str]
 ) -> list[int]:
     """Keep the opening, the best match, the nearest box, and what no other page can tell."""
-    main, boxes, chrome = (
-        [n for n in own if passages[n].region == region] for region in ("main", "side", "chrome")
-    )
+    main, boxes, chrome = _by_region(passages, own)
     kept = {*[*dict.fromkeys([*sorted(main)[:1], *main])][:MAIN_PASSAGES_OF_A_RIVAL]}
     kept.update(_first(passages, boxes, SIDE_CHARACTERS // 3))
-    for numbers, words in (
-        (boxes, asked - set(terms(passages[own[0]].title))),
-        (chrome, nowhere_else),
-    ):
-        kept.update([n for n in numbers if words.intersection(terms(passages[n].text))][:1])
+    kept.update(_holding(passages, boxes, asked - set(terms(passages[own[0]].title)))[:1])
+    kept.update(_holding(passages, chrome, nowhere_else)[:1])
     return [n for n in own if n in kept]
+
+
+def _by_region(passages: Sequence[Passage], own: Sequence[int]) -> list[list[int]]:
+    regions = ("main", "side", "chrome")
+    return [[n for n in own if passages[n].region == region] for region in regions]
+
+
+def _holding(passages: Sequence[Passage], numbers: Sequence[int], words: set[str]) -> list[int]:
+    """Return those of the passages that have any of the words."""
+    return [n for n in numbers if words.intersection(terms(passages[n].text))]
 
 
 def _first(passages: Sequence[Passage], numbers: Sequence[int], characters: float) -> list[int]:

@@ -6,6 +6,7 @@ from agent.models.providers import Quirk
 
 SMALL_CONTEXT = 8192
 SMALL_EVIDENCE, USUAL_EVIDENCE, MOST_EVIDENCE = 2000, 6000, 24_000
+REVIEW_TOKENS = 8000  # of evidence, for whoever need only see what each step brought
 
 
 @dataclass(frozen=True)

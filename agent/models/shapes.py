@@ -54,10 +54,10 @@ def schema_of(shape: type[BaseModel], narrow: Mapping[str, Schema | None]) -> Sc
     schema = _own_schema(shape)
     if issubclass(shape, Keyed):
         each = schema["additionalProperties"]
-        first, *others = shapes = [each | (more or {}) for more in narrow.values()] or [each]
-        if len(shapes) > MOST_KEYS and all(other == first for other in others):
-            return {"type": "object", "additionalProperties": first}
-        return object_schema(dict(zip(narrow, shapes, strict=False)))
+        shapes = [each | (more or {}) for more in narrow.values()]
+        if len(shapes) > MOST_KEYS and all(other == shapes[0] for other in shapes):
+            return {"type": "object", "additionalProperties": shapes[0]}
+        return object_schema(dict(zip(narrow, shapes, strict=True)))
     fields = {
         name: own | more
         for name, own in schema["properties"].items()

@@ -8,6 +8,7 @@ from agent.context.run_context import RunContext
 from agent.context.toolset import tools_of
 from agent.evidence.groups import conversation_evidence, step_evidence
 from agent.evidence.packing import pack
+from agent.models.profile import REVIEW_TOKENS
 from agent.planning.binding import Revised, Revision, bind, follow_items, returning
 from agent.planning.merging import used_ids
 from agent.planning.planner import TOKENS_A_STEP, as_steps, brief_schema, briefed
@@ -22,8 +23,6 @@ from agent.records.validation import action_faults, list_faults, shape_faults
 from agent.records.values import item_of
 from language.phrase import Phrase, PlainError
 from language.tokens import clip
-
-MOST_EVIDENCE = 8000  # tokens: enough to see what each step brought
 
 UNUSABLE = Phrase(
     en="The model gave no usable revision, so the plan stands.",
@@ -177,7 +176,7 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
 
     def evidence(budget: int) -> str:
         groups = [*conversation_evidence(run), *(step_evidence(run, s, True) for s in run.research)]
-        return pack(run, groups, min(budget * 2 // 3, MOST_EVIDENCE))
+        return pack(run, groups, min(budget * 2 // 3, REVIEW_TOKENS))
 
     try:
         revision = await context.model.ask(

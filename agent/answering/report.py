@@ -27,7 +27,7 @@ from agent.records.reply import Reply
 from agent.records.run import Run, Step
 from agent.records.wording import SECTION, SUMMARY
 from language.phrase import Phrase
-from language.ranking import Bm25
+from language.ranking import Bm25, in_turn
 from language.tokens import clip
 
 SHORTEST_REPORT = 500  # words
@@ -179,11 +179,10 @@ def _evidence_for(run: Run, section: PlanStep, outline: Sequence[PlanStep]) -> l
     named = {id_ for other in outline for id_ in other.depends_on}
 
     def subject(ids: Iterable[str]) -> str:
-        groups = [by_step[id_] for id_ in ids if id_ in by_step]
-        titles = (run.sources[id_].title for g in groups for id_, _ in g.passages[:2])
-        return " ".join(
-            [*(g.heading.partition("\n")[0].partition(": ")[2] for g in groups), *titles]
-        )
+        found = [id_ for id_ in ids if id_ in by_step]
+        titles = [run.steps[i].title if run.has_plan else run.calls[i].label.en for i in found]
+        titles += [run.sources[id_].title for i in found for id_, _ in by_step[i].passages[:2]]
+        return " ".join(titles)
 
     sections = Bm25([" ".join([s.title, *s.find, subject(s.depends_on)]) for s in outline])
 
@@ -194,9 +193,16 @@ def _evidence_for(run: Run, section: PlanStep, outline: Sequence[PlanStep]) -> l
 
     own = [id_ for id_ in by_step if id_ in section.depends_on]
     later = [id_ for id_ in by_step if id_ not in named and is_on_its_subject(id_)]
-    topic = " ".join([section.title, *section.find])
     ids = [*own, *later] if own else list(by_step)
-    return [*conversation_evidence(run), *(replace(by_step[id_], topic=topic) for id_ in ids)]
+    return [*conversation_evidence(run), *(_ranked_for(run, by_step[id_], section) for id_ in ids)]
+
+
+def _ranked_for(run: Run, group: EvidenceGroup, section: PlanStep) -> EvidenceGroup:
+    """A step's passages are in its search's order. Give each of the section's points a turn."""
+    refs, topics = group.passages, [*section.find, section.title]
+    index = Bm25([run.sources[id_].passages[at] for id_, at in refs])
+    orders = ([refs[number] for number, _ in index.search(topic)] for topic in topics)
+    return replace(group, passages=in_turn([refs, *orders]), topic=" ".join(topics))
 
 
 def _summary_length(run: Run, asked: Length | None) -> Length:

@@ -58,6 +58,23 @@ def test_a_report_has_its_summary_first_and_each_section_sees_its_own_evidence(
     assert world.roles()[-1] == "summary"
 
 
+def test_a_section_is_shown_its_points_from_deep_in_a_long_page(world, deep):
+    world.set(PLAINPLAN_CONTEXT_TOKENS=200_000)
+    history = (
+        f"Brill harbour had a quiet year in {year}, as Brill's log shows."
+        for year in range(1500, 1900)
+    )
+    text = "\n\n".join([*history, "Dredging is paid for by the county."])
+    world.web.pages[:] = [Page("Brill", text)]
+    outline = [
+        {"title": "Upkeep", "points": ["who pays for dredging"], "steps": ["s1"]},
+        SECTIONS[0],
+    ]
+    deep(planner=plan(search("s1", "Brill harbour"), words=600) | {"outline": outline})
+    [upkeep] = [p.text for p in world.prompts("section") if "Your section: Upkeep" in p.text]
+    assert "paid for by the county" in upkeep
+
+
 def test_a_short_section_is_written_again_and_a_short_report_says_why(world, deep):
     run = deep(section="Little is known.")
     assert len(world.prompts("section")) == 4

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agent.answering.answer import Answer
+from agent.context.run_context import RunContext
 from agent.records.claims import Claim, flagged
 from agent.records.events import Gap
 from agent.records.run import Run
@@ -27,18 +28,21 @@ NO_PRICE = Phrase(
 
 
 def warnings_for(
-    run: Run, answer: Answer, claims: Sequence[Claim], capped: bool
+    context: RunContext, answer: Answer, claims: Sequence[Claim]
 ) -> tuple[list[Gap], list[Phrase]]:
-    """Return further gaps, and notes. `capped` says that the run has a spending cap."""
-    gaps, notes = [], []
-    is_question = not answer.is_chat and not (run.brief and run.brief.kind == "document")
+    """Return further gaps, and notes."""
+    run, gaps, notes = context.run, [], []
+    # A small model takes questions for drafts, and a limit may have come before the look-ups.
+    is_draft = run.brief and run.brief.kind == "document"
+    needs_no_facts = answer.is_chat or (is_draft and not context.model.profile("planner").is_small)
+    needs_facts = run.allowance.spent or not needs_no_facts
     if _sought_in_vain(run, claims):
         gaps.append(Gap(why=NOTHING_READ))
-    elif not run.sources and (flagged(claims) or (is_question and not run.files)):
+    elif not run.sources and (flagged(claims) or (needs_facts and not run.files)):
         notes.append(NOT_LOOKED_UP)
     if faults := [r.fault for step in run.steps.values() for r in step.readings if r.fault]:
         notes.append(NO_NOTES.fill(why=faults[0]))
-    if capped and run.usage.cost is None:
+    if context.limits.max_cost and run.usage.cost is None:
         notes.append(NO_PRICE)
     return gaps, [*notes, *(result.caveat for result in run.results() if result.caveat)]
 

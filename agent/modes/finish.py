@@ -48,7 +48,7 @@ async def finish(
     corrections: list[Correction] = []
 
     def remarks(check: Check, claims: Sequence[Claim]) -> Remarks:
-        more_gaps, more_notes = warnings_for(run, answer, claims, bool(context.limits.max_cost))
+        more_gaps, more_notes = warnings_for(context, answer, claims)
         more_notes += counts.notes(id_ for claim in claims for id_ in claim.sources)
         all_gaps = list(dict.fromkeys(gaps + more_gaps))
         all_notes = list(dict.fromkeys(notes + more_notes + check.notes))

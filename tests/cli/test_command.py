@@ -151,5 +151,6 @@ def test_a_real_model_too_weak_to_plan_still_ends_honestly(world, mode):
     assert all(source["url"].startswith(world.web.url) for source in run["sources"])
     known = {source["id"] for source in run["sources"]}
     assert all(set(claim["sources"]) <= known for claim in run["claims"])
-    if run["answer"] and not (run["sources"] or run["files"]):
+    is_chat = run["status"] == "answered" and (run["brief"] or {}).get("kind") == "chat"
+    if run["answer"] and not (run["sources"] or run["files"] or is_chat):
         assert "memory" in run["answer"]

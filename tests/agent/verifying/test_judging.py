@@ -11,6 +11,7 @@ from tests.support.loopback import json_response
 from tests.support.model_server import Say
 from tests.support.script import (
     FINISH,
+    brief,
     by_shared_words,
     judging,
     plan,
@@ -178,7 +179,23 @@ def test_a_step_that_claims_to_replace_a_failed_write_does_not_hide_it(world):
     assert [gap.what.en for gap in world.ask().result.gaps] == ["Save it"]
 
 
-@pytest.mark.parametrize(("kind", "warned"), [("question", True), ("chat", False)])
-def test_even_a_short_question_answered_from_memory_says_so(world, kind, warned):
-    world.script(planner=plan(kind=kind), answer="Of course.")
+@pytest.mark.parametrize(
+    ("kind", "context", "warned"),
+    [
+        ("question", 200_000, True),
+        ("chat", 200_000, False),
+        ("document", 200_000, False),
+        ("document", 8192, True),
+    ],
+)
+def test_even_a_short_question_answered_from_memory_says_so(world, kind, context, warned):
+    world.set(PLAINPLAN_CONTEXT_TOKENS=context)
+    world.script(brief=brief(kind=kind), planner=plan(kind=kind), answer="Of course.")
     assert any("memory" in note.en for note in world.ask().result.notes) == warned
+
+
+def test_a_draft_whose_look_ups_a_limit_cut_short_says_that_it_is_from_memory(world):
+    world.set(PLAINPLAN_MAX_SECONDS=2)
+    world.hold_search("ferry")
+    world.script(planner=plan(search("s1", "ferry"), kind="document"), answer="Dear all, it sails.")
+    assert "from the model's memory" in world.ask("Write a notice about the ferry").answer

@@ -51,7 +51,7 @@ async def make_plan(
     if (given := run.start.plan) is not None:
         # What the user said to a run is already part of the plan that is run again.
         reason, messages_seen = (AGAIN, len(run.messages)) if run.start.refreshes else (GIVEN, 0)
-        given = with_row_names(given)
+        given = with_row_names(given, run.goal)
         record(
             e.PlanMade(
                 by="user", reason=reason.say(run.language), steps=given, messages_seen=messages_seen
@@ -68,7 +68,8 @@ async def make_plan(
         whole = PlanStep(id="s1", title=clip(" ".join(run.goal.split()), 100))
         record(e.PlanMade(by="fallback", reason=FELL_BACK.say(run.language), steps=[whole]))
     else:
-        record(e.PlanMade(by="planner", reason=MADE.say(run.language), steps=with_row_names(steps)))
+        steps = with_row_names(steps, run.goal)
+        record(e.PlanMade(by="planner", reason=MADE.say(run.language), steps=steps))
 
 
 def as_steps(

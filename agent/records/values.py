@@ -1,17 +1,15 @@
 """What a step's findings come to: a list of items, one preferred value, or a conflict."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import takewhile
+from itertools import product, takewhile
 
-from agent.records.findings import Conflict, Finding, Rival, by_name, same_value
+from agent.records.findings import Conflict, Finding, Rival, by_name, name_key, same_value
 from agent.records.plan import TABLE, PlanStep
 from agent.records.run import Run, Source, Step
 from language.figures import figures_in
+from language.words import words_in
 from tools.web.copies import is_copy
-
-_WORD = re.compile(r"[A-Za-z0-9]+|.")
 
 
 def findings_of(run: Run, step: Step) -> list[Finding]:
@@ -49,19 +47,20 @@ def item_of(run: Run, step: Step) -> str:
         return step.readings[0].item if step.readings else step.plan.item
     if step.plan.replaces in run.steps:
         return item_of(run, run.steps[step.plan.replaces])
-    titles = [other.title for other in run.research if _are_alike(step.plan, other.plan)]
-    return _difference(step.title, titles)
+    titles = {other.id: other.title for other in run.research if _are_alike(step.plan, other.plan)}
+    return _row_names(titles, run.goal).get(step.id, "")
 
 
-def with_row_names(steps: Sequence[PlanStep]) -> list[PlanStep]:
+def with_row_names(steps: Sequence[PlanStep], goal: str) -> list[PlanStep]:
     """Fix each row's name while the titles are as they were planned."""
     lists = {step.list_step for step in steps}
 
     def named(step: PlanStep) -> PlanStep:
         if step.item or step.for_each or step.section or not step.find or step.id in lists:
             return step
-        item = _difference(step.title, [s.title for s in steps if _are_alike(step, s)])
-        return step if step.worded() != step.title else step.model_copy(update={"item": item})
+        names = _row_names({s.id: s.title for s in steps if _are_alike(step, s)}, goal)
+        is_known = step.worded() == step.title
+        return step.model_copy(update={"item": names.get(step.id, "")}) if is_known else step
 
     return list(map(named, steps))
 
@@ -72,17 +71,31 @@ def _are_alike(step: PlanStep, other: PlanStep) -> bool:
     return is_beside and not (other.for_each or other.replaces)
 
 
-def _difference(title: str, titles: Sequence[str]) -> str:
-    if len(alike := [_WORD.findall(other) for other in titles]) < 2:
-        return ""
-    before, after = (_shared([words[::way] for words in alike]) for way in (1, -1))
-    words = _WORD.findall(title)
-    return "".join(words[before : len(words) - after]).strip(" :：") or title
+def _row_names(titles: Mapping[str, str], goal: str) -> dict[str, str]:
+    """Return the words in which each step's title differs from the others'.
+
+    A shared word with a capital stays if the goal has it too, as in New York and New Delhi.
+    """
+    if len(titles) < 2:
+        return {}
+    cut = [words_in(title) for title in titles.values()]
+    before, after = (_may_go([words[::way] for words in cut]) for way in (1, -1))
+    trimmed = [
+        ["".join(words[start : len(words) - end]).strip(" :：") for words in cut]
+        for start, end in product(before, after)
+    ]
+    typed = (names for names in trimmed if all(name_key(n) in name_key(goal) for n in names))
+    names = max(typed, key=lambda names: len(names[0]), default=trimmed[-1])
+    return {id_: name or titles[id_] for id_, name in zip(titles, names, strict=True)}
 
 
-def _shared(titles: Sequence[Sequence[str]]) -> int:
-    """Return how many words all the titles begin with."""
-    return len([*takewhile(lambda words: len(set(words)) == 1, zip(*titles, strict=False))])
+def _may_go(titles: Sequence[Sequence[str]]) -> range:
+    """Return how many of the words that all titles begin with may be no part of their names."""
+    shared = [*takewhile(lambda words: len(set(words)) == 1, zip(*titles, strict=False))]
+    may_name = takewhile(
+        lambda word: word.isspace() or word != word.lower(), (w[0] for w in reversed(shared))
+    )
+    return range(len(shared) - len([*may_name]), len(shared) + 1)
 
 
 def by_value(findings: Sequence[Finding]) -> list[list[Finding]]:

@@ -54,6 +54,24 @@ def test_however_a_comparison_is_planned_it_gives_one_table(world, steps):
     assert "sees the full table" in world.last_prompt.text
 
 
+@pytest.mark.parametrize(
+    ("goal", "title", "names"),
+    [
+        ("两座古都各有多少人？", "查{}的人口", ["北京", "南京"]),
+        ("比较广州、杭州和苏州", "{}人口", ["广州", "杭州", "苏州"]),
+        ("Сравни два города", "Найти: {}", ["Москва", "Махачкала"]),
+        ("二つの首都を比べて", "{}の人口を調べる", ["ベルリン", "ダブリン"]),
+        ("Compare New York and New Delhi", "Look up {}", ["New York", "New Delhi"]),
+        ("Fees in Brill and in Corve", "Fees in {}", ["Brill", "Corve"]),
+        ("iphone 15 or iphone 16?", "Find the price of {} today", ["iPhone 15", "iPhone 16"]),
+    ],
+)
+def test_rows_that_begin_or_end_alike_keep_their_whole_names(world, goal, title, names):
+    steps = [search(f"s{n}", "Brill", title=title.format(name)) for n, name in enumerate(names)]
+    world.script(planner=plan(*(finding(step, "fee") for step in steps)))
+    assert [step.item for step in world.ask(goal, review=True).plan] == names
+
+
 def test_a_cell_is_green_only_once_a_judge_has_quoted_it(world):
     def decide(statement, source):
         verdicts = {"Brill": "true", "Corve": "unknown", "Dunmere": "true"}

@@ -1,8 +1,9 @@
 """A finding: one value that a step noted, with the source's own words for it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import pairwise
 from operator import not_
 from typing import Literal
 
@@ -11,6 +12,7 @@ from pydantic import BaseModel, Field
 from agent.records.claims import Reason, Verdict
 from language.figures import Figure, figures_in
 from language.terms import terms
+from language.words import is_han, words_in
 
 
 class Finding(BaseModel, frozen=True):
@@ -68,7 +70,7 @@ def same_value(one: str, other: str, strictly: bool = False) -> bool:
     if name_key(one) == name_key(other):
         return True
     mine, theirs = figures_in(one), figures_in(other)
-    if len(mine) != len(theirs) or _denies(one) != _denies(other):
+    if len(mine) != len(theirs) or _qualifies(one, mine, other) or _qualifies(other, theirs, one):
         return False
     if not all(a.agrees_with(b) or b.agrees_with(a) for a, b in zip(mine, theirs, strict=True)):
         return False
@@ -82,5 +84,26 @@ def _words(value: str, figures: Iterable[Figure]) -> set[str]:
     return (set(terms(value)) - spelled) | set(re.findall(r"\w[+#]+", value))
 
 
-def _denies(value: str) -> bool:
-    return bool({"no", "not"} & set(name_key(value).split()) or set("不无未没") & set(value))
+def _qualifies(value: str, figures: Sequence[Figure], other: str) -> bool:
+    """Whether the value has a word of its own right beside one that the other has too.
+
+    It may turn the meaning round, as in "not open", so the user is shown both values. It does not
+    where the two words make a name, or where it only trails a figure or Chinese, which denies in
+    front.
+    """
+    known = {_stem(word) for word in words_in(other, by_character=True)}
+    for figure in figures:
+        value = value.replace(figure.spelling, ",")
+    words = (word for word in words_in(value, by_character=True) if not word.isspace())
+    for first, second in pairwise(words):
+        is_name = all(word[0].isupper() and terms(word.lower()) for word in (first, second))
+        if is_name or not (first[0].isalpha() and second[0].isalpha()):
+            continue
+        shared = _stem(first) in known, _stem(second) in known
+        if shared == (False, True) or (shared == (True, False) and not (figures or is_han(second))):
+            return True
+    return False
+
+
+def _stem(word: str) -> str:
+    return next(iter(terms(word)), word.casefold())

@@ -10,6 +10,7 @@ import pytest
 from agent.export.html import answer_html
 from agent.export.report import from_json, report, to_json
 from agent.records import commands as c
+from agent.records.findings import same_value
 from tests.support.harbours import harbour, serve
 from tests.support.model_server import Say
 from tests.support.script import (
@@ -318,6 +319,31 @@ def test_only_a_real_difference_is_a_conflict(world, values, differ):
     world.script(planner=plan(FEE))
     run = world.ask()
     assert ({f.source for f in run.findings}, bool(run.result.conflicts)) == ({1, 2}, differ)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("geöffnet", "nicht geöffnet", False),
+        ("inclus", "non inclus", False),
+        ("открыто", "не открыто", False),
+        ("açık", "açık değil", False),
+        ("可用", "不可用", False),
+        ("Available", "Not Available", False),
+        ("refundable", "never refundable", False),
+        ("free", "free for members", False),
+        ("Parking", "Parking not available", False),
+        ("9 euros, breakfast included", "9 euros, breakfast not included", False),
+        ("Eiffel", "Gustave Eiffel", True),
+        ("Zurich", "Zürich (Switzerland)", True),
+        ("广州", "广州市", True),
+        ("50元", "50元，不含索道", True),
+        ("9 euros", "9 euros per adult", True),
+        ("closed Monday", "Closed Mondays", True),
+    ],
+)
+def test_a_word_that_may_turn_a_value_round_makes_it_another(one, other, is_same):
+    assert same_value(one, other) == same_value(other, one) == is_same
 
 
 def test_a_notes_figures_are_read_in_the_language_of_its_source(world):

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from agent.context.model import Failure
 from agent.context.run_context import RunContext
 from agent.evidence.groups import step_evidence
 from agent.evidence.packing import pack
 from agent.models.shapes import NULL, TEXT, Keyed
+from agent.records.findings import by_name, name_key
 from agent.records.plan import ITEM, Action
 from agent.records.run import Run, Step
 from agent.records.values import by_subject, findings_of, standing
@@ -23,7 +24,14 @@ NOT_FOUND = Phrase(
 )
 
 Values = dict[str, list[str]]  # by reference, such as "s1" and "s1.price"
-Blanks = Keyed[str | float | list[str] | None]
+
+
+class Blank(NamedTuple):
+    """A reference that no finding fills, as the model is shown it."""
+
+    id: str
+    title: str
+    need: Step
 
 
 async def filled_action(
@@ -33,19 +41,22 @@ async def filled_action(
     run, tool = context.run, context.toolset.tools[action.tool]
     values: Values = {ITEM: [step.item]} if step.parent else {}
     needs = {run.steps[id_].parent or id_: run.steps[id_] for id_ in step.plan.depends_on}
-    blanks = {}
+    blanks: dict[str, Blank] = {}
     for id_ in filter(needs.__contains__, action.references(needs)):
-        need, noted = needs[id_], _noted_values(run, step, id_, needs[id_])
-        named = {
-            ref
-            for name in need.plan.find
-            if f"{{{(ref := f'{id_}.{name}')}}}" in action.arguments_text
-        }
-        if noted and not named <= noted.keys():
-            return NOT_FOUND.fill(title=need.title)
-        if id_ not in noted and not (named and noted):
-            blanks[id_] = need
+        need, fields = needs[id_], action.fields_of(id_)
+        noted, sought = _noted_values(run, step, id_, need), by_name(need.plan.find)
         values |= noted
+        for field in fields:
+            name = sought.get(name_key(field))
+            # Where there is just one value to be had, it hardly matters what it is called.
+            is_the_one = len(fields) == 1 and (not noted or (not name and len(sought) < 2))
+            suffix = f".{field}" if field and not is_the_one else ""
+            if found := noted.get(f"{id_}.{name}" if name else id_ + suffix):
+                values[id_ + suffix] = found
+            elif name and noted:
+                return NOT_FOUND.fill(title=need.title)
+            else:
+                blanks[id_ + suffix] = Blank(need.id + suffix, need.title, need)
     if blanks:
         if isinstance(given := await _ask_model(context, step, action, blanks), Phrase):
             return given
@@ -71,12 +82,11 @@ def _noted_values(run: Run, step: Step, id_: str, need: Step) -> Values:
 
 
 async def _ask_model(
-    context: RunContext, step: Step, action: Action, blanks: Mapping[str, Step]
+    context: RunContext, step: Step, action: Action, blanks: Mapping[str, Blank]
 ) -> Values | Phrase:
-    run, needs = context.run, list(blanks.values())
-    addresses: Literal["all", "none"] = (
-        "all" if context.toolset.tools[action.tool].opens else "none"
-    )
+    run, tool = context.run, context.toolset.tools[action.tool]
+    needs = list({blank.need.id: blank.need for blank in blanks.values()}.values())
+    addresses: Literal["all", "none"] = "all" if tool.opens else "none"
     groups = [replace(step_evidence(run, need), addresses=addresses) for need in needs]
 
     def evidence(budget: int) -> str:
@@ -85,27 +95,27 @@ async def _ask_model(
         return pack(run, groups, min(budget, wanted))
 
     given = await context.model.ask(
-        Blanks,
+        Keyed[str | float | list[str] | None],
         "link",
         step_id=step.id,
-        max_tokens=sum(1500 if need.summary else 100 for need in needs),
-        narrow={need.id: {"anyOf": [TEXT, NULL]} for need in needs},
+        max_tokens=sum(1500 if blank.need.summary else 100 for blank in blanks.values()),
+        narrow={blank.id: {"anyOf": [TEXT, NULL]} for blank in blanks.values()},
         evidence=evidence,
         arguments=f"{action.tool} {clip(action.arguments_text, 300)}",
-        blanks=needs,
+        blanks=list(blanks.values()),
     )
     if isinstance(given, Failure):
         return given.reason if given.error else NOT_FOUND.fill(title=needs[0].title)
-    values, is_search = {}, context.toolset.tools[action.tool].searches
-    for id_, need in blanks.items():
-        value = given.root.get(need.id)
+    values = {}
+    for ref, (key, title, need) in blanks.items():
+        value = given.root.get(key)
         parts = value if isinstance(value, list) else [] if value is None else [value]
         text = ", ".join(
             f"{part:.15g}" if isinstance(part, float) else part for part in parts
         ).strip()
-        if text in ("", f"{{{need.id}}}") or (is_search and not _was_read(run, need, text)):
-            return NOT_FOUND.fill(title=need.title)
-        values[id_] = [text]
+        if text in ("", f"{{{key}}}") or (tool.searches and not _was_read(run, need, text)):
+            return NOT_FOUND.fill(title=title)
+        values[ref] = [text]
     return values
 
 

@@ -14,7 +14,8 @@ UNKNOWN = "…"  # what people see of a reference that is not filled yet
 ITEM = "item"  # {item} stands for each item of a for_each
 TABLE = "table"  # as a for_each: the rows of the conversation's last table
 
-_REFERENCE = re.compile(r"(?<!\$)\{\{?([\w-]+)(?:\.(\w[\w ]*))?\}?\}")
+_FIELD = r"\w(?:[\w '’（）]|-(?=[^\W\d])| \([^(){}]+\))*"  # such as "check-in (adults)", but no sum
+_REFERENCE = re.compile(rf"(?<!\$)\{{\{{?([\w-]+)(?:\.({_FIELD}))?\}}?\}}")
 _OWNER = re.compile(r"(?: (?:of|for|in|at) )?\{[\w. ]+\}(?:['’]s|的)?")  # as in "price of {item}"
 
 
@@ -41,6 +42,11 @@ class Action(BaseModel, frozen=True):
         """The steps that the arguments refer to. Other braces, as in code, are plain text."""
         names = (name for name, _ in _REFERENCE.findall(self.arguments_text))
         return list(dict.fromkeys(n for n in names if n in step_ids or is_usual_id(n)))
+
+    def fields_of(self, step_id: str) -> list[str]:
+        """The names after the dot in its references to that step, with "" for one without."""
+        found = _REFERENCE.findall(self.arguments_text)
+        return list(dict.fromkeys(field for id_, field in found if id_ == step_id))
 
     def filled(self, values: Mapping[str, str], lists: Mapping[str, list[str]] = {}) -> "Action":
         """A reference that is a list's whole element gives way to all of its values in `lists`."""

@@ -143,6 +143,39 @@ def test_a_reference_written_as_in_code_gets_its_value(world, query):
     assert world.web.queries[-1] == "Oswin"
 
 
+@pytest.mark.parametrize(
+    ("field", "written"),
+    [
+        ("berth fee", "Berth_Fee"),
+        ("check-in fee", "check-in fee"),
+        ("fee (adults)", "fee (adults)"),
+    ],
+)
+def test_a_reference_gets_the_value_that_it_names_however_that_is_spelled(world, field, written):
+    world.script(
+        planner=plan(finding(FEE, "owner", field), search("s2", f"{{s1.{written}}}", title="More")),
+        read={"owner": notes("Oswin"), field: notes("9 euros")},
+    )
+    world.ask()
+    assert world.web.queries[-1] == "9 euros"
+
+
+@pytest.mark.parametrize(
+    ("find", "link"), [([], {"s1.fee": "9", "s1.nights": "2"}), (["fee"], {"s1.nights": "2"})]
+)
+def test_two_references_to_one_step_never_get_the_same_value(world, find, link):
+    total = step("s2", "Total", "calculate", expression="{s1.fee} * {s1.nights}")
+    noted = {"fee": [{"value": "9", "quote": QUOTE}]}
+    world.script(planner=plan(finding(FEE, *find), total), read=noted, link=link)
+    assert world.ask().steps["s2"].action.words == "9 * 2"
+
+
+def test_a_reference_beside_one_that_was_found_is_never_sent_unfilled(world):
+    later = search("s2", "{s1} {s1.fee}", title="More")
+    world.script(planner=plan(finding(FEE, "depth", "fee"), later), link={"s1": None})
+    assert world.ask().steps["s2"].calls == []
+
+
 def test_a_search_that_waits_for_a_value_gets_it_although_it_never_names_it(world):
     world.script(planner=plan(finding(FEE, "owner"), search("s2", "his age", ["s1"], "His age")))
     assert world.ask().steps["s2"].title == "His age (Oswin)"

@@ -343,7 +343,7 @@ class StepRetried(BaseEvent, frozen=True):
 
 
 class CallsRetried(BaseEvent, frozen=True):
-    """A loop that had ended makes these failed calls again, and goes on. The rest is kept."""
+    """A finished step makes these failed calls, and its failed readings, again. The rest stays."""
 
     type: Literal["calls_retried"] = "calls_retried"
     step_id: str

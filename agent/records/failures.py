@@ -22,14 +22,16 @@ def not_found(names: Sequence[str]) -> Phrase:
     return NOT_IN_SOURCES.fill(names=listed(names))
 
 
-def could_not_look(run: Run, step: Step) -> bool:
-    """Whether the step was kept from its work. One that looked and found nothing was not."""
-    if step.status != "failed":
-        return step.skip_cause in ("limit", "dependency")
-    if any(reading.fault for reading in step.readings) or lost_calls(run, step):
+def _could_not_look(run: Run, step: Step) -> bool:
+    """Whether the step was kept from some of its work. One that looked in vain was not."""
+    if lost_calls(run, step):
         return True
+    if step.status != "failed":
+        lost_a_part = any(r.fault and r.is_part and not r.call_id for r in step.readings)
+        return lost_a_part or step.skip_cause in ("limit", "dependency")
     nothing_there = bool(step.calls) and all(c.fault and c.fault.found_nothing for c in step.calls)
-    return not (nothing_there or any(reading.read for reading in step.readings))
+    has_looked = nothing_there or any(reading.read for reading in step.readings)
+    return not has_looked or any(reading.fault for reading in step.readings)
 
 
 def lost_calls(run: Run, step: Step) -> list[Call]:
@@ -53,16 +55,19 @@ def failed_parts(run: Run) -> list[Step]:
         for step in run.steps.values()
         if replaced.isdisjoint([step.id, step.parent or step.id])
         if step.skip_cause == "limit"
-        or (step.status == "done" and lost_calls(run, step))
-        or (step.status == "failed" and not step.plan.for_each and could_not_look(run, step))
+        or (
+            step.status in ("done", "failed")
+            and not step.plan.for_each
+            and _could_not_look(run, step)
+        )
     ]
 
 
 def unseen_items(run: Run) -> list[str]:
     """Return the items whose empty cells say nothing of what there is to find."""
-    steps = run.steps.values()
-    items = [item_of(run, s) for s in steps if could_not_look(run, s) or lost_calls(run, s)]
-    return list(filter(None, [*items, *(c.item for s in steps for c in lost_calls(run, s))]))
+    steps = [step for step in run.steps.values() if _could_not_look(run, step)]
+    calls = (call for step in steps for call in lost_calls(run, step))
+    return list(filter(None, [*(item_of(run, s) for s in steps), *(c.item for c in calls)]))
 
 
 def may_try_again(run: Run) -> bool:

@@ -264,7 +264,9 @@ def _retry(run: Run, step_id: str) -> None:
 def _retry_calls(run: Run, step: Step, call_ids: Sequence[str]) -> None:
     for call in (run.calls[id_] for id_ in call_ids):
         call.result, call.readings = call.found, []
-    step.readings = [r for r in step.readings if r.call_id and r.call_id not in call_ids]
+    # The step's own notes are taken anew if a call may bring more; otherwise, just the lost ones.
+    stale = [*call_ids, None] if call_ids else []
+    step.readings = [r for r in step.readings if not r.fault and r.call_id not in stale]
     step.turns, step.status = [turn for turn in step.turns if turn.calls], "pending"
     _reopen_parents(run)
 

@@ -12,6 +12,7 @@ from agent.export.html import run_page
 from agent.export.markdown import run_markdown
 from agent.export.report import from_json, report, to_json
 from agent.export.word import run_document
+from agent.records.commands import TryAgain
 from tests.support.model_server import Say
 from tests.support.saved_files import contract
 from tests.support.script import FINISH, finding, judging, plan, revision, step, turns
@@ -115,6 +116,19 @@ def test_pages_that_no_model_got_through_are_not_counted(world, hindrance):
     run = world.ask(uploads=[("contract.pdf", contract(40))])
     assert (run.status, 0 < run.result.coverage[0].read < 40) == ("partial", True)
     assert re.search(r"Read only .* 40 (pages of|in) contract\.pdf", run.answer)
+
+
+def test_a_part_whose_reading_failed_is_alone_tried_again(world):
+    world.script(
+        planner=plan(finding(READ, "deadline")),
+        read=lambda prompt: "?" if "duty 40" in prompt.text else every_deadline(prompt),
+    )
+    run = world.ask(uploads=[("contract.pdf", contract(40))])
+    before = len(world.prompts("read"))
+    world.script(read=every_deadline)
+    run = world.send(run.id, TryAgain())
+    assert (run.status, len(run.findings)) == ("answered", 20)
+    assert len(world.prompts("read")) == before + 1
 
 
 def test_a_part_with_more_values_than_a_reply_holds_is_read_in_halves(world):

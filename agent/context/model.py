@@ -1,6 +1,5 @@
 """The model as a run uses it: each call is within the limits, budgeted, dated and recorded."""
 
-import math
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -79,7 +78,7 @@ class RunModel:
         self._before_call = before_call
         self._spending = Spending(limits.max_cost, journal.run) if limits.max_cost else None
         self._calls_under_way = 0
-        self._shrunk_to: int | None = None
+        self._shrunk_to: dict[str, int] = {}  # by model, the budget since an overflow
 
     def profile(self, role: e.Role = "executor") -> ModelProfile:
         return self._models[role].profile
@@ -89,7 +88,7 @@ class RunModel:
         run = self._journal.run
         on_top = tokens(self._toolset.own_text(run))
         budget = evidence_budget(_dated(build(0), run), self.profile(role), on_top)
-        return budget if self._shrunk_to is None else min(budget, self._shrunk_to)
+        return min(budget, self._shrunk_to.get(self._models[role].name, budget))
 
     def calls_left(self) -> int:
         """Return how many more calls the limit and the spending cap are likely to allow."""
@@ -234,9 +233,8 @@ class RunModel:
     ) -> Reply:
         """Send the request with as much evidence as fits, and with less after an overflow."""
         run, model, shrinks = self._journal.run, self._models[role], 0
-        affordable = math.inf
+        budget = self.room_in(role, build)
         while True:
-            budget = int(min(self.room_in(role, build), affordable))
             request = _dated(build(budget), run)
             request = replace(request, messages=[*request.messages, *then])
             room = reply_room(request, model.profile)
@@ -244,17 +242,17 @@ class RunModel:
             try:
                 return await model.complete(request, listener)
             except Unaffordable:
-                # An answer from less is better than none.
-                if role != "answer" or shrinks == SHRINKS:
+                if (
+                    role != "answer" or shrinks == SHRINKS
+                ):  # an answer from less is better than none
                     raise
-                shrinks += 1
-                affordable = min(budget, request_tokens(request)) // 2
             except ModelError as error:
                 if error.kind != "overflow" or shrinks == SHRINKS:
                     raise
                 await self._admit()
-                shrinks += 1
-                self._shrunk_to = min(budget, request_tokens(request)) // 2
+                self._shrunk_to[model.name] = min(budget, request_tokens(request)) // 2
+            budget = min(budget // 2, request_tokens(request) // 2, self.room_in(role, build))
+            shrinks += 1
 
     def _check_calls(self, role: e.Role) -> None:
         """One call is held back for the answer."""

@@ -13,7 +13,10 @@ REPLY_TOKENS = 4000  # of one call, which nearly every provider allows
 LONGEST_DOCUMENT = 40_000  # tokens: 10,000 words, with room to spare
 # Each of these counts as a word, as in a word processor: full-width punctuation too.
 _UNSPACED = rf"{HAN}\u3001-\u30ff，：；！？（）"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:['’.,-][^\W{_UNSPACED}]+)*")
+# Python takes accents, and the vowel signs of Hebrew, Arabic and India's scripts, for no letters.
+_SIGNS = r"\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0df3"
+_LETTERS = rf"(?:[^\W{_UNSPACED}]|[{_SIGNS}])+"
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:['’.,-]{_LETTERS})*")
 WORDS = Phrase(en="{count:,} words", zh="{count} 字")
 OTHER_LENGTH = Phrase(
     en="You asked for {asked}, and this has {written}. {why}",

@@ -198,6 +198,10 @@ def test_chinese_is_counted_as_a_word_processor_counts_it():
     assert count_words("门票32元，周三闭馆[1]。") == 10
 
 
+def test_a_vowel_sign_does_not_end_a_word():
+    assert count_words("दिल्ली भारत की राजधानी है।") == 5
+
+
 def test_a_step_that_the_review_adds_reaches_only_the_section_on_its_subject(world, deep):
     world.web.pages.append(page := Page("Corve depths", "The channel at Corve is 14 m deep."))
     more = Say("More on depths.", [("read_page", {"url": world.web.address(page)})])

@@ -1,13 +1,13 @@
 """An open step: think, act, observe, until the model is done or a limit is reached."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from agent.context.concurrency import all_of
 from agent.context.continuing import complete_whole
 from agent.context.toolset import tools_of
 from agent.executing.calls import ToolCaller
-from agent.executing.finding import Finder
+from agent.executing.finding import find_for_call, find_for_step
 from agent.executing.steps import conclude
 from agent.executing.transcript import loop_request
 from agent.models.contract import Request
@@ -39,86 +39,74 @@ ACTIONS_SPENT = Phrase(
 )
 
 
-@dataclass(frozen=True)
-class LoopPolicy:
-    template: str
-    max_turns: int
-    max_actions: int  # tool calls in the whole run
-    # The last turn is the run's answer: it is streamed, it must follow all that the user has said,
-    # and the limit on model calls ends the loop in place of `max_turns`.
-    writes_answer: bool = False
-    calls_find: bool = False  # there is no plan to say what to find, so each call may
+async def run_loop(caller: ToolCaller, step: Step) -> None:
+    """Take turns until the step is settled or waits for the user.
 
-
-async def run_loop(caller: ToolCaller, policy: LoopPolicy, step: Step) -> None:
-    """Take turns until the step is settled or waits for the user."""
-    context, finder = caller.context, Finder(caller)
+    Without a plan the step is the whole goal. Its last turn is then the run's answer, which is
+    streamed and must follow all that the user has said, and each call may say what to find.
+    """
+    context, limits = caller.context, caller.context.limits
     journal, run, model = context.journal, context.run, context.model
+    most_turns, most_actions = limits.max_model_calls, limits.max_run_steps
+    if run.has_plan:
+        most_turns = limits.max_turns
+        most_actions = (limits.max_run_steps + run.item_count) * most_turns
     shown: set[e.PassageRef] = set()
 
     async def end(summary: str = "", limit: Phrase | None = None) -> None:
-        await finder.find_for_step(step, summary)
+        await find_for_step(caller, step, summary)
         conclude(context, step, summary, limit)
 
     def build(budget: int) -> Request:
         offered = tools_of(context.toolset.needed_by(run))
-        tools = [_with_find(tool) if policy.calls_find else tool for tool in offered]
-        return loop_request(
-            model, run, tools, step, policy.template, policy.max_turns, budget, shown
-        )
+        tools = offered if run.has_plan else list(map(_with_find, offered))
+        return loop_request(context, step, tools, most_turns, budget, shown)
 
     while True:
         if step.turns:
-            await _act(caller, finder, step, policy.calls_find)
+            await _act(caller, step)
             if step.waits_for_user:
                 return None
             last = step.turns[-1]
             if not all(call.result for call in last.calls):
                 continue  # a reply came while its sibling calls were still running
-            if not last.calls and (
-                not policy.writes_answer or last.messages_seen == len(run.messages)
-            ):
+            if not last.calls and (run.has_plan or last.messages_seen == len(run.messages)):
                 return await end(last.reply.text.strip())
-        if not policy.writes_answer and len(step.turns) >= policy.max_turns:
-            limit = TURNS_SPENT.fill(title=step.title, limit=policy.max_turns)
-            return await end(limit=limit)
-        messages_seen = len(run.messages)
-        on_text = (lambda text: journal.draft(without_tag(text))) if policy.writes_answer else None
-        most = longest_reply(run, model.profile().is_small)
+        if run.has_plan and len(step.turns) >= most_turns:
+            return await end(limit=TURNS_SPENT.fill(title=step.title, limit=most_turns))
+        seen, most = len(run.messages), longest_reply(run, model.profile().is_small)
+        on_text = None if run.has_plan else lambda text: journal.draft(without_tag(text))
         reply = await complete_whole(
             model, "executor", build, most, step.id, on_text, journal.draft
         )
         if reply.calls:
             journal.draft("")
-            if messages_seen != len(
-                run.messages
-            ):  # the user has spoken since, and may rule these out
+            if seen != len(run.messages):  # the user has spoken since, and may rule these out
                 continue
-            if (room := policy.max_actions - len(run.calls)) <= 0:
-                return await end(limit=ACTIONS_SPENT.fill(limit=policy.max_actions))
+            if (room := most_actions - len(run.calls)) <= 0:
+                return await end(limit=ACTIONS_SPENT.fill(limit=most_actions))
             if not (calls := _worth_making(step, reply, context.toolset.tools)[:room]):
                 return await end(limit=REPEATED)
             reply = reply.model_copy(update={"calls": calls})
         journal.record(
-            e.TurnTaken(
-                step_id=step.id, reply=reply, messages_seen=messages_seen, shown=sorted(shown)
-            )
+            e.TurnTaken(step_id=step.id, reply=reply, messages_seen=seen, shown=sorted(shown))
         )
 
 
-async def _act(caller: ToolCaller, finder: Finder, step: Step, calls_find: bool) -> None:
-    turn, tools = step.turns[-1], caller.context.toolset.tools
+async def _act(caller: ToolCaller, step: Step) -> None:
+    """Make the calls of the last turn, and any earlier ones that are to be tried again."""
+    context, turn, tools = caller.context, step.turns[-1], caller.context.toolset.tools
     for asked in turn.reply.calls[len(turn.calls) :]:
-        given = asked.arguments if calls_find and _reads(asked, tools) else {}
+        given = asked.arguments if _reads(asked, tools) and not context.run.has_plan else {}
         item = " ".join(str(given.get("item") or "").split())[:100]
         caller.begin(step, _action(asked, tools), find=field_names(given.get("find")), item=item)
         if asked.is_cut:
             failed = e.ToolFailed(call_id=step.calls[-1].id, reason=CALL_CUT, misused=True)
-            caller.context.journal.record(failed)
+            context.journal.record(failed)
 
     async def finish(call: Call) -> None:
         await caller.finish(step, call)
-        await finder.find_for_call(step, call)
+        await find_for_call(context, step, call)
 
     await all_of(*(finish(call) for taken in step.turns for call in taken.calls))
 

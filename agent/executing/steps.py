@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from agent.context.model import UNUSABLE, LimitExceeded
 from agent.context.run_context import RunContext
 from agent.executing.calls import ToolCaller
-from agent.executing.finding import Finder
+from agent.executing.finding import find_for_step
 from agent.executing.linking import filled_action
 from agent.models.contract import ModelError
 from agent.records import events as e
@@ -30,7 +30,7 @@ async def run_action(caller: ToolCaller, step: Step, action: Action) -> None:
         caller.begin(step, *filled)
     await caller.finish(step, step.calls[0])
     if step.calls[0].result:
-        await Finder(caller).find_for_step(step)
+        await find_for_step(caller, step)
         conclude(context, step)
 
 

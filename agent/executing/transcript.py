@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.context.model import RunModel
+from agent.context.run_context import RunContext
 from agent.evidence.groups import EvidenceGroup, call_evidence, conversation_evidence, step_evidence
 from agent.evidence.packing import pack_each
 from agent.evidence.prompt_budget import MESSAGE_OVERHEAD, message_tokens
@@ -18,17 +18,15 @@ ARGUMENT_TOKENS = 600
 
 
 def loop_request(
-    model: RunModel,
-    run: Run,
-    tools: Sequence[Tool],
+    context: RunContext,
     step: Step,
-    template: str,
+    tools: Sequence[Tool],
     max_turns: int,
     budget: int,
     shown: set[PassageRef],
 ) -> Request:
     """Recent turns are replayed as they were; older ones shrink into the evidence."""
-    recent = _recent_turns(step.turns, budget // 3)
+    run, recent = context.run, _recent_turns(step.turns, budget // 3)
     older = step.turns[: len(step.turns) - len(recent)]
     background = [
         *conversation_evidence(run),
@@ -41,9 +39,9 @@ def loop_request(
     texts = pack_each(run, [*background, *results], room, shown)
     observed = iter(texts[len(background) :])
     messages_seen = recent[0].messages_seen if recent else len(run.messages)
-    system, user = model.prompt(
+    system, user = context.model.prompt(
         "executor",
-        template,
+        "step" if run.has_plan else "react",
         evidence="\n\n".join(filter(None, texts[: len(background)])),
         messages=run.messages[:messages_seen],
         step=step,

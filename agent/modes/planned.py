@@ -13,7 +13,7 @@ from agent.answering.writer import Writer
 from agent.context.concurrency import first_of
 from agent.context.run_context import RunContext
 from agent.executing.calls import ToolCaller
-from agent.executing.loop import LoopPolicy, run_loop
+from agent.executing.loop import run_loop
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.executing.steps import run_action
 from agent.modes.contract import ModeSpec, RunParts
@@ -76,7 +76,7 @@ async def _run_step(caller: ToolCaller, sections: Sections, with_actions: bool, 
     if step.plan.section:
         await sections.run_step(step)
         return
-    context, limits = caller.context, caller.context.limits
+    context = caller.context
     # A list of files comes from its tool, since a loop might list them otherwise or not at all.
     is_direct = with_actions or (not step.plan.find and is_listed(context.run, step))
     # A reference can only stand for text. One in place of a list or a number takes a loop.
@@ -87,8 +87,7 @@ async def _run_step(caller: ToolCaller, sections: Sections, with_actions: bool, 
     ):
         await run_action(caller, step, action)
     else:
-        most = (limits.max_run_steps + context.run.item_count) * limits.max_turns
-        await run_loop(caller, LoopPolicy("step", limits.max_turns, max_actions=most), step)
+        await run_loop(caller, step)
 
 
 PLAN_EXECUTE = ModeSpec(

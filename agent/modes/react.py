@@ -3,7 +3,7 @@
 from functools import partial
 
 from agent.context.concurrency import first_of
-from agent.executing.loop import LoopPolicy, run_loop
+from agent.executing.loop import run_loop
 from agent.executing.scheduler import execute_steps, is_idle
 from agent.modes.contract import ModeSpec, RunParts
 from agent.modes.finish import finish
@@ -15,13 +15,10 @@ WHOLE_GOAL = "goal"  # the step's id
 
 
 async def _gather(parts: RunParts) -> None:
-    journal, limits = parts.context.journal, parts.context.limits
+    journal = parts.context.journal
     if not journal.run.steps:
         journal.record(StepStarted(step_id=WHOLE_GOAL))
-    policy = LoopPolicy(
-        "react", limits.max_model_calls, limits.max_run_steps, writes_answer=True, calls_find=True
-    )
-    loop = partial(run_loop, parts.caller, policy)
+    loop = partial(run_loop, parts.caller)
     await first_of(execute_steps(parts.context, loop), journal.until(lambda: is_idle(journal.run)))
 
 

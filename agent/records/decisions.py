@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from agent.records import events as e
-from agent.records.diff import diff_plans
 from agent.records.findings import by_name, name_key
 from agent.records.plan import PlanStep
 from agent.records.run import Run
@@ -57,13 +56,7 @@ def ruled_out(run: Run, in_words_too: bool = False) -> dict[str, str]:
 
 def own_steps(run: Run) -> set[str]:
     """Return the ids of the steps that the user wrote or changed in the editor."""
-    return {
-        step.id
-        for before, revision in pairwise(run.revisions)
-        if is_edit(revision)
-        for step in revision.steps
-        if not any(_is_as_it_was(step, old) for old in before.steps)
-    }
+    return {new.id for old, new in _edited(run) if not (old and _is_as_it_was(new, old))}
 
 
 def own_words(run: Run) -> list[str]:
@@ -78,23 +71,20 @@ def own_words(run: Run) -> list[str]:
         if reply not in question.choices
     ]
     given = [] if run.start.refreshes else run.start.plan or []
-    titles = [step.title for step in given] + [
-        step.title
-        for before, revision in pairwise(run.revisions)
-        if is_edit(revision)
-        for step in revision.steps
-        if all(step.title != old.title for old in before.steps)
-    ]
+    titles = [step.title for step in given]
+    titles += [new.title for old, new in _edited(run) if not old or new.title != old.title]
     start = run.start
-    return [
-        start.about_me,
-        *earlier,
-        run.goal,
-        *start.urls,
-        *run.messages,
-        *replies,
-        *titles,
-    ]
+    return [start.about_me, *earlier, run.goal, *start.urls, *run.messages, *replies, *titles]
+
+
+def _edited(run: Run) -> Iterator[tuple[PlanStep | None, PlanStep]]:
+    """Yield each step that an edit changed: as it was, or None if it is new, and as it became."""
+    for before, revision in pairwise(run.revisions):
+        if is_edit(revision):
+            was = {step.id: step for step in before.steps}
+            yield from (
+                (was.get(step.id), step) for step in revision.steps if step != was.get(step.id)
+            )
 
 
 def _dropped(run: Run) -> Iterator[Removal]:
@@ -115,14 +105,8 @@ def _skipped(run: Run) -> Iterator[Removal]:
 
 def _removed_columns(run: Run) -> list[str]:
     sought = by_name(name for step in run.plan for name in step.find)
-    return [
-        name
-        for before, revision in pairwise(run.revisions)
-        if is_edit(revision)
-        for old, new in diff_plans(before.steps, revision.steps).changed
-        for name in old.find
-        if new.find and name_key(name) not in sought
-    ]
+    before = (name for old, new in _edited(run) if old and new.find for name in old.find)
+    return [name for name in before if name_key(name) not in sought]
 
 
 def _is_as_it_was(step: PlanStep, old: PlanStep) -> bool:

@@ -192,7 +192,10 @@ def with_items(findings: list[Finding], task: Task) -> list[Finding]:
     names = {finding.value for finding in findings if finding.field == first_field}
 
     def about(finding: Finding) -> Finding:
-        named = [name for name in names if name.casefold() in finding.quote.casefold()]
+        named, rest = [], finding.quote.casefold()
+        for name in sorted(names, key=len, reverse=True):  # New York does not name York too
+            named += [name] if name.casefold() in rest else []
+            rest = rest.replace(name.casefold(), "\n")
         is_clear = len(names) > 1 and len(named) == 1 and finding.field != first_field
         return finding.model_copy(update={"item": named[0]}) if is_clear else finding
 

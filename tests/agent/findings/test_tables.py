@@ -129,6 +129,19 @@ def test_a_list_with_a_second_field_is_a_table_and_fills_each_childs_arguments(w
     assert "harbours Corve 120 euros" in world.web.queries
 
 
+def test_a_listed_name_that_holds_another_gets_its_own_value(world):
+    rows = [["Brill", "9 euros"], ["New Brill", "120 euros"]]
+    quotes = [f"The fee of {name} is {fee}." for name, fee in rows]
+    serve(world, [Page("Harbours", " ".join(quotes))])
+    notes = {
+        field: [{"quote": quote, "value": row[n]} for quote, row in zip(quotes, rows, strict=True)]
+        for n, field in enumerate(["harbour", "fee"])
+    }
+    each = finding(search("s2", "harbours {item}"), for_each="s1")
+    world.script(planner=plan(finding(PLAN["steps"][0], "harbour", "fee"), each), read=notes)
+    assert grid(world.ask(GOAL)) == rows
+
+
 def test_a_table_is_in_every_export_and_its_text_stays_text(world):
     hostile = "=SUM(A1) | <b>x</b>"
     serve(

@@ -198,5 +198,6 @@ def _narrowed(
     rows = [gone.item for gone, how in removals(run) if gone.item and how != "reworded"]
     names = by_name(old.plan.without if old else [*run.left_out, *rows]) | out
     without = [name for key, name in names.items() if key not in back and key not in columns]
-    is_table = step.for_each or is_list or has_items or step.without
-    return step.model_copy(update={"find": find or step.find, "without": without * bool(is_table)})
+    if not (step.for_each or is_list or has_items or step.without):
+        without = []
+    return step.model_copy(update={"find": find or step.find, "without": without})

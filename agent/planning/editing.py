@@ -46,15 +46,12 @@ def reworded(steps: Sequence[PlanStep], titles: Mapping[str, str]) -> list[PlanS
         needs = [id_ for id_ in step.depends_on if id_ in present]
         for_each = step.for_each if step.list_step in (None, *present) else None
         item = step.item and _item_in(title, step)
+        find = step.find if for_each or item else []
         return PlanStep(
             id=step.id,
             title=title.replace(UNKNOWN, f"{{{ITEM}}}", 1) if for_each else title,
             depends_on=needs,
-            find=(step.find or [ITEM])
-            if step.id in lists
-            else step.find
-            if for_each or item
-            else [],
+            find=(step.find or [ITEM]) if step.id in lists else find,
             for_each=for_each,
             item=item,
             without=step.without,

@@ -67,8 +67,11 @@ class Revised:
     remarks: list[Phrase]  # where the model was overruled
 
 
-def bind(run: Run, revision: Revision, listed: Sequence[PlanStep], for_user: bool) -> Revised:
+def bind(
+    context: RunContext, revision: Revision, listed: Sequence[PlanStep], for_user: bool
+) -> Revised:
     """Lay a revision over the plan. Only on the user's word does it touch work that has begun."""
+    run = context.run
     waiting = {s.id: s.plan for s in run.research if not (s.started or s.settled)}
     own, back = own_steps(run) & waiting.keys(), by_name(revision.put_back or [])
     dropped, out = _unwanted(run, revision, listed)
@@ -89,7 +92,8 @@ def bind(run: Run, revision: Revision, listed: Sequence[PlanStep], for_user: boo
     present = {*run.steps, *changed, *(step.id for step in restored)}
     anew = {step.id: step.within(present) for step in restored if step.id not in run.steps}
     # A step that is both dropped and listed is a changed one.
-    merged = merge(run, without_steps([*(waiting | anew | changed).values()], dropped - {*changed}))
+    proposed = without_steps([*(waiting | anew | changed).values()], dropped - {*changed})
+    merged = merge(run, proposed, context.toolset.tools)
     lists = {step.list_step for steps in merged for step in steps}
     kept, to_run = (
         [_narrowed(run, step, step.id in lists, out, back) for step in steps] for steps in merged

@@ -1,30 +1,38 @@
 """Lays the replanner's steps over the plan. Work that has begun is never changed or lost."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from agent.records.plan import ITEM, PlanStep, fresh_id
+from agent.records.plan import ITEM, Action, PlanStep, fresh_id
 from agent.records.run import Run, Step
+from tools.contract import Tool
+
+Tools = Mapping[str, Tool]
 
 
 def used_ids(run: Run) -> set[str]:
     return {step.id for revision in run.revisions for step in revision.steps}
 
 
-def merge(run: Run, proposed: Sequence[PlanStep]) -> tuple[list[PlanStep], list[PlanStep]]:
+def merge(
+    run: Run, proposed: Sequence[PlanStep], tools: Tools
+) -> tuple[list[PlanStep], list[PlanStep]]:
     """Return the steps that are kept, as they have begun or ended, and those that are to run."""
     fixed = {s.id: s for s in run.research if s.started or s.skip_cause in ("user", "limit")}
     taken = used_ids(run) | {step.id for step in proposed}
     new_ids: dict[str, str] = {}
     to_run: list[PlanStep] = []
+    added: list[PlanStep] = []  # under the ids that they were proposed with
     begun = [one for step in fixed.values() for one in (step, *run.children(step))]
     for listed_step in proposed:
         old, step = fixed.get(listed_step.id), _with_new_items(listed_step, begun)
         if not old and listed_step in run.plan and not run.steps[step.id].settled:
             to_run.append(listed_step)
             continue
-        if old and old.status != "failed" and _is_echo(listed_step, old):
+        is_new = any(_builds_on(listed_step, other, tools) for other in added)
+        if old and old.status != "failed" and _is_echo(listed_step, old) and not is_new:
             continue
-        if spent := _done_before(listed_step, begun):
+        standing = [] if is_new else [s for s in begun if not _is_outdated(run, s, tools)]
+        if spent := _done_before(listed_step, standing):
             new_ids[step.id] = spent.parent or spent.id
             continue
         if double := next((s for s in to_run if _does_the_same(step, s)), None):
@@ -39,6 +47,7 @@ def merge(run: Run, proposed: Sequence[PlanStep]) -> tuple[list[PlanStep], list[
             "replaces": step.replaces if step.replaces in run.steps else next(iter(failed), None),
         }
         to_run.append(step.model_copy(update=update))
+        added.append(listed_step)
     new_ids |= {
         step.replaces: step.id for step in to_run if step.replaces in fixed and step.replaces
     }
@@ -56,6 +65,30 @@ def repeated(run: Run, proposed: Sequence[PlanStep]) -> set[str]:
     each = [*proposed, *(_for_item(step, item) for step, items in lists for item in items)]
     begun = [step for step in run.steps.values() if step.started or step.parent]
     return {twin.id for step in each for twin in _twins(step, begun)}
+
+
+def _builds_on(step: PlanStep, new: PlanStep, tools: Tools) -> bool:
+    """Whether the new step gives it other arguments, or changes what it reads."""
+    if not (step.action and new.id in step.depends_on):
+        return False
+    is_changed = _reads_own_data(step.action, tools) and _may_change_data(new.action, tools)
+    return is_changed or bool(step.action.fields_of(new.id))
+
+
+def _is_outdated(run: Run, step: Step, tools: Tools) -> bool:
+    """Whether what it read may have been changed since, as a table is by a correction."""
+    if not (step.ended and step.action and _reads_own_data(step.action, tools)):
+        return False
+    since = (call for call in run.calls.values() if call.found and call.found.at > step.ended)
+    return any(_may_change_data(call.action, tools) for call in since)
+
+
+def _reads_own_data(action: Action, tools: Tools) -> bool:
+    return bool((tool := tools.get(action.tool)) and tool.read_only and tool.sends_to == "nobody")
+
+
+def _may_change_data(action: Action | None, tools: Tools) -> bool:
+    return bool(action and (tool := tools.get(action.tool)) and not tool.read_only)
 
 
 def _does_the_same(step: PlanStep, other: PlanStep) -> bool:

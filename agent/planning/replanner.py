@@ -218,7 +218,7 @@ async def _ask_replanner(context: RunContext, with_actions: bool, said: Sequence
 
 def _revised(context: RunContext, revision: Revision, said: Sequence[str]) -> Revised:
     listed = [] if revision.finished else revision.steps or []
-    return bind(context.run, revision, as_steps(context, listed, used_ids(context.run)), bool(said))
+    return bind(context, revision, as_steps(context, listed, used_ids(context.run)), bool(said))
 
 
 def _faults(context: RunContext, revision: Revision, said: Sequence[str]) -> list[str]:

@@ -21,6 +21,7 @@ from tests.support.script import (
     revision,
     search,
     searching,
+    step,
     turns,
 )
 
@@ -146,6 +147,30 @@ def test_an_approved_step_that_is_dropped_is_named_in_the_answer_with_the_reason
     run = world.account.wait(run.id)
     for words in (run.answer, revision_cards(run, "en")[1].reason):
         assert "“Look up Corve”, which you approved, was dropped. It has silted up." in words
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_query_is_made_again_once_its_table_is_corrected(world, at_once):
+    count = step("s1", "Count", "query_table", sql="SELECT COUNT(*) FROM t")
+    correct = step("s2", "Correct", "correct_table", table="t", rows={"3": "total"})
+    again = count | {"id": "s3", "depends_on": ["s2"]}
+    rounds = [[correct, again]] if at_once else [[correct], [again]]
+    world.script(planner=plan(count))
+    run = world.ask(uploads=[("t.csv", b"Name,N\nBrill,7\nCorve,8\nElm,2\n")])
+    world.script(replanner=[*(revision("As you say.", *steps) for steps in rounds), FINISH])
+    run = world.send(run.id, c.Steer(text="Row 3 is a total"))
+    assert [result.items for result in run.results() if result.items] == [["3"], ["2"]]
+
+
+def test_a_step_is_done_again_for_the_new_value_of_its_reference(world):
+    def steps(name):
+        return [finding(search("s1", name), "owner"), search("s2", "{s1} coast", title="More")]
+
+    world.script(planner=plan(*steps("Brill")))
+    run = world.ask()
+    world.script(replanner=[revision("The other one.", *steps("Corve")), FINISH])
+    world.send(run.id, c.Steer(text="I meant Corve"))
+    assert world.web.queries == ["Brill", "Lord Brill coast", "Corve", "Lord Corve coast"]
 
 
 def test_after_a_stop_a_message_is_a_new_question(world):

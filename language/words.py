@@ -4,7 +4,7 @@ import unicodedata
 from itertools import groupby
 
 
-def words_in(text: str, by_character: bool = False) -> list[str]:
+def cut_words(text: str, by_character: bool = False) -> list[str]:
     """Return the words and what stands between them, which join up to exactly `text`.
 
     Chinese is cut by a dictionary or, if `by_character`, after every character.

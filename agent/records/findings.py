@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from agent.records.claims import Reason, Verdict
 from language.figures import Figure, figures_in
 from language.terms import terms
-from language.words import is_han, words_in
+from language.words import cut_words, is_han
 
 
 class Finding(BaseModel, frozen=True):
@@ -91,10 +91,10 @@ def _qualifies(value: str, figures: Sequence[Figure], other: str) -> bool:
     where the two words make a name, or where it only trails a figure or Chinese, which denies in
     front.
     """
-    known = {_stem(word) for word in words_in(other, by_character=True)}
+    known = {_stem(word) for word in cut_words(other, by_character=True)}
     for figure in figures:
         value = value.replace(figure.spelling, ",")
-    words = (word for word in words_in(value, by_character=True) if not word.isspace())
+    words = (word for word in cut_words(value, by_character=True) if not word.isspace())
     for first, second in pairwise(words):
         is_name = all(word[0].isupper() and terms(word.lower()) for word in (first, second))
         if is_name or not (first[0].isalpha() and second[0].isalpha()):

@@ -8,7 +8,7 @@ from agent.records.findings import Conflict, Finding, Rival, by_name, name_key, 
 from agent.records.plan import TABLE, PlanStep
 from agent.records.run import Run, Source, Step
 from language.figures import figures_in
-from language.words import words_in
+from language.words import cut_words
 from tools.web.copies import is_copy
 
 
@@ -78,7 +78,7 @@ def _row_names(titles: Mapping[str, str], goal: str) -> dict[str, str]:
     """
     if len(titles) < 2:
         return {}
-    cut = [words_in(title) for title in titles.values()]
+    cut = [cut_words(title) for title in titles.values()]
     before, after = (_may_go([words[::way] for words in cut]) for way in (1, -1))
     trimmed = [
         ["".join(words[start : len(words) - end]).strip(" :：") for words in cut]

@@ -4,9 +4,9 @@ from tests.support.app import App, Person
 from tests.support.chromium import chromium
 
 
-@pytest.fixture
+@pytest.fixture(scope="package")
 def browser():
-    """Not kept between tests: Playwright's event loop would get in the way of async ones."""
+    """Not kept for the session: Playwright's event loop would get in the way of async tests."""
     with chromium() as browser:
         yield browser
 
@@ -18,11 +18,13 @@ def person(world, browser):
 
     def arrive(language="en", path="/", shared=False, app=None, **options):
         if not (app or apps):
-            apps.append(App(world, shared))
+            apps.append(App(world, shared, forked=True))
         people.append(Person(browser, app or apps[0], language, **options))
         return people[-1].visit(path)
 
     yield arrive
+    for someone in people:
+        someone.context.close()
     for someone in people:
         assert "page broke" not in someone.app.log.read_text()
         assert "Traceback" not in someone.app.log.read_text()

@@ -74,7 +74,7 @@ def test_the_shaoyang_trip_in_the_other_modes(world, chinese_web, person):
         ("react", "过程 · ", "搜索：邵阳 景点", "先同时查交通"),
     ]:
         world.script(**shaoyang.shaoyang_story(mode))
-        user.page.get_by_role("link", name="新对话").click()
+        user.go("新对话")
         user.button("感谢信").wait_for()
         user.choose_mode(mode)
         user.say(shaoyang.REQUEST)
@@ -159,7 +159,7 @@ def test_the_first_screen_takes_a_key_and_settings_can_change_it(world, person):
     expect(user.answers).to_contain_text("river Anner")
     assert world.model.received[-1].headers["Authorization"] == f"Bearer {key}"
 
-    user.visit("/settings").click("List the models")
+    user.go("Settings").click("List the models")
     user.pick("Pick one, then save", "scripted")
     user.click("Save")
     user.sees("Now using: Custom scripted")

@@ -9,7 +9,7 @@ from tests.support.model_server import Say
 from tests.support.script import by_shared_words, judging, searching, turns
 from tests.support.stories import RIVER, river_story
 
-HELD_SECONDS = 2
+HELD_SECONDS = 1
 
 
 def test_a_comparison_takes_a_reply_counts_its_check_and_is_found_again(world, person):
@@ -40,15 +40,15 @@ def test_a_comparison_takes_a_reply_counts_its_check_and_is_found_again(world, p
     expect(user.page.locator(".timeline .lane.tool")).to_have_count(6)
     user.is_accessible()
 
-    user.page.get_by_role("link", name="History").click()
+    user.go("History")
     user.main.get_by_role("link", name="(Plan once)").click()
     user.main.get_by_role("link", name="See the comparison").click()
     expect(answers).to_have_count(3)
-    user.page.get_by_role("link", name="How it works").click()
+    user.go("How it works")
     expect(user.main.locator("svg.graphviz, svg:has(.node)")).to_have_count(3)
     user.is_accessible()
     user.page.get_by_text("中文").click()
     user.sees("标记的含义")
-    user.visit("/compare").sees("你做过的比较")
+    user.go("比较模式").sees("你做过的比较")
     user.main.get_by_role("link", name=RIVER).click()
     expect(answers).to_have_count(3)

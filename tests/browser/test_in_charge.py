@@ -96,10 +96,10 @@ def test_questions_are_answered_then_followed_up_exported_and_managed(world, per
     )
     (tmp_path / "run.json").write_bytes(user.download("JSON"))
 
-    user.visit("/history").open("Import a run")
+    user.go("History").open("Import a run")
     user.page.locator("input[type=file]").set_input_files(tmp_path / "run.json")
     expect(user.answers).to_contain_text("08:05")
-    user.visit("/history").fill("Search questions and answers", "渡轮")
+    user.go("History").fill("Search questions and answers", "渡轮")
     expect(user.main.get_by_role("link")).to_have_text(["渡轮多少钱？"])
     user.is_accessible()
     user.page.emulate_media(color_scheme="dark")
@@ -120,10 +120,9 @@ def test_after_the_server_is_killed_the_page_offers_to_resume(world, person):
     user.say(RIVER)
     slow.await_arrival()
     user.sees("Searching: Pellmouth river")
-    user.app.process.kill()
-    user.app.process.wait()
+    user.app.kill()
     slow.open()
-    App(world, port=user.app.port)
+    App(world, forked=True, port=user.app.port)
     user.page.reload()
     user.sees("This run was interrupted")
     user.click("Continue")
@@ -140,15 +139,16 @@ def test_the_three_example_tasks_on_files(world, person):
     expect(user.open("第 1 次修订").locator(".added")).to_have_count(4)
 
     world.script(**file_stories.vitest_story())
-    user = person()
+    user.page.get_by_text("English").click()
+    user.language = "en"
     for mode in ("plan-execute", "react"):
-        user.visit("/").choose_mode(mode)
+        user.go("New chat").choose_mode(mode)
         user.click(file_stories.VITEST)
         expect(user.answers).to_contain_text("not run")
         assert len(zipfile.ZipFile(io.BytesIO(user.download("as a zip"))).namelist()) == 3
 
     world.script(**file_stories.letter_story())
-    user.page.get_by_role("link", name="New chat").click()
+    user.go("New chat")
     user.click(file_stories.LETTER)
     expect(user.open("Preview")).to_contain_text("Dear neighbour")
     assert (

@@ -28,7 +28,6 @@ def test_a_pasted_picture_is_read_and_its_citation_opens_it(world, person):
     for count, png in enumerate([file.getvalue(), file.getvalue() + b"another"]):
         user.box.evaluate(PASTE, base64.b64encode(png).decode())
         user.page.get_by_test_id("stChatInput").get_by_text(".png").nth(count).wait_for()
-    user.page.wait_for_timeout(1000)  # for the upload
     user.say("What colour is this?")
     user.answers.wait_for()
     user.sees("image.png, image (2).png")

@@ -67,7 +67,7 @@ def test_one_visitor_cannot_open_list_download_or_steer_anothers_work(world, per
     first.button("Make a link").wait_for()
     second.visit(link).sees("This link was revoked")
 
-    first.visit("/settings").page.get_by_role("tab", name="About me").click()
+    first.go("Settings").page.get_by_role("tab", name="About me").click()
     first.click("Delete all my chats")
     first.click("Delete for good")
     first.box.wait_for()
@@ -96,7 +96,7 @@ def test_a_password_guards_every_page_and_a_visitor_gets_no_owners_powers(world,
         assert private.received == []
     for owners_only in ("MCP", "built-in model"):
         assert owners_only not in user.main.text_content()
-    user.visit("/").open_options()
+    user.go("New chat").open_options()
     user.sees("Deep research")
     expect(user.page.get_by_text("Work in a folder")).to_have_count(0)
     user.page.keyboard.press("Escape")
@@ -113,7 +113,7 @@ def test_with_sign_in_chats_follow_the_person_not_the_browser(world, person):
     provider, port = world.enter_context(IdentityProvider()), free_port()
     write_secrets(world, provider.secrets(f"http://127.0.0.1:{port}"))
     world.script(planner=plan(), answer="Hi!")
-    app = App(world, shared=True, port=port)
+    app = App(world, shared=True, forked=True, port=port)
 
     def signed_in(subject):
         provider.subject = subject
@@ -135,13 +135,13 @@ def test_when_a_replica_dies_another_finishes_its_run_and_keeps_its_visitors_lim
     world.set(DATABASE_URL=postgres.new_database())
     slow = world.hold_search("river")
     world.script(**river_story())
-    doomed, survivor = App(world, shared=True), App(world, shared=True)
+    doomed, survivor = App(world, shared=True, forked=True), App(world, shared=True)
     user = person(app=doomed, path="/settings")
     user.page.get_by_role("tab", name="Advanced").click()
     user.fill("Steps in a plan", "7")
     user.click("Save")
     user.sees("Saved.")
-    user.page.get_by_role("link", name="New chat").click()
+    user.go("New chat")
     token = user.page.evaluate("localStorage.getItem('plainplan-visitor')")
     watcher = person(app=survivor)  # as behind one address, where the browser has one token
     watcher.box.wait_for()
@@ -152,12 +152,11 @@ def test_when_a_replica_dies_another_finishes_its_run_and_keeps_its_visitors_lim
     watcher.visit(user.page.url.replace(doomed.url, survivor.url)).sees(
         "Searching: Pellmouth river"
     )
-    doomed.process.kill()
+    doomed.kill()
     eventually(lambda: "adopting a run" in survivor.log.read_text())
     slow.open()
     expect(watcher.answers).to_contain_text("river Anner")
     assert world.web.queries.count("Harrow Light") == len(world.prompts("planner")) == 1
 
-    watcher.page.get_by_role("link", name="Settings").click()
-    watcher.page.get_by_role("tab", name="Advanced").click()
+    watcher.go("Settings").page.get_by_role("tab", name="Advanced").click()
     expect(watcher.page.get_by_label("Steps in a plan")).to_have_value("7")

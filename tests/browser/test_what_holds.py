@@ -6,12 +6,18 @@ import urllib.error
 import urllib.request
 
 import pytest
-from playwright.sync_api import TimeoutError as NothingCame
 from playwright.sync_api import expect
 
 from tests.support.loopback import Response
 from tests.support.model_server import ModelServer
 from tests.support.script import FINISH, plan, revision, script, search, step
+from tests.support.world import eventually
+
+# As a phone does to a tab in the background. One that is awake soon redraws without its buttons.
+FALL_ASLEEP = """() => {
+  for (let timer = setInterval(() => {}, 1000); timer; timer--) clearInterval(timer)
+  window.setInterval = () => 0
+}"""
 
 
 def field(user, label):
@@ -41,7 +47,7 @@ def test_edits_and_messages_hold_through_a_whole_conversation(world, person):
     user.page.keyboard.press("Escape")
     user.fill("Step 2", "Think of a cafe")
     chat = user.page.url
-    user.page.get_by_role("link", name="Settings").click()
+    user.go("Settings")
     user.visit(chat)
     expect(field(user, "Step 2")).to_have_value("Think of a cafe")
     type_in(user, "Step 2", "Think of a pub")
@@ -99,6 +105,9 @@ def test_a_double_click_starts_one_and_a_deleted_chat_leaves_nothing(world, pers
     user.click("Export")
     assert b"thank-you letter" in user.download("Markdown text")
 
+    user.settle()
+    user.page.evaluate(FALL_ASLEEP)
+    user.settle()
     left_open, user.page = user.page, user.context.new_page()
     user.visit("/history")
     user.click("Rename or delete")
@@ -106,15 +115,16 @@ def test_a_double_click_starts_one_and_a_deleted_chat_leaves_nothing(world, pers
     expect(user.button("Rename or delete")).to_have_count(0)
     with pytest.raises(urllib.error.HTTPError, match="404"):
         urllib.request.urlopen(download.value.url)
-    export = left_open.get_by_role("button", name="Markdown text")
-    export.wait_for()
-    with pytest.raises(NothingCame, match="download"), left_open.expect_download(timeout=2000):
-        export.click()
-    assert "not found" in user.app.log.read_text()  # Streamlit logs the refusal with a traceback
+    came = []
+    left_open.on("download", lambda download: came.append(download))
+    left_open.get_by_role("button", name="Markdown text").click()
+    expect(left_open.get_by_test_id("stDownloadButtonError")).to_be_visible()
+    assert came == []
+    eventually(lambda: "not found" in user.app.log.read_text())  # logged with a traceback
     user.app.log.write_text("")
     left_open.close()
 
-    user.visit("/compare").fill("Ask one question, and see how each mode deals with it", "Hello?")
+    user.go("Compare modes").fill("Ask one question, and see how each mode deals with it", "Hello?")
     user.button("Compare").click()
     user.sees("Open as a chat")
     user.button("Compare").click()

@@ -3,10 +3,13 @@
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
+import psutil
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.forking import CAN_FORK, fork
 from tests.support.world import ROOT, eventually
 
 expect.set_options(timeout=30_000)
@@ -26,6 +29,24 @@ STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjace
   </style>`
 ))"""
 
+# Streamlit says that its script is running only once the server has said so, however late that is.
+# So the page also counts as busy just after an input, and from a request until its first reply.
+WATCH = """{
+  let asking = false, busyUntil = 0
+  const busyFor = milliseconds => busyUntil = performance.now() + milliseconds
+  for (const type of ["click", "keydown", "input", "focusout"])
+    addEventListener(type, () => asking || busyFor(120), true)
+  const send = WebSocket.prototype.send
+  WebSocket.prototype.send = function (data) {
+    asking = true
+    busyFor(3000)  // a fragment that has just gone gets no reply
+    this.addEventListener("message", () => { asking = false; busyFor(60) }, { once: true })
+    send.call(this, data)
+  }
+  window.isSettled = () => busyUntil && performance.now() > busyUntil
+    && document.querySelector("[data-test-script-state=notRunning]")
+}"""
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -33,28 +54,46 @@ def free_port():
 
 
 class App:
-    """Started by the launcher for its owner or, if `shared`, as a host would start it."""
+    """Started by the launcher for its owner or, if `shared`, as a host would start it.
 
-    def __init__(self, world, shared=False, program=None, port=None, **options):
+    One that is `forked` starts sooner. Its imports, and so its memory, are not a user's.
+    """
+
+    def __init__(self, world, shared=False, forked=False, port=None, **options):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         world.home.mkdir(parents=True, exist_ok=True)
         self.log = world.home.parent / f"app-{self.port}.log"
-        arguments = ["--port", str(self.port), "--no-browser"]
+        module, arguments = "cli", ["--port", str(self.port), "--no-browser"]
         if shared:
-            program = program or (sys.executable, "-m", "streamlit")
             where = ["--server.address=127.0.0.1", f"--server.port={self.port}"]
+            module = "streamlit"
             arguments = ["run", str(ROOT / "app.py"), *where, "--server.headless=true"]
         with self.log.open("a") as log:
-            output = {"stdout": log, "stderr": subprocess.STDOUT}
-            program = program or (sys.executable, "-m", "cli")
-            self.process = world.spawn(*arguments, program=program, **output, **options)
+            if forked and CAN_FORK:
+                started = fork(world, module, arguments, self.log)
+            else:
+                options = {"program": (sys.executable, "-m", module), **options}
+                started = world.spawn(*arguments, stdout=log, stderr=subprocess.STDOUT, **options)
+        self.process = psutil.Process(started.pid)
         eventually(self._is_listening, 200)
 
-    def _is_listening(self):
-        assert self.process.poll() is None, self.log.read_text()
+    def kill(self):
+        self.process.kill()
+        eventually(lambda: not (self._is_alive() or self._is_open()))
+
+    def _is_alive(self):
+        with suppress(psutil.NoSuchProcess):
+            return self.process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    def _is_open(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def _is_listening(self):
+        assert self._is_alive(), self.log.read_text()
+        return self._is_open()
 
 
 class Person:
@@ -64,12 +103,22 @@ class Person:
         self.context = browser.new_context(locale=locale, viewport=viewport, **options)
         self.context.set_default_timeout(30_000)
         self.context.add_init_script(STILL)
+        self.context.add_init_script(WATCH)
         self.page = self.context.new_page()
         self.requested = []
         self.page.on("request", lambda request: self.requested.append(request.url))
 
     def visit(self, path="/"):
         self.page.goto(path if path.startswith("http") else self.app.url + path)
+        return self
+
+    def go(self, name):
+        """Follow a link of the menu, which takes a fraction of the work of loading a page."""
+        link = self.page.get_by_test_id("stSidebar").get_by_role("link", name=name)
+        link.wait_for()
+        self.settle()
+        link.click()
+        self.settle()
         return self
 
     @property
@@ -87,18 +136,19 @@ class Person:
 
     def settle(self):
         """Wait until the script has run to its end, so that no click lands on a stale widget."""
-        self.page.wait_for_timeout(150)
-        self.page.locator('[data-test-script-state="notRunning"]').wait_for()
+        self.page.wait_for_function("Boolean(isSettled())", polling=20)
 
     def say(self, text):
         self.box.wait_for()
         self.settle()
         self.box.fill(text)
+        # Enter does nothing while a file is on its way.
+        expect(self.page.get_by_test_id("stChatInputSubmitButton")).to_be_enabled()
         self.box.press("Enter")
 
     def attach(self, *files):
         self.page.get_by_test_id("stChatInput").locator("input[type=file]").set_input_files(files)
-        self.settle()
+        self.page.get_by_test_id("stFileChip").first.wait_for()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).locator("visible=true")
@@ -107,7 +157,7 @@ class Person:
         self.button(name).last.wait_for()
         self.settle()
         self.button(name).last.click()
-        self.page.wait_for_timeout(150)
+        self.settle()
 
     def fill(self, label, text):
         field = self.page.get_by_label(label, exact=True).locator("visible=true")

@@ -1,40 +1,21 @@
-"""What only the browser can tell or do: fitting a phone, and speaking to a screen reader."""
+"""What only the browser can tell or do. Each such thing is one file in scripts/."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 
 import streamlit as st
 
+from ui.host import is_outdated
 from ui.strings import language
 
-_FRAME = """
-export default function ({ data, setTriggerValue }) {
-  document.documentElement.lang = data.language
-  const narrow = matchMedia("(max-width: 640px)").matches
-  if (narrow !== data.narrow) setTriggerValue("width", narrow ? "narrow" : "wide")
 
-  // Where the menu covers the page, Streamlit would leave it open over the page that was chosen.
-  const closeMenu = ({ target }) => {
-    if (target.closest("[data-testid=stSidebar] a") && innerWidth < 768)
-      document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click()
-  }
-  document.addEventListener("click", closeMenu, true)
-  return () => document.removeEventListener("click", closeMenu, true)
-}
-"""
-
-# A screen reader speaks changes only of a region that stays, and Streamlit replaces its elements.
-_ANNOUNCER = """
-export default function ({ data }) {
-  let region = document.getElementById("plainplan-status")
-  if (!region) {
-    region = Object.assign(document.createElement("div"), { id: "plainplan-status" })
-    region.setAttribute("aria-live", "polite")
-    document.getElementById("stMain").append(region)
-  }
-  const speaking = setTimeout(() => {
-    if (region.textContent !== data.words) region.textContent = data.words
-  }, 200)
-  return () => clearTimeout(speaking)
-}
-"""
+def run_script(
+    name: str, key: str = "", on_told: Callable[[], None] = lambda: None, **data: object
+) -> object:
+    """Return what the script has told, if anything. On one page, each use needs its own `key`."""
+    script = st.components.v2.component(f"plainplan_{name}", js=_source(name))
+    return script(key=f"unseen-{name}{key}", data=data, on_told_change=on_told).get("told")
 
 
 def fit_browser() -> None:
@@ -42,19 +23,23 @@ def fit_browser() -> None:
     st.session_state.setdefault("narrow", "Mobi" in st.context.headers.get("User-Agent", ""))
 
     def remember() -> None:
-        if width := st.session_state["unseen-frame"].get("width"):
+        if width := st.session_state["unseen-frame"].get("told"):
             st.session_state.narrow = width == "narrow"
 
-    frame = st.components.v2.component("plainplan_frame", js=_FRAME)
-    data = {"language": language(), "narrow": is_narrow()}
-    frame(key="unseen-frame", data=data, on_width_change=remember)
+    run_script("frame", on_told=remember, language=language(), narrow=is_narrow())
 
 
 def is_narrow() -> bool:
     return bool(st.session_state.get("narrow"))
 
 
-def announce(words: str) -> None:
-    """Have a screen reader say this, unless it is what it said last. Call it once for a page."""
-    announcer = st.components.v2.component("plainplan_announcer", js=_ANNOUNCER)
-    announcer(key="unseen-announcer", data={"words": words})
+def pulse(seconds: float, key: str) -> bool:
+    """Rerun the fragment that calls this at intervals. Return whether this run of it is a beat."""
+    if is_outdated():  # a fragment skips the page's frame, and with it the password
+        st.rerun()
+    return run_script("pulse", key, seconds=seconds) is not None
+
+
+@cache
+def _source(name: str) -> str:
+    return (Path(__file__).parent / f"scripts/{name}.js").read_text(encoding="utf-8")

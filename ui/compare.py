@@ -13,10 +13,9 @@ from agent.records.run import Run
 from agent.storage.faults import NotFound
 from language.phrase import Phrase, PlainError
 from language.tokens import clip
-from ui.browser import announce
+from ui.browser import pulse, run_script
 from ui.clicks import callback, once, show_fault
 from ui.faults import plain_errors
-from ui.pulse import pulse
 from ui.run.answer import show_answer
 from ui.run.controls import (
     offer_to_try_again,
@@ -103,7 +102,8 @@ def _show_runs(visit: Visit, run_ids: list[str], live: bool) -> None:
         ):
             with column:
                 _show_run(visit, run, working, max(longest, 0.001))
-        announce(" · ".join(f"{t(f'mode_{run.mode}')}: {_status(run)}" for run in runs))
+        words = " · ".join(f"{t(f'mode_{run.mode}')}: {_status(run)}" for run in runs)
+        run_script("announce", words=words)
 
 
 def _show_run(visit: Visit, run: Run, working: bool, longest: float) -> None:

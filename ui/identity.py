@@ -9,26 +9,11 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from agent.storage.retention import OWNER
+from ui.browser import run_script
 from ui.host import Host
 from ui.strings import t
 
 WRONG_PASSWORD_SECONDS = 1
-
-# In localStorage, since Community Cloud drops an app's own cookies.
-_TOKEN_SCRIPT = """
-export default function ({ setStateValue }) {
-  const bytes = crypto.getRandomValues(new Uint8Array(32))
-  let token = Array.from(bytes, byte => byte.toString(16).padStart(2, "0")).join("")
-  try {
-    const kept = localStorage.getItem("plainplan-visitor")
-    if (/^[0-9a-f]{64}$/.test(kept)) token = kept
-    else localStorage.setItem("plainplan-visitor", token)
-  } catch (refused) {
-    console.warn("Storage is off, so this visit's chats end with it.", refused)
-  }
-  setStateValue("token", token)
-}
-"""
 
 
 def identify(host: Host) -> str | None:
@@ -61,8 +46,7 @@ def _signed_in() -> str | None:
 
 def _browser() -> str | None:
     if "visitor" not in st.session_state:
-        keeper = st.components.v2.component("plainplan_visitor", js=_TOKEN_SCRIPT)
-        token = keeper(key="visitor_token", on_token_change=lambda: None).get("token")
+        token = run_script("token")
         if not (isinstance(token, str) and re.fullmatch(r"[0-9a-f]{64}", token)):
             return None
         st.session_state.visitor = _hashed(f"browser {token}")

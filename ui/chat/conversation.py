@@ -4,10 +4,9 @@ import streamlit as st
 
 from agent.storage.faults import NotFound, StorageError
 from agent.storage.history import Conversation, RunSummary
-from ui.browser import announce
+from ui.browser import pulse, run_script
 from ui.chat.box import show_box
 from ui.chat.welcome import show_first_steps, show_welcome
-from ui.pulse import pulse
 from ui.run.turn import progress_in_words, show_turn
 from ui.strings import t
 from ui.text import plain, said
@@ -15,12 +14,6 @@ from ui.visit import Visit
 
 TURNS_AT_A_TIME = 5
 WATCH_SECONDS = 2
-
-# To the start of the newest turn, once: an answer is read from its top. The id is our own hex.
-_SCROLL_TO = """<script>if (window.plainplanTurn !== "{run_id}") setTimeout(() => {{
-  window.plainplanTurn = "{run_id}"
-  document.querySelector(".st-key-turn-{run_id}")?.scrollIntoView()
-}}, 250)</script>"""
 
 
 def show_chat(visit: Visit) -> None:
@@ -61,9 +54,9 @@ def _show_conversation(visit: Visit, conversation_id: str) -> None:
             with st.container(key=f"turn-{summary.id}"):
                 live |= show_turn(visit, summary.id, summary is newest[0])
     if newest:
-        announce(progress_in_words(visit.run(newest[0].id), live))
+        run_script("announce", words=progress_in_words(visit.run(newest[0].id), live))
     if len(newest) > 1:
-        st.html(_SCROLL_TO.format(run_id=newest[0].id), unsafe_allow_javascript=True)
+        run_script("scroll", turn=newest[0].id)
     if not live:
         _watch(visit, conversation_id, wanted + 1, seen)
 

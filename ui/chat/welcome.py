@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from ui.browser import run_script
 from ui.chat.box import ask_example
 from ui.clicks import callback
 from ui.settings.builtin import show_builtin
@@ -22,17 +23,6 @@ EXAMPLES = [  # the string's key, an icon, and the folder that goes with it
     ("example_tests", "code", "js-utils"),
 ]
 
-# The box is last in the tab order. Not on a touch screen, whose keyboard would hide the examples.
-_FOCUS_BOX = """<script>{
-  const waiting = setInterval(() => {
-    const box = document.querySelector("[data-testid=stChatInputTextArea]")
-    if (!box) return
-    clearInterval(waiting)
-    const idle = document.activeElement.matches("body, [data-testid=stPageLink-NavLink]")
-    if (idle && !matchMedia("(pointer: coarse)").matches) box.focus()
-  }, 100)
-}</script>"""
-
 
 def show_welcome(visit: Visit) -> None:
     _heading()
@@ -43,7 +33,7 @@ def show_welcome(visit: Visit) -> None:
             ask = callback("box-None", partial(_ask, visit, t(key), folder))
             symbol = f":material/{icon}:"
             st.button(label, key, on_click=ask, icon=symbol, width="stretch", wrap=True)
-    st.html(_FOCUS_BOX, unsafe_allow_javascript=True)
+    run_script("focus")
 
 
 def show_first_steps(visit: Visit) -> None:

@@ -12,9 +12,9 @@ from agent.records import wording
 from agent.records.commands import Command, DraftPlan, Respond, Steer, plan_draft
 from agent.records.run import Run
 from language.tokens import clip
+from ui.browser import pulse
 from ui.clicks import show_fault
 from ui.faults import plain_errors
-from ui.pulse import pulse
 from ui.run.answer import show_answer
 from ui.run.controls import (
     offer_to_try_again,

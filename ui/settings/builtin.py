@@ -3,8 +3,8 @@
 import streamlit as st
 
 from agent.models.builtin import NOT_INSTALLED, builtin_available
+from ui.browser import pulse
 from ui.faults import plain_errors
-from ui.pulse import pulse
 from ui.settings.model import NO_CONNECTION
 from ui.strings import t
 from ui.text import said

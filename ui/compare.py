@@ -136,7 +136,7 @@ def _show_run(visit: Visit, run: Run, working: bool, longest: float) -> None:
         show_stop(visit, run)
     st.caption(t("timeline"))
     st.html(TEMPLATES.get_template("timeline.html").render(lanes=_lanes(run), longest=longest))
-    show_trace(visit, run, working, steerable=False, folded=True)
+    show_trace(visit, run, working, steerable=False, narrow=True)
     link_to_chat(run.conversation_id, t("open_as_chat"))
 
 

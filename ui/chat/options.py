@@ -5,11 +5,11 @@ import streamlit as st
 from agent.account import Ask
 from agent.modes.registry import FOR_QUESTIONS, MODES
 from agent.records import wording
-from ui.choices import Choice
 from ui.clicks import callback, show_fault
 from ui.strings import t
 from ui.text import said
 from ui.visit import Visit
+from ui.widgets import Choice, menu
 
 
 def chosen_ask(visit: Visit, conversation_id: str | None) -> Ask:
@@ -65,7 +65,7 @@ def show_no_web(visit: Visit, conversation_id: str | None) -> None:
 
 def _show_mode() -> None:
     mode, names = Choice("mode", FOR_QUESTIONS[0]), {m: t(f"mode_{m}") for m in FOR_QUESTIONS}
-    with st.popover(names[mode.value], type="tertiary", icon=":material/route:", key="modes"):
+    with menu(names[mode.value], "route", "modes"):
         st.radio(
             t("mode"),
             FOR_QUESTIONS,

@@ -1,6 +1,6 @@
 """The answer, what is attached to it, and its sources."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -10,16 +10,15 @@ from agent.export.sources import source_cards
 from agent.records import wording
 from agent.records.run import Run
 from tools.contract import Attachment
+from tools.tables.charts import CHART, chart_spec
 from ui.faults import plain_errors
-from ui.run.chart import show_chart
 from ui.run.tables import show_tables
 from ui.strings import language, t
 from ui.text import said
 from ui.visit import Visit
+from ui.widgets import opened
 
 ITINERARY = "itinerary"
-# An attachment with no view shows as its Markdown.
-VIEWS: dict[str, Callable[[Attachment, Mapping[int, str], str], None]] = {"chart": show_chart}
 
 try:
     from ui.trip.view import show_trips
@@ -60,18 +59,17 @@ def show_answer(
             st.html(sources_html(cited, language()))
         if others and not cited_only:
             label = t("also_read" if cited else "what_was_read", count=len(others))
-            more = st.expander(
-                label, not cited, key=f"others-{run.id}", type="compact", on_change="rerun"
-            )
-            if more.open:
+            if more := opened(label, f"others-{run.id}", at_first=not cited):
                 more.html(sources_html(others, language()))
 
 
 def _show_attachments(run: Run, attachments: Sequence[Attachment]) -> None:
+    """Each shows as its Markdown. That of a chart, which is its figures, is one click away."""
     for number, attachment in enumerate(attachments):
-        with plain_errors():
-            if view := VIEWS.get(attachment.kind):
-                view(attachment, source_urls(run), f"{attachment.kind}-{run.id}-{number}")
-            elif attachment.markdown:
+        with plain_errors(), st.container(gap="xxsmall"):
+            for chart in (charts := CHART.read([attachment])):
+                st.vega_lite_chart(chart_spec(chart), width="stretch", alt=chart.title)
+            place = opened(t("chart_figures"), f"chart-{run.id}-{number}") if charts else st
+            if place and attachment.markdown:
                 text = to_html(attachment.markdown.say(language()), source_urls(run))
-                st.html(f'<div class="plainplan">{text}</div>')
+                place.html(f'<div class="plainplan">{text}</div>')

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import PurePosixPath
 
 import streamlit as st
-from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 from agent.export.document import answer_document, file_stem, is_document
 from agent.records.run import Run
@@ -25,6 +24,7 @@ from ui.faults import plain_errors
 from ui.strings import t
 from ui.text import plain
 from ui.visit import Visit
+from ui.widgets import download, opened, row
 
 SYNTAX = {"js": "javascript", "ts": "typescript", "py": "python", "json": "json", "md": "markdown"}
 
@@ -44,41 +44,36 @@ def show_files(visit: Visit, run: Run) -> None:
         if len(files) < len(run.files):
             st.caption(t("files_gone"))
         if len(files) > 1:
-            make, icon = partial(zip_of, workspace, files), ":material/folder_zip:"
-            _download(t("download_all"), make, "plainplan-files.zip", f"zip-{run.id}", icon)
+            make, name = partial(zip_of, workspace, files), "plainplan-files.zip"
+            download(t("download_all"), make, name, f"zip-{run.id}", "folder_zip", "secondary")
 
 
 def _show_file(workspace: Store, file: WrittenFile, key: str, is_alone: bool) -> None:
     path, data = PurePosixPath(file.name), workspace.read_written(file)
     is_prose = suffix_of(file.name) in kinds.DOCUMENTS
     manuscript = workspace.manuscripts.of(data) if is_prose else None
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         st.markdown(f":material/description: {plain(file.name)}", width="stretch")
-        _download(t("download"), lambda: data, path.name, f"{key}-download", ":material/download:")
+        download(t("download"), lambda: data, path.name, f"{key}-download", "download", "secondary")
     if manuscript:
         others = [one for one in FORMATS if f".{one}" != suffix_of(file.name)]
         _offer_formats(lambda one: render(manuscript.for_readers(), one), others, path.stem, key)
-    if file.replaces:
-        with (box := _expander(t("what_changed"), f"{key}-changes", is_alone)):
-            if box.open:
-                _show_changes(*(text_of(workspace, one) for one in (replaced_by(file), file)))
-    with (box := _expander(t("preview"), key, is_alone and is_prose and not file.replaces)):
-        if box.open and manuscript and suffix_of(file.name) != ".txt":
-            _show_document(manuscript)
-        elif box.open:
-            st.code(text_of(workspace, file), SYNTAX.get(path.suffix[1:]), wrap_lines=True)
+    if file.replaces and (box := opened(t("what_changed"), f"{key}-changes", at_first=is_alone)):
+        with box:
+            _show_changes(*(text_of(workspace, one) for one in (replaced_by(file), file)))
+    if box := opened(t("preview"), key, at_first=is_alone and is_prose and not file.replaces):
+        if manuscript and suffix_of(file.name) != ".txt":
+            box.html(_document_html(manuscript))
+        else:
+            box.code(text_of(workspace, file), SYNTAX.get(path.suffix[1:]), wrap_lines=True)
     _offer_restore(workspace, file, key)
 
 
-def _expander(label: str, key: str, is_open: bool) -> ExpanderContainer:
-    return st.expander(label, is_open, key=key, type="compact", on_change="rerun")
-
-
-def _show_document(manuscript: Manuscript) -> None:
+def _document_html(manuscript: Manuscript) -> str:
     """As in an answer, only a source's address is a link."""
     sources = {link_key(reference.url) for reference in manuscript.references.values()}
     html = html_within_a_page(manuscript.for_readers(), lambda url: link_key(url) in sources)
-    st.html(f'<div class="plainplan document" tabindex="0">{html}</div>')
+    return f'<div class="plainplan document" tabindex="0">{html}</div>'
 
 
 def _show_changes(before: str, after: str) -> None:
@@ -98,7 +93,7 @@ def _offer_restore(workspace: Store, file: WrittenFile, key: str) -> None:
     is_current = is_present(workspace, file)
     if is_current and (is_undone or not (file.replaces or file.backup)):
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         if not is_current:
             st.caption(t("restored" if is_undone else "changed_since"), width="content")
             button("restore_this", restore, ":material/history:")
@@ -109,22 +104,7 @@ def _offer_restore(workspace: Store, file: WrittenFile, key: str) -> None:
 def _offer_formats(
     make: Callable[[Format], bytes], formats: Sequence[Format], stem: str, key: str
 ) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         st.caption(t("save_as"), width="content")
         for one in formats:
-            _download(t(f"format_{one}"), partial(make, one), f"{stem}.{one}", f"{key}-{one}")
-
-
-def _download(
-    label: str, make: Callable[[], bytes], name: str, key: str, icon: str | None = None
-) -> None:
-    st.download_button(
-        label,
-        make,
-        name,
-        "application/octet-stream",  # never a type that a browser would run
-        key=key,
-        on_click="ignore",
-        type="secondary" if icon else "tertiary",
-        icon=icon,
-    )
+            download(t(f"format_{one}"), partial(make, one), f"{stem}.{one}", f"{key}-{one}")

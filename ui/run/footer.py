@@ -19,18 +19,15 @@ from ui.sidebar import link_to_comparison
 from ui.strings import language, t
 from ui.text import plain
 from ui.visit import Visit
+from ui.widgets import download, menu, row
 
 
 def show_footer(visit: Visit, run: Run) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key=f"tools-{run.id}"):
-        with st.popover(
-            t("export"), type="tertiary", icon=":material/download:", key=f"export-{run.id}"
-        ):
+    with row(f"tools-{run.id}"):
+        with menu(t("export"), "download", f"export-{run.id}"):
             _exports(run)
         if not visit.host.for_owner:
-            with st.popover(
-                t("share"), type="tertiary", icon=":material/link:", key=f"share-{run.id}"
-            ):
+            with menu(t("share"), "link", f"share-{run.id}"):
                 show_sharing(visit, run)
         if run.calls and not run.imported:
             _check_again(visit, run)
@@ -56,12 +53,4 @@ def _exports(run: Run) -> None:
     }
     stem = stem_from(run.goal)
     for suffix, make in makers.items():
-        st.download_button(
-            t(f"export_{suffix}"),
-            make,
-            f"{stem}.{suffix}",
-            "application/octet-stream",
-            key=f"export-{run.id}-{suffix}",
-            on_click="ignore",
-            type="tertiary",
-        )
+        download(t(f"export_{suffix}"), make, f"{stem}.{suffix}", f"export-{run.id}-{suffix}")

@@ -11,6 +11,7 @@ from agent.records.run import Run
 from agent.records.tables import Table, tables_of
 from ui.strings import language, t
 from ui.text import plain
+from ui.widgets import download, menu, row
 
 
 def show_tables(run: Run) -> bool:
@@ -26,23 +27,15 @@ def show_tables(run: Run) -> bool:
 
 def _show_controls(run: Run, table: Table, key: str) -> Table:
     """Return the table in the order that is chosen."""
-    with st.container(horizontal=True, vertical_alignment="center", key=f"tools-{key}"):
-        with st.popover(t("sort"), type="tertiary", icon=":material/sort:", key=f"{key}-sorting"):
+    with row(f"tools-{key}"):
+        with menu(t("sort"), "sort", f"{key}-sorting"):
             names = [plain(name) for name in table.columns]
             column = st.radio(t("sort_by"), range(len(names)), None, names.__getitem__, f"{key}-by")
             descending = st.toggle(t("sort_descending"), key=f"{key}-descending")
         table = table if column is None else sorted_by(table, column, descending)
         stem = stem_from(table.title, "table")
         for label, suffix, make in (("CSV", "csv", table_csv), ("Excel", "xlsx", table_workbook)):
-            st.download_button(
-                label,
-                partial(make, run, table, language()),
-                f"{stem}.{suffix}",
-                "application/octet-stream",
-                key=f"{key}-{suffix}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            contents = partial(make, run, table, language())
+            download(label, contents, f"{stem}.{suffix}", f"{key}-{suffix}", "download")
         st.caption(t("cells_open"), width="content")
     return table

@@ -19,6 +19,7 @@ from ui.run.graph import plan_graph
 from ui.strings import language, t
 from ui.text import plain, said
 from ui.visit import Visit
+from ui.widgets import folded, one_page, opened
 
 ICONS = {
     "pending": ":material/radio_button_unchecked:",
@@ -31,10 +32,10 @@ ICONS = {
 }
 COLOURS = {"failed": "red", "waiting": "orange"}
 GIST_LENGTH = 60
-ITEMS_AT_A_TIME = 20
+ITEMS_AT_A_TIME = 20  # every step is redrawn at each event, so a hundred would slow the page
 
 
-def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool = False) -> None:
+def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, narrow: bool = False) -> None:
     """Open for whoever watches the run on a wide screen, and otherwise one tap away."""
     reviewing = run.in_review and run.status == "waiting"
     watched = st.session_state.setdefault(f"watched-{run.id}", not run.result)
@@ -49,7 +50,7 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool
         title.append(steps_done(run) if is_under_way else t("count_steps", count=len(outline)))
     if revised := len(run.revisions[1:]) + len(run.by_hand):
         title.append(t("count_revisions", count=revised))
-    is_open = watched and bool(outline) and not (folded or is_narrow())
+    is_open = watched and bool(outline) and not (narrow or is_narrow())
     key = f"trace-{run.id}-{is_open}"  # an expander takes its first state only once
     with st.expander(" · ".join(title), is_open, key=key, type="compact"):
         with st.container():
@@ -58,19 +59,19 @@ def show_trace(visit: Visit, run: Run, live: bool, steerable: bool, folded: bool
             if not run.has_plan:
                 _show_calls(run, live)
             elif not reviewing:
-                _show_steps(visit, run, live, steerable)
+                for step in run.planned:
+                    _show_step(visit, run, step, live, steerable)
         with st.container(gap="xxsmall"):
             with st.container(gap="xxsmall"):  # so that the rows below keep their places
                 show_revisions(run)
-            if run.plan:
-                _show_graph(run)
+            # The browser has to load Graphviz for it.
+            if run.plan and (graph := opened(t("graph"), f"graph-{run.id}", "account_tree")):
+                graph.graphviz_chart(plan_graph(run), alt=t("graph"))
             if thoughts:
-                key, icon = f"thinking-{run.id}", ":material/psychology:"
-                row = st.expander(t("thinking"), key=key, icon=icon, type="compact")
-                row.html(thinking_html(thoughts))
-            key, icon = f"usage-{run.id}", ":material/receipt_long:"
-            row = st.expander(t("model_use"), key=key, icon=icon, type="compact")
-            row.caption(plain(usage_line(run.usage)))
+                fold = folded(t("thinking"), f"thinking-{run.id}", "psychology")
+                fold.html(thinking_html(thoughts))
+            fold = folded(t("model_use"), f"usage-{run.id}", "receipt_long")
+            fold.caption(plain(usage_line(run.usage)))
 
 
 def steps_done(run: Run) -> str:
@@ -87,14 +88,8 @@ def show_revisions(run: Run) -> None:
     for number, card in enumerate(revision_cards(run, language())):
         gist = card.reason[:GIST_LENGTH] + "…" * (len(card.reason) > GIST_LENGTH)
         label = plain(f"{card.name} · {gist}" if number else card.name)
-        icon = ":material/edit_note:" if number else ":material/checklist:"
-        row = st.expander(label, key=f"revision-{run.id}-{number}", icon=icon, type="compact")
-        row.html(revision_html(card, language()))
-
-
-def _show_steps(visit: Visit, run: Run, live: bool, steerable: bool) -> None:
-    for step in run.planned:
-        _show_step(visit, run, step, live, steerable)
+        fold = folded(label, f"revision-{run.id}-{number}", "edit_note" if number else "checklist")
+        fold.html(revision_html(card, language()))
 
 
 def _show_step(visit: Visit, run: Run, step: Step, live: bool, steerable: bool) -> None:
@@ -104,27 +99,13 @@ def _show_step(visit: Visit, run: Run, step: Step, live: bool, steerable: bool) 
     with st.expander(label, key=key, icon=ICONS[state], type="step"):
         if not children:
             st.html(step_html(run, step))
-        for child in _on_this_page(children, key):
+        for child in one_page(children, ITEMS_AT_A_TIME, t("items"), f"{key}-page"):
             _show_step(visit, run, child, live, steerable)
         if steerable and not step.settled:
             command_button(visit, run, Skip(step_id=step.id), t("skip_step"), "skip_next")
         elif steerable and step.status != "done" and step.skip_cause != "dependency":
             label = t("run_after_all" if step.reason == NEEDS_APPROVAL else "retry_step")
             command_button(visit, run, Retry(step_id=step.id), label, "refresh")
-
-
-def _on_this_page(children: list[Step], key: str) -> list[Step]:
-    """Every step is redrawn at each event, so a hundred at once would slow the page."""
-    starts = range(0, len(children), ITEMS_AT_A_TIME)
-    if len(starts) < 2:
-        return children
-    names = {
-        start: f"{start + 1}–{min(start + ITEMS_AT_A_TIME, len(children))}" for start in starts
-    }
-    start = st.pills(
-        t("items"), starts, default=0, format_func=names.__getitem__, key=f"{key}-page"
-    )
-    return children[start or 0 :][:ITEMS_AT_A_TIME]
 
 
 def _show_calls(run: Run, live: bool) -> None:
@@ -134,13 +115,6 @@ def _show_calls(run: Run, live: bool) -> None:
             label = step_label(call.label.say(language()), state)
             row = st.expander(label, key=f"call-{run.id}-{call.id}", icon=ICONS[state], type="step")
             row.html(call_html(run, call, turn.reply.text))
-
-
-def _show_graph(run: Run) -> None:
-    """Drawn only when opened, since the browser has to load Graphviz for it."""
-    key, icon = f"graph-{run.id}", ":material/account_tree:"
-    if (row := st.expander(t("graph"), key=key, icon=icon, type="compact", on_change="rerun")).open:
-        row.graphviz_chart(plan_graph(run), alt=t("graph"))
 
 
 def _state(status: StepStatus, asking: bool, live: bool) -> str:

@@ -7,12 +7,12 @@ from agent.models.providers import PROVIDERS
 from agent.runtime.checkups import Checkups
 from agent.settings.layers import ADDRESS, CONNECTION, MODEL_NAMES, Values, names_address
 from language.phrase import PlainError
-from ui.choices import Choice
 from ui.faults import plain_errors
 from ui.settings.form import Form, secret_input
 from ui.strings import language, t
 from ui.text import plain
 from ui.visit import Visit
+from ui.widgets import Choice
 
 NO_CONNECTION = dict.fromkeys(CONNECTION, "")
 KEY, MODEL = "OPENAI_API_KEY", "OPENAI_MODEL"

@@ -9,11 +9,11 @@ from agent.runtime.checkups import Checkups
 from agent.settings.limits import Limits
 from agent.settings.typed import SEARCH_NEEDS
 from agent.storage.preferences import ABOUT_ME_LENGTH
-from ui.choices import Choice
 from ui.faults import plain_errors
 from ui.settings.form import Check, Form
 from ui.strings import language, t
 from ui.visit import Visit
+from ui.widgets import Choice
 
 MCP_EXAMPLE = '{"mcpServers": {"notes": {"command": "npx", "args": ["-y", "a-server"]}}}'
 

@@ -17,14 +17,7 @@ from ui.browser import pulse, run_script
 from ui.clicks import callback, once, show_fault
 from ui.faults import plain_errors
 from ui.run.answer import show_answer
-from ui.run.controls import (
-    offer_to_try_again,
-    show_checking,
-    show_halted,
-    show_questions,
-    show_stop,
-    show_working,
-)
+from ui.run.controls import show_state, show_stop
 from ui.run.details import TEMPLATES, price_of
 from ui.run.trace import show_trace
 from ui.sidebar import link_to_chat, link_to_comparison
@@ -87,23 +80,21 @@ def _compare(visit: Visit) -> None:
 
 
 @st.fragment
+@plain_errors()
 def _show_runs(visit: Visit, run_ids: list[str], live: bool) -> None:
-    with plain_errors():
-        if live:
-            pulse(REFRESH_SECONDS, "compare")
-        driven = [visit.account.is_driven(run_id) for run_id in run_ids]
-        if any(driven) != live or not all(_is_there(visit, run_id) for run_id in run_ids):
-            st.rerun()
-        runs = [visit.run(run_id) for run_id in run_ids]
-        st.text(runs[0].goal)
-        longest = max((run.events[-1].at - _began(run)).total_seconds() for run in runs)
-        for column, run, working in zip(
-            st.columns(len(runs), border=True), runs, driven, strict=True
-        ):
-            with column:
-                _show_run(visit, run, working, max(longest, 0.001))
-        words = " · ".join(f"{t(f'mode_{run.mode}')}: {_status(run)}" for run in runs)
-        run_script("announce", words=words)
+    if live:
+        pulse(REFRESH_SECONDS, "compare")
+    driven = [visit.account.is_driven(run_id) for run_id in run_ids]
+    if any(driven) != live or not all(_is_there(visit, run_id) for run_id in run_ids):
+        st.rerun()
+    runs = [visit.run(run_id) for run_id in run_ids]
+    st.text(runs[0].goal)
+    longest = max((run.events[-1].at - _began(run)).total_seconds() for run in runs)
+    for column, run, working in zip(st.columns(len(runs), border=True), runs, driven, strict=True):
+        with column:
+            _show_run(visit, run, working, max(longest, 0.001))
+    words = " · ".join(f"{t(f'mode_{run.mode}')}: {_status(run)}" for run in runs)
+    run_script("announce", words=words)
 
 
 def _show_run(visit: Visit, run: Run, working: bool, longest: float) -> None:
@@ -116,21 +107,14 @@ def _show_run(visit: Visit, run: Run, working: bool, longest: float) -> None:
         t("cost"): price_of(run.usage),
     }
     st.markdown("  \n".join(f":gray[{name}] **{plain(n)}**" for name, n in figures.items() if n))
-    with st.container():  # it keeps its place, or the reply that is being typed would be lost
+    with st.container():  # each part keeps its place, or a reply being typed would be lost
         show_fault(run.id)
-    with st.container():
-        show_questions(visit, run)
+        show_state(visit, run, working)
     with st.container():
         if any(call.question and call.question.kind == "fact" for call in run.asking[:1]):
             reply = callback(run.id, partial(_reply, visit, run.conversation_id))
             st.chat_input(t("your_reply"), key=f"say-{run.conversation_id}", on_submit=reply)
     with st.container():
-        if working and run.is_answered:
-            show_checking(visit, run)
-        elif working:
-            show_working(run)
-        else:
-            (offer_to_try_again if run.is_answered else show_halted)(visit, run)
         if run.result:
             show_answer(run, checking=working)
         show_stop(visit, run)

@@ -46,14 +46,14 @@ def _show_row(visit: Visit, conversation: Conversation) -> None:
             st.dialog(t("manage"))(_manage)(visit, conversation)
 
 
+@plain_errors()
 def _manage(visit: Visit, conversation: Conversation) -> None:
-    with plain_errors():
-        with st.form("rename", border=False):
-            title = st.text_input(t("title"), conversation.title, max_chars=TITLE_LENGTH)
-            if st.form_submit_button(t("rename"), type="primary"):
-                visit.account.history.rename(conversation.id, title)
-                st.rerun()
-        st.caption(t("delete_warning"))
-        if st.button(t("delete_for_good"), icon=":material/delete:"):
-            visit.account.delete(conversation.id)
+    with st.form("rename", border=False):
+        title = st.text_input(t("title"), conversation.title, max_chars=TITLE_LENGTH)
+        if st.form_submit_button(t("rename"), type="primary"):
+            visit.account.history.rename(conversation.id, title)
             st.rerun()
+    st.caption(t("delete_warning"))
+    if st.button(t("delete_for_good"), icon=":material/delete:"):
+        visit.account.delete(conversation.id)
+        st.rerun()

@@ -6,14 +6,17 @@ from functools import partial
 
 import streamlit as st
 
+from agent.records import wording
 from agent.records.run import Run
 from language.phrase import Phrase, PlainError
 from ui.chat.options import chosen_ask, show_no_web, show_options
 from ui.clicks import callback, once, show_fault
 from ui.run.controls import show_stop
+from ui.run.turn import MOST_NAMES
 from ui.strings import t
 from ui.text import plain, said
 from ui.visit import Visit
+from ui.widgets import row
 
 Uploads = Sequence[tuple[str, bytes]]
 
@@ -85,8 +88,7 @@ def _show_unsent_files(place: str) -> None:
     """The box cannot be given its files back, so those of a refused message wait here."""
     key = f"unsent-{place}"
     if unsent := st.session_state.get(key):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                plain(t("still_attached", names=", ".join(dict(unsent)))[:300]), width="content"
-            )
+        with row():
+            names = wording.listed(list(dict(unsent)), MOST_NAMES)
+            st.caption(plain(t("still_attached", names=names)), width="content")
             st.button(t("detach"), type="tertiary", on_click=st.session_state.pop, args=(key, None))

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from agent.storage.faults import NotFound, StorageError
+from agent.storage.faults import NotFound
 from agent.storage.history import Conversation, RunSummary
 from ui.browser import pulse, run_script
 from ui.chat.box import show_box
 from ui.chat.welcome import show_first_steps, show_welcome
+from ui.faults import plain_errors
 from ui.run.turn import progress_in_words, show_turn
 from ui.strings import t
 from ui.text import plain, said
@@ -48,13 +49,13 @@ def _show_conversation(visit: Visit, conversation_id: str) -> None:
         st.session_state[key] = wanted + 2 * TURNS_AT_A_TIME
         st.rerun()
     seen = _state_of(visit, newest)
-    live = False
+    live = {summary.id for summary in newest[:wanted] if visit.account.is_driven(summary.id)}
     with st.container(key="turns"):
         for summary in reversed(newest[:wanted]):
-            with st.container(key=f"turn-{summary.id}"):
-                live |= show_turn(visit, summary.id, summary is newest[0])
+            with st.container(key=f"turn-{summary.id}"), plain_errors():
+                show_turn(visit, summary.id, summary.id in live, summary is newest[0])
     if newest:
-        run_script("announce", words=progress_in_words(visit.run(newest[0].id), live))
+        run_script("announce", words=progress_in_words(visit.run(newest[0].id), bool(live)))
     if len(newest) > 1:
         run_script("scroll", turn=newest[0].id)
     if not live:
@@ -62,15 +63,12 @@ def _show_conversation(visit: Visit, conversation_id: str) -> None:
 
 
 @st.fragment
+@plain_errors()
 def _watch(visit: Visit, conversation_id: str, limit: int, seen: object) -> None:
     """Another tab, the command or another replica may move this conversation on."""
-    if not pulse(WATCH_SECONDS, "conversation"):
-        return
-    try:
-        if _state_of(visit, visit.account.history.runs(conversation_id, limit)) != seen:
-            st.rerun()
-    except (StorageError, NotFound) as error:
-        st.warning(said(error.phrase))
+    beat = pulse(WATCH_SECONDS, "conversation")
+    if beat and _state_of(visit, visit.account.history.runs(conversation_id, limit)) != seen:
+        st.rerun()
 
 
 def _state_of(visit: Visit, runs: list[RunSummary]) -> object:

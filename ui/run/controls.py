@@ -1,6 +1,7 @@
-"""Stopping, continuing and replying."""
+"""Where a run stands, and the ways to stop it, go on and reply."""
 
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -24,30 +25,41 @@ from agent.records.decisions import NEEDS_APPROVAL
 from agent.records.failures import may_try_again
 from agent.records.run import Run
 from agent.runtime.admission import IMPORTED
-from tools.contract import NO, YES
+from tools.contract import NO, YES, Question
 from ui.clicks import callback
+from ui.run.details import time_and_cost
 from ui.strings import t
 from ui.text import plain, said
 from ui.visit import Visit
+from ui.widgets import Look, row, symbol
 
 
 def command_button(
     visit: Visit, run: Run, command: Command, label: str, icon: str = "", primary: bool = False
 ) -> None:
     key = "-".join([run.id, icon, *map(str, command.model_dump().values())])
-    symbol = f":material/{icon}:" if icon else None
     send = callback(run.id, partial(visit.account.send, run.id, command))
-    st.button(label, key, on_click=send, icon=symbol, type="primary" if primary else "secondary")
+    look: Look = "primary" if primary else "secondary"
+    st.button(label, key, on_click=send, icon=symbol(icon), type=look)
 
 
-def show_working(run: Run) -> None:
-    st.markdown(f":shimmer[{_activity(run)}]")
-
-
-def show_checking(visit: Visit, run: Run) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f":shimmer[{t('doing_checking')}]", width="content")
-        command_button(visit, run, Stop(), t("skip_check"), "skip_next")
+def show_state(visit: Visit, run: Run, live: bool) -> None:
+    """Say what the run is doing or why it has halted, and put its questions."""
+    if run.is_answered and live:
+        with row():
+            st.markdown(f":shimmer[{t('doing_checking')}]", width="content")
+            command_button(visit, run, Stop(), t("skip_check"), "skip_next")
+    elif run.is_answered:
+        _offer_to_try_again(visit, run)
+    elif live:
+        st.markdown(f":shimmer[{_activity(run)}]")
+        if run.start.depth == "deep":
+            st.caption(plain(t("so_far", usage=time_and_cost(run))))
+        if isinstance(visit.account.settings.model, Path):
+            st.caption(t("builtin_is_slower"))
+    elif run.status != "waiting":
+        _show_halted(visit, run)
+    show_questions(visit, run)
 
 
 def show_stop(visit: Visit, run: Run) -> None:
@@ -55,10 +67,8 @@ def show_stop(visit: Visit, run: Run) -> None:
         command_button(visit, run, Stop(), t("stop"), "stop_circle")
 
 
-def show_halted(visit: Visit, run: Run) -> None:
+def _show_halted(visit: Visit, run: Run) -> None:
     """Failed, stopped or cut off: say which, and offer the ways on."""
-    if run.status == "waiting":
-        return
     if run.imported:
         st.info(said(IMPORTED))
         return
@@ -68,7 +78,7 @@ def show_halted(visit: Visit, run: Run) -> None:
         st.info(t("was_stopped" if run.status == "stopped" else "was_cut_off"))
     if run.result:
         st.caption(t("earlier_answer"))
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         again = t("try_again" if run.failure else "continue")
         command_button(visit, run, Resume(), again, "play_arrow", primary=True)
         if run.failure:
@@ -92,7 +102,7 @@ def _show_correction(visit: Visit, run: Run) -> None:
     st.caption(t("box_is_new_question"))
 
 
-def offer_to_try_again(visit: Visit, run: Run) -> None:
+def _offer_to_try_again(visit: Visit, run: Run) -> None:
     if may_try_again(run) and not run.imported:
         in_parts = run.result and not run.result.is_salvage
         label = t("try_parts_again" if in_parts else "try_again")
@@ -109,27 +119,25 @@ def show_questions(visit: Visit, run: Run) -> None:
                 with st.container(horizontal=True):
                     command_button(visit, run, Retry(step_id=step.id), t("run_after_all"), "redo")
                     command_button(visit, run, Skip(step_id=step.id), t("leave_out"), "block")
-    for call in run.asking[:1] if run.status in ("running", "waiting") else []:
-        assert call.question
-        question = call.question
+    if run.status in ("running", "waiting") and run.asking and run.asking[0].question:
         with st.container(border=True):
-            st.markdown(f"**{said(question.text)}**")
-            if question.detail:
-                st.code(
-                    question.detail,
-                    language="diff" if question.kind == "permission" else None,
-                    wrap_lines=True,
-                )
-            replies = {choice: plain(choice) for choice in question.choices}
-            if question.kind != "fact":
-                replies = {YES: t("allow"), NO: t("refuse")}
-            with st.container(horizontal=True):
-                for reply, label in replies.items():
-                    command_button(visit, run, Respond(call_id=call.id, text=reply), label)
-                if question.kind == "consent":
-                    command_button(visit, run, AllowWeb(), t("allow_for_conversation"))
-            if question.kind == "fact":
-                st.caption(t("reply_below"))
+            _show_question(visit, run, run.asking[0].id, run.asking[0].question)
+
+
+def _show_question(visit: Visit, run: Run, call_id: str, question: Question) -> None:
+    st.markdown(f"**{said(question.text)}**")
+    if question.detail:
+        st.code(question.detail, "diff" if question.kind == "permission" else None, wrap_lines=True)
+    replies = {choice: plain(choice) for choice in question.choices}
+    if question.kind != "fact":
+        replies = {YES: t("allow"), NO: t("refuse")}
+    with st.container(horizontal=True):
+        for reply, label in replies.items():
+            command_button(visit, run, Respond(call_id=call_id, text=reply), label)
+        if question.kind == "consent":
+            command_button(visit, run, AllowWeb(), t("allow_for_conversation"))
+    if question.kind == "fact":
+        st.caption(t("reply_below"))
 
 
 def _activity(run: Run) -> str:

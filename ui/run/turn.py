@@ -1,7 +1,6 @@
 """One turn of the chat: the question, the run as it goes, and the answer."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import streamlit as st
 
@@ -16,14 +15,7 @@ from ui.browser import pulse
 from ui.clicks import show_fault
 from ui.faults import plain_errors
 from ui.run.answer import show_answer
-from ui.run.controls import (
-    offer_to_try_again,
-    show_checking,
-    show_halted,
-    show_questions,
-    show_working,
-)
-from ui.run.details import time_and_cost
+from ui.run.controls import show_questions, show_state
 from ui.run.files import show_files
 from ui.run.footer import show_footer
 from ui.run.pictures import with_pictures
@@ -36,15 +28,37 @@ from ui.text import plain, said
 from ui.visit import Visit
 
 REFRESH_SECONDS = 0.3
+MOST_NAMES = 10
 
 
-def show_turn(visit: Visit, run_id: str, newest: bool) -> bool:
-    """Gives whether the run is live."""
-    live = visit.account.is_driven(run_id)
-    with plain_errors():
-        queued = visit.account.queued(run_id) if newest or live else []
-        _draw(visit, visit.run(run_id), queued, live, newest)
-    return live
+def show_turn(visit: Visit, run_id: str, live: bool, newest: bool) -> None:
+    queued = visit.account.queued(run_id) if newest or live else []
+    run = visit.run(run_id)
+    drawn = len(run.events)
+    with st.chat_message("user", avatar=":material/person:"):
+        _show_request(run)
+        _show_messages(run, queued)
+    with (
+        st.chat_message("assistant", avatar=":material/route:"),
+        st.container(key=f"reply-{run.id}"),
+    ):
+        with st.container(key=f"state-{run.id}"):
+            show_fault(run.id)
+            is_only_editing = all(isinstance(command, DraftPlan) for command in queued)
+            if run.in_review and run.status == "waiting" and is_only_editing:
+                show_review(visit, run, plan_draft(run, queued))
+                show_questions(visit, run)
+            else:
+                show_state(visit, run, live)
+        with st.container():  # so that the trace keeps its place, and stays as the user left it
+            _show_result(visit, run, live)
+            if live:
+                _follow(visit, run.id, drawn)
+        if run.result and not live:
+            show_readings(visit, run, can_correct=newest and not run.imported)
+        show_trace(visit, run, live, steerable=(newest or live) and not run.imported)
+        if run.result and not live:  # an export or a link would lack the verdicts still to come
+            show_footer(visit, run)
 
 
 def progress_in_words(run: Run, live: bool) -> str:
@@ -56,31 +70,15 @@ def progress_in_words(run: Run, live: bool) -> str:
     return f"{status} · {steps_done(run)}" if state == "running" and run.has_plan else status
 
 
-def _draw(visit: Visit, run: Run, queued: Sequence[Command], live: bool, newest: bool) -> None:
-    drawn = len(run.events)
-    with st.chat_message("user", avatar=":material/person:"):
-        st.text(_request_in_words(run))
-        if run.start.uploads:
-            st.caption(plain(t("attached", names=", ".join(run.start.uploads))[:300]))
-        for why in run.start.refused:
-            st.warning(said(why))
-        _show_messages(run, queued)
-    with (
-        st.chat_message("assistant", avatar=":material/route:"),
-        st.container(key=f"reply-{run.id}"),
-    ):
-        with st.container(key=f"state-{run.id}"):
-            show_fault(run.id)
-            _show_state(visit, run, queued, live)
-        with st.container():  # so that the trace keeps its place, and stays as the user left it
-            _show_result(visit, run, live)
-            if live:
-                _follow(visit, run.id, drawn)
-        if run.result and not live:
-            show_readings(visit, run, can_correct=newest and not run.imported)
-        show_trace(visit, run, live, steerable=(newest or live) and not run.imported)
-        if run.result and not live:  # an export or a link would lack the verdicts still to come
-            show_footer(visit, run)
+def _show_request(run: Run) -> None:
+    if run.start.refreshes:
+        st.text(t("checking_again", text=clip(run.goal, 40)))
+    else:
+        st.text(run.goal if run.mode in FOR_QUESTIONS else t("check_this", text=clip(run.goal, 40)))
+    if run.start.uploads:
+        st.caption(plain(t("attached", names=wording.listed(run.start.uploads, MOST_NAMES))))
+    for why in run.start.refused:
+        st.warning(said(why))
 
 
 def _show_result(visit: Visit, run: Run, live: bool) -> None:
@@ -93,10 +91,8 @@ def _show_result(visit: Visit, run: Run, live: bool) -> None:
 
 
 def _show_messages(run: Run, queued: Sequence[Command]) -> None:
-    added, waiting = (
-        run.added,
-        run.pending_messages if MODES[run.mode].plans and not run.ended else [],
-    )
+    added = run.added
+    waiting = run.pending_messages and MODES[run.mode].plans and not run.ended
     facts = {c.id for c in run.asking if c.question and c.question.kind == "fact"}
     sent = [
         command.text
@@ -110,36 +106,13 @@ def _show_messages(run: Run, queued: Sequence[Command]) -> None:
         st.caption(t("queued"))
 
 
-def _request_in_words(run: Run) -> str:
-    if run.start.refreshes:
-        return t("checking_again", text=clip(run.goal, 40))
-    return run.goal if run.mode in FOR_QUESTIONS else t("check_this", text=clip(run.goal, 40))
-
-
 @st.fragment
+@plain_errors()
 def _follow(visit: Visit, run_id: str, drawn: int) -> None:
     """Streams the answer. The rest is redrawn only on a new event, which costs far more."""
-    with plain_errors():
-        beat = pulse(REFRESH_SECONDS, run_id)
-        live, run = visit.account.is_driven(run_id), visit.run(run_id)
-        if beat and (len(run.events) != drawn or not live):
-            st.rerun()
-        if run.draft:
-            st.html(f'<div class="plainplan answer">{to_html(run.draft, source_urls(run))}</div>')
-
-
-def _show_state(visit: Visit, run: Run, queued: Sequence[Command], live: bool) -> None:
-    is_only_editing = all(isinstance(command, DraftPlan) for command in queued)
-    if run.is_answered:
-        (show_checking if live else offer_to_try_again)(visit, run)
-    elif run.in_review and run.status == "waiting" and is_only_editing:
-        show_review(visit, run, plan_draft(run, queued))
-    elif live:
-        show_working(run)
-        if run.start.depth == "deep":
-            st.caption(plain(t("so_far", usage=time_and_cost(run))))
-        if isinstance(visit.account.settings.model, Path):
-            st.caption(t("builtin_is_slower"))
-    else:
-        show_halted(visit, run)
-    show_questions(visit, run)
+    beat = pulse(REFRESH_SECONDS, run_id)
+    live, run = visit.account.is_driven(run_id), visit.run(run_id)
+    if beat and (len(run.events) != drawn or not live):
+        st.rerun()
+    if run.draft:
+        st.html(f'<div class="plainplan answer">{to_html(run.draft, source_urls(run))}</div>')

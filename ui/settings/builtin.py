@@ -21,6 +21,7 @@ def show_builtin(visit: Visit) -> None:
 
 
 @st.fragment
+@plain_errors()
 def _download(visit: Visit, was_running: bool) -> None:
     if was_running:
         pulse(REFRESH_SECONDS, "download")
@@ -37,9 +38,8 @@ def _download(visit: Visit, was_running: bool) -> None:
         elif st.session_state.pop("builtin-awaited", False) or st.button(
             t("builtin_use"), type="primary"
         ):
-            with plain_errors():
-                visit.choose(NO_CONNECTION | {"PLAINPLAN_MODEL_FILE": str(download.file)})
-                st.rerun()
+            visit.choose(NO_CONNECTION | {"PLAINPLAN_MODEL_FILE": str(download.file)})
+            st.rerun()
         return
     if progress.running != was_running:
         st.rerun()

@@ -14,8 +14,9 @@ from ui.clicks import callback, once
 from ui.strings import t
 from ui.text import plain
 from ui.visit import Visit
+from ui.widgets import one_page, opened
 
-_MOST_COLUMNS = 40
+COLUMNS_AT_A_TIME = 40
 
 
 def show_readings(visit: Visit, run: Run, can_correct: bool) -> None:
@@ -23,34 +24,32 @@ def show_readings(visit: Visit, run: Run, can_correct: bool) -> None:
     made = READING.read([one for result in run.results() for one in result.attachments])
     for reading in {reading.label: reading for reading in made}.values():
         key = f"reading-{run.id}-{reading.table}"
-        label = plain(t("table_reading", name=reading.label))
-        more = st.expander(label, key=key, type="compact", on_change="rerun")
-        if more.open:
-            with more, st.form(f"{key}-form", border=False):
-                _show_fields(reading, key, can_correct)
-                correct = callback(run.id, partial(_correct, visit, run.id, reading, key))
-                st.form_submit_button(
-                    t("correct_table"), on_click=correct, disabled=not can_correct
-                )
+        if more := opened(plain(t("table_reading", name=reading.label)), key):
+            with more:
+                _show_form(visit, run, reading, key, can_correct)
 
 
-def _show_fields(reading: TableReading, key: str, can_correct: bool) -> None:
+def _show_form(visit: Visit, run: Run, reading: TableReading, key: str, can_correct: bool) -> None:
+    columns = one_page(reading.columns, COLUMNS_AT_A_TIME, t("columns"), f"{key}-page")
     choose = partial(st.selectbox, disabled=not can_correct, width=300, filter_mode=None)
     roles = get_args(Role)
-    st.caption(t("rows_counted", count=reading.records))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for number, role, text in reading.rows:
-            label = plain(t("sheet_row", number=number, text=text[:60]))
-            choose(label, roles, roles.index(role), _role, f"{key}-row-{number}")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.number_input(t("other_row"), 1, value=None, key=f"{key}-other", width=300)
-        choose(t("other_row_is"), roles, roles.index("total"), _role, f"{key}-other-role")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name, heading, type_, unit in reading.columns[:_MOST_COLUMNS]:
-            names = {"": t(f"column_{type_.lower()}") + f" ({unit})" * bool(unit)}
-            names |= {notation: t(f"read_{notation}") for notation in get_args(Notation)}
-            label = plain(t("sheet_column", name=heading))
-            choose(label, list(names), 0, names.__getitem__, f"{key}-column-{name}")
+    with st.form(f"{key}-form", border=False):
+        st.caption(t("rows_counted", count=reading.records))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for number, role, text in reading.rows:
+                label = plain(t("sheet_row", number=number, text=text[:60]))
+                choose(label, roles, roles.index(role), _role, f"{key}-row-{number}")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.number_input(t("other_row"), 1, value=None, key=f"{key}-other", width=300)
+            choose(t("other_row_is"), roles, roles.index("total"), _role, f"{key}-other-role")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for name, heading, type_, unit in columns:
+                names = {"": t(f"column_{type_.lower()}") + f" ({unit})" * bool(unit)}
+                names |= {notation: t(f"read_{notation}") for notation in get_args(Notation)}
+                label = plain(t("sheet_column", name=heading))
+                choose(label, list(names), 0, names.__getitem__, f"{key}-column-{name}")
+        correct = callback(run.id, partial(_correct, visit, run.id, reading, key))
+        st.form_submit_button(t("correct_table"), on_click=correct, disabled=not can_correct)
 
 
 def _role(role: str) -> str:

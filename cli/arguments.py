@@ -60,8 +60,9 @@ def parser() -> argparse.ArgumentParser:
     resume.add_argument(
         "run_id", nargs="?", metavar="RUN_ID", help="default: the latest unfinished"
     )
-    resume.add_argument("--reply", metavar="TEXT", help="your reply to the run's question")
-    resume.add_argument("--answer-now", action="store_true", help="answer from what was found")
+    way_on = resume.add_mutually_exclusive_group()
+    way_on.add_argument("--reply", metavar="TEXT", help="your reply to the run's question")
+    way_on.add_argument("--answer-now", action="store_true", help="answer from what was found")
 
     refresh = commands.add_parser(
         "refresh", help="run a finished plan again, and show what changed"

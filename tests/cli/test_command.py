@@ -105,6 +105,7 @@ def test_without_a_terminal_a_question_exits_as_waiting_and_resume_takes_the_rep
     waiting = world.command("ask", "Which river?", "--json")
     assert (waiting.returncode, json.loads(waiting.stdout)["questions"]) == (3, ["Which town?"])
     assert world.command("resume").returncode == 3
+    assert world.command("resume", "--reply", "Gull", "--answer-now").returncode == 2
     assert world.command("resume", "--reply", "Pellmouth").returncode == 0
     assert "the user replied: Pellmouth" in world.prompts("answer")[0].text
 

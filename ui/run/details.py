@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agent.export.markup import link
 from agent.export.revisions import step_purpose, step_scope
+from agent.records.events import FindingsNoted
 from agent.records.run import Call, Run, Source, Step, Usage
 from ui.strings import language, t
 
@@ -27,12 +29,23 @@ def step_html(run: Run, step: Step) -> str:
     facts = [_took(step.started, step.ended)] if step.started else []
     if step.usage.model_calls:
         facts.append(usage_line(step.usage))
-    return _render(run, turns or [("", step.calls)], facts, step)
+    return _render(
+        run,
+        step.readings,
+        step=step,
+        turns=turns or [("", step.calls)],
+        facts=facts,
+        scope=not step.readings and step_scope(step.plan, run.plan, language()),
+        purpose=run.has_plan and step_purpose(run, step, language()),
+    )
 
 
 def call_html(run: Run, call: Call, thought: str) -> str:
-    ended = call.result.at if call.result else None
-    return _render(run, [(thought, [call])], [_took(call.started, ended)])
+    turns, facts = (
+        [(thought, [call])],
+        [_took(call.started, call.result.at if call.result else None)],
+    )
+    return _render(run, call.readings, step=None, turns=turns, facts=facts, scope="", purpose="")
 
 
 def thinking_html(thoughts: Sequence[str]) -> str:
@@ -58,32 +71,18 @@ def price_of(usage: Usage) -> str:
     return f"${usage.cost:.2f}" if usage.cost >= 0.1 else f"${usage.cost:.4f}"
 
 
-def _render(
-    run: Run,
-    turns: Sequence[tuple[str, Sequence[Call]]],
-    facts: list[str],
-    step: Step | None = None,
-) -> str:
-    def passages(call: Call) -> list[tuple[Source, str]]:
-        best = dict(reversed(call.found.passages if call.found else []))
-        order = dict.fromkeys(id_ for id_, _ in (call.found.passages if call.found else []))
-        shown = list(order)[:PASSAGES_SHOWN]
-        return [(run.sources[id_], run.sources[id_].passages[best[id_]]) for id_ in shown]
-
-    values: dict[str, object] = {
-        "turns": turns,
-        "facts": facts,
-        "step": step,
-        "passages": passages,
-        "run": run,
-    }
-    readings = (
-        step.readings if step else [r for _, calls in turns for c in calls for r in c.readings]
-    )
+def _render(run: Run, readings: Sequence[FindingsNoted], **values: object) -> str:
     values["findings"] = [finding for reading in readings for finding in reading.findings]
-    values["scope"] = step and not readings and step_scope(step.plan, run.plan, language())
-    values["purpose"] = step and run.has_plan and step_purpose(run, step, language())
-    return TEMPLATES.get_template("step.html").render(**values, t=t, link=link, language=language())
+    values |= {"run": run, "passages": partial(_passages, run), "language": language()}
+    return TEMPLATES.get_template("step.html").render(**values, t=t, link=link)
+
+
+def _passages(run: Run, call: Call) -> list[tuple[Source, str]]:
+    """Return the best passage of each of its first few sources."""
+    best: dict[int, tuple[Source, str]] = {}
+    for id_, number in call.passages:
+        best.setdefault(id_, (run.sources[id_], run.sources[id_].passages[number]))
+    return list(best.values())[:PASSAGES_SHOWN]
 
 
 def _took(started: datetime, ended: datetime | None) -> str:

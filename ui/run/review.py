@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypedDict, TypeVar
 
 import streamlit as st
 
@@ -19,17 +20,21 @@ from ui.run.trace import show_brief
 from ui.strings import language, t
 from ui.text import plain, said
 from ui.visit import Visit
+from ui.widgets import row, symbol
 
+T = TypeVar("T")
 Steps = Sequence[PlanStep]
 Edit = Callable[[Steps], Steps]
+FieldEdit = Callable[[Steps, str, T], Steps]  # given the step's id and the field's value
+
+
+class Field(TypedDict):
+    key: str
+    on_change: Callable[[], None]
 
 
 class Editor:
-    """An edit is made to the stored draft, not to the one on the page, which may be behind.
-
-    A field's key holds its stored value, so that a new value makes a new field. One that is set
-    through the session's state never reaches a field that the browser has not drawn yet.
-    """
+    """An edit is made to the stored draft, not to the one on the page, which may be behind."""
 
     def __init__(self, visit: Visit, run: Run, steps: Steps) -> None:
         self._account, self._run, self._steps = visit.account, run, steps
@@ -41,14 +46,13 @@ class Editor:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             st.markdown(f"**{place + 1}**", width=18)
             self._show_title(place, step)
-        with st.container(
-            horizontal=True, vertical_alignment="center", key=f"under-{self._key}-{step.id}"
-        ):
+        with row(f"under-{self._key}-{step.id}"):
             self._show_buttons(place, step)
             if place or step.depends_on:
                 self._show_waits(place, step)
             if step.id in self._new and not step.section and self._has_table_besides(step):
-                self._show_is_row(step)
+                field = self._field(step, "row", bool(step.item), editing.as_row)
+                st.checkbox(t("is_row"), bool(step.item), disabled=not step.title, **field)
             if scope := self._scope(step):
                 st.caption(plain(scope), width="content")
         if self._run.is_private and (action := step.shown_action()):  # starting consents to it
@@ -70,14 +74,16 @@ class Editor:
         return callback(self._run.id, store)
 
     def _show_buttons(self, place: int, step: PlanStep) -> None:
-        for name, icon, upper in [
-            ("move_up", "upward", place - 1),
-            ("move_down", "downward", place),
+        """Each label is there for screen readers; the style sheet hides it from the eye."""
+        swap = partial(editing.swapped, new=self._new)
+        for name, icon, edit, can in [
+            ("move_up", "arrow_upward", partial(swap, place=place - 1), place > 0),
+            ("move_down", "arrow_downward", partial(swap, place=place), step != self._steps[-1]),
+            ("remove_step", "close", partial(editing.removed, id_=step.id), True),
         ]:
-            swap = partial(editing.swapped, place=upper, new=self._new)
-            can = 0 <= upper < len(self._steps) - 1
-            self._icon_button(name, f"arrow_{icon}", step, swap, disabled=not can)
-        self._icon_button("remove_step", "close", step, partial(editing.removed, id_=step.id))
+            label, key = t(name, number=place + 1), f"icon-{name}-{self._key}-{step.id}"
+            store = self.storing(edit)
+            st.button(label, key, None, store, type="tertiary", icon=symbol(icon), disabled=not can)
 
     def _has_table_besides(self, step: PlanStep) -> bool:
         return any(editing.fills_a_table(other) for other in self._steps if other != step)
@@ -101,50 +107,20 @@ class Editor:
             if isinstance(step.for_each, str):
                 self._show_names("table_without", step, step.without, editing.leaving_out)
             else:
-                with_items = partial(editing.with_items, taken=used_ids(self._run))
-                self._show_names(
-                    "table_items", step, editing.items_in(self._steps, step), with_items
-                )
+                edit = partial(editing.with_items, taken=used_ids(self._run))
+                self._show_names("table_items", step, editing.items_in(self._steps, step), edit)
             self._show_names("table_columns", step, step.find, editing.with_columns)
 
     def _show_names(
-        self,
-        label: str,
-        step: PlanStep,
-        names: list[str],
-        edit: Callable[[Steps, str, list[str]], Steps],
+        self, label: str, step: PlanStep, names: list[str], edit: FieldEdit[list[str]]
     ) -> None:
-        key = f"{self._key}-{step.id}-{label}-{hash(tuple(names))}"
-        st.multiselect(
-            t(label),
-            names,
-            names,
-            key=key,
-            on_change=self.storing(lambda steps: edit(steps, step.id, st.session_state[key])),
-            placeholder=t("type_a_name"),
-            accept_new_options=True,
-        )
-
-    def _show_is_row(self, step: PlanStep) -> None:
-        key = f"{self._key}-{step.id}-row-{bool(step.item)}"
-        store = self.storing(lambda steps: editing.as_row(steps, step.id, st.session_state[key]))
-        st.checkbox(t("is_row"), bool(step.item), key=key, on_change=store, disabled=not step.title)
+        field, hint = self._field(step, label, names, edit), t("type_a_name")
+        st.multiselect(t(label), names, names, placeholder=hint, accept_new_options=True, **field)
 
     def _show_title(self, place: int, step: PlanStep) -> None:
-        key = f"{self._key}-{step.id}-{hash(step.worded())}"
-
-        def reword(steps: Steps) -> Steps:
-            return editing.retitled(self._run.plan, steps, step.id, st.session_state[key])
-
-        label, store = t("step_number", number=place + 1), self.storing(reword)
-        st.text_input(
-            label,
-            step.worded(),
-            max_chars=300,
-            key=key,
-            on_change=store,
-            label_visibility="collapsed",
-        )
+        label, words = t("step_number", number=place + 1), step.worded()
+        field = self._field(step, "title", words, partial(editing.retitled, self._run.plan))
+        st.text_input(label, words, max_chars=300, label_visibility="collapsed", **field)
 
     def _show_waits(self, place: int, step: PlanStep) -> None:
         numbers = {other.id: number for number, other in enumerate(self._steps, 1)}
@@ -158,22 +134,22 @@ class Editor:
 
     def _show_wait(self, step: PlanStep, other: PlanStep, number: int) -> None:
         waits = other.id in step.depends_on
-        key = f"{self._key}-{step.id}-after-{other.id}-{waits}"
 
-        def switch(steps: Steps) -> Steps:
-            return editing.with_wait(steps, step.id, other.id, st.session_state[key])
+        def switch(steps: Steps, id_: str, is_on: bool) -> Steps:
+            return editing.with_wait(steps, id_, other.id, is_on)
 
         label, is_needed = plain(f"{number}. {other.worded()}"), other.id in step.inputs
-        st.checkbox(label, waits, key=key, on_change=self.storing(switch), disabled=is_needed)
+        field = self._field(step, f"after-{other.id}", waits, switch)
+        st.checkbox(label, waits, disabled=is_needed, **field)
 
-    def _icon_button(
-        self, name: str, icon: str, step: PlanStep, edit: Edit, disabled: bool = False
-    ) -> None:
-        """The label is there for screen readers; the style sheet hides it from the eye."""
-        key, symbol = f"icon-{name}-{self._key}-{step.id}", f":material/{icon}:"
-        store = self.storing(edit)
-        label = t(name, number=self._steps.index(step) + 1)
-        st.button(label, key, on_click=store, type="tertiary", icon=symbol, disabled=disabled)
+    def _field(self, step: PlanStep, name: str, value: T, edit: FieldEdit[T]) -> Field:
+        """The key holds the stored value, so that a new value makes a new field.
+
+        One that is set through the session's state never reaches a field that is not yet drawn.
+        """
+        key = f"{self._key}-{step.id}-{name}-{hash(repr(value))}"
+        store = self.storing(lambda steps: edit(steps, step.id, st.session_state[key]))
+        return {"key": key, "on_change": store}
 
 
 def show_review(visit: Visit, run: Run, steps: Steps) -> None:
@@ -191,13 +167,8 @@ def show_review(visit: Visit, run: Run, steps: Steps) -> None:
         with st.container(horizontal=True):
             for name in ("add_step", "add_section")[: 1 + bool(run.sections)]:
                 add = editor.storing(partial(editor.add, is_section=name == "add_section"))
-                st.button(
-                    t(name),
-                    f"{name}-{run.id}",
-                    on_click=add,
-                    type="tertiary",
-                    icon=":material/add:",
-                )
+                key = f"{name}-{run.id}"
+                st.button(t(name), key, on_click=add, type="tertiary", icon=":material/add:")
         for fault in editing.edit_faults(run.plan, steps, limits.max_plan_steps):
             st.warning(said(fault))
         with st.container(horizontal=True):
@@ -205,9 +176,8 @@ def show_review(visit: Visit, run: Run, steps: Steps) -> None:
             icon = ":material/play_arrow:"
             st.button(t("start"), f"start-{run.id}", on_click=start, type="primary", icon=icon)
             if list(steps) != run.plan:
-                st.button(
-                    t("undo_edits"), f"undo-{run.id}", on_click=editor.storing(lambda _: run.plan)
-                )
+                undo = editor.storing(lambda _: run.plan)
+                st.button(t("undo_edits"), f"undo-{run.id}", on_click=undo)
 
 
 def _reply_to_a_message(run: Run) -> str:

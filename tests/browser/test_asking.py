@@ -200,10 +200,10 @@ def test_a_pasted_text_is_shown_at_once_and_marked_as_it_is_judged(world, person
     user = person(path="/check")
     user.button("Check it").wait_for()
     user.is_accessible()
-    user.fill("The text", "The ferry to Gull Island runs only on Sundays. Two pay 28 euros.")
+    user.fill("The text", "The ferry to Gull Island runs *only* on __Sundays__. Two pay 28 euros.")
     user.click("Check it")
     user.sees("0 of 2 sentences checked")
-    expect(user.page.locator(".answer")).to_contain_text("runs only on Sundays")
+    expect(user.page.locator(".answer")).to_contain_text("runs *only* on __Sundays__")
     gate.open()
     user.sees("Matching a source: 1 · Contradicted: 1")
     for opened in ("worked out", "14 euros [1]"):

@@ -5,11 +5,13 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from cli.arguments import parser
 from cli.terminal import err, locale_language, use_utf8
 from language.phrase import Phrase, PlainError, language_of
 
+APP = Path(__file__).parents[1] / "app.py"
 REFUSED, STOPPED = 2, 130
 
 BROKE = Phrase(
@@ -41,9 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command is None:
-        from cli.serve import serve
-
-        return serve(arguments.port, open_browser=not arguments.no_browser)
+        return _serve(arguments.port, open_browser=not arguments.no_browser)
 
     if arguments.command in ("ask", "check", "resume", "refresh"):
         from tools.web.extraction import preload
@@ -55,7 +55,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from agent.engine import Engine
     from agent.runtime.logs import log_to
     from agent.settings import load_settings
-    from cli import asking, doctor, listing
+    from cli import asking, status
 
     log_to(logging.NullHandler())  # until there is a folder to log in
     settings = load_settings()
@@ -74,7 +74,20 @@ def _run(arguments: argparse.Namespace) -> int:
             "check": asking.check,
             "resume": asking.resume,
             "refresh": asking.refresh,
-            "runs": listing.runs,
-            "doctor": doctor.doctor,
+            "runs": status.runs,
+            "doctor": status.doctor,
         }
         return commands[arguments.command](engine.account(), arguments)
+
+
+def _serve(port: int | None, open_browser: bool) -> int:
+    """Start the web app for its owner: on loopback, with the owner's mode switched on."""
+    from streamlit.web import cli
+
+    os.environ["PLAINPLAN_OWNER"] = "1"
+    has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    flags = ["--server.address=127.0.0.1", f"--server.headless={not (open_browser and has_screen)}"]
+    if port is not None:
+        flags.append(f"--server.port={port}")
+    cli.main(["run", str(APP), *flags], "plainplan", standalone_mode=False)
+    return 0

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any
 
 import streamlit as st
+from cachetools import TTLCache
 from streamlit.errors import StreamlitSecretNotFoundError
 
 from agent.engine import Engine
@@ -19,7 +20,6 @@ from agent.settings.layers import Values, outside_values
 from agent.settings.typed import parse_settings
 from language.phrase import Phrase, PlainError
 from tools.web.extraction import preload
-from ui.memory import VisitorMemory
 
 BAD_SECRETS = Phrase(
     en="This app's secrets cannot be read, so it is closed until its host mends them. They must "
@@ -29,18 +29,34 @@ BAD_SECRETS = Phrase(
 
 SLOW_IMPORTS = ("agent.models.connection", "ddgs.ddgs", "genai_prices", "rjieba")
 
-_starting = threading.Lock()
+VISITOR_IDLE_SECONDS = 12 * 3600
+MOST_VISITORS = 10_000
+
+_starting, _remembering = threading.Lock(), threading.Lock()
 _present: "Host | None" = None
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
+class Remembered:
+    """What is known of a visitor but never stored: their keys, and the password that they gave."""
+
+    settings: Values = field(default_factory=dict)
+    password_hash: str = ""
+
+
+@dataclass(frozen=True, repr=False)
 class Host:
     engine: Engine
-    values: Values = field(repr=False)
+    values: Values
     for_owner: bool
     download: ModelDownload
-    secrets: dict[str, Any] = field(repr=False)
-    visitors: VisitorMemory = field(default_factory=VisitorMemory)
+    secrets: dict[str, Any]
+    visitors: TTLCache[str, Remembered]
+
+    def remembered(self, owner: str) -> Remembered:
+        with _remembering:  # storing it again restarts its idle time
+            known = self.visitors[owner] = self.visitors.get(owner, Remembered())
+            return known
 
 
 def host() -> Host:
@@ -82,17 +98,15 @@ def _start(secrets: dict[str, Any]) -> Host:
     engine = Engine(settings, shared=not for_owner)
     threading.Thread(target=warm_up, args=(not for_owner,), daemon=True).start()
     download = ModelDownload(settings.home / "models", settings.model_hub)
-    return Host(engine, values, for_owner, download, secrets)
+    visitors: TTLCache[str, Remembered] = TTLCache(MOST_VISITORS, VISITOR_IDLE_SECONDS)
+    return Host(engine, values, for_owner, download, secrets, visitors)
 
 
 def _renewed(old: Host, secrets: dict[str, Any]) -> Host:
     """Runs under way keep their settings, and go on unless the store itself has moved."""
     values, engine = outside_values(secrets), old.engine
-    settings = parse_settings(values)
-    if (settings.home, settings.database_url) != (
-        engine.settings.home,
-        engine.settings.database_url,
-    ):
+    settings, before = parse_settings(values), engine.settings
+    if (settings.home, settings.database_url) != (before.home, before.database_url):
         engine = Engine(settings, shared=not old.for_owner)
         old.engine.close()
     engine.settings = settings

@@ -58,14 +58,14 @@ def is_admitted(host: Host, owner: str) -> bool:
     """Whether this person has given the password as it is now, or needs none."""
     password = host.engine.settings.password
     return (
-        host.for_owner or not password or host.visitors.of(owner).password_hash == _hashed(password)
+        host.for_owner or not password or host.remembered(owner).password_hash == _hashed(password)
     )
 
 
 def _gave_password(host: Host, owner: str) -> bool:
     if is_admitted(host, owner):
         return True
-    password, remembered = host.engine.settings.password, host.visitors.of(owner)
+    password, remembered = host.engine.settings.password, host.remembered(owner)
     st.title("Plainplan", anchor=False)
     with st.form("password"):
         typed = st.text_input(t("password"), type="password")

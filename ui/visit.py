@@ -54,7 +54,7 @@ class Visit:
             chosen = read_saved(host.engine.settings.home)
         else:
             limits = host.engine.account(self._owner).preferences.limits
-            chosen = host.visitors.of(self._owner).settings | limits
+            chosen = host.remembered(self._owner).settings | limits
         self.choices = Choices(host.values, chosen, host.for_owner)
         self.fault: Phrase | None = None
         try:
@@ -93,7 +93,7 @@ class Visit:
         else:
             rest, names = dict(choices.chosen), Limits.setting_names().values()
             self._account.prefer(limits={name: rest.pop(name) for name in names if name in rest})
-            self.host.visitors.of(self._owner).settings = rest
+            self.host.remembered(self._owner).settings = rest
         self._account, self.choices = self.trying(changes), choices
 
     def run(self, run_id: str) -> Run:

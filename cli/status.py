@@ -1,4 +1,4 @@
-"""`plainplan runs`."""
+"""The commands that say how things stand: runs and doctor."""
 
 import argparse
 import json
@@ -11,6 +11,7 @@ from language.phrase import Phrase
 NO_RUNS = Phrase(
     en='No runs yet. Try: plainplan ask "…"', zh='还没有任务。可以试试：plainplan ask "…"'
 )
+KEPT_IN = Phrase(en="Conversations are kept in {place}.", zh="对话保存在 {place}。")
 
 
 def runs(account: Account, arguments: argparse.Namespace) -> int:
@@ -34,3 +35,15 @@ def runs(account: Account, arguments: argparse.Namespace) -> int:
     if not listed:
         err(NO_RUNS.say(locale_language()))
     return 0
+
+
+def doctor(account: Account, _: argparse.Namespace) -> int:
+    language, settings, checkups = locale_language(), account.settings, account.checkups
+    place = "PostgreSQL" if settings.database_url else settings.home
+    out(f"✓ {KEPT_IN.fill(place=place).say(language)}")
+    sound = True
+    for check in (checkups.models, checkups.search, checkups.mcp):
+        for ok, phrase in check():
+            out(f"{'✓' if ok else '✗'} {phrase.say(language)}")
+            sound &= ok
+    return 0 if sound else 1 if settings.model else 2

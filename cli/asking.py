@@ -119,10 +119,8 @@ def refresh(account: Account, arguments: argparse.Namespace) -> int:
 
 
 def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int:
-    language, progress = (
-        run.language,
-        Progress(run, early_answer=account.settings.check and not as_json),
-    )
+    language = run.language
+    progress = Progress(run, early_answer=account.settings.check and not as_json)
     wait = partial(account.wait, run.id, progress, partial(err, OUTAGE.say(language)))
     try:
         run = wait()
@@ -145,11 +143,8 @@ def _follow(account: Account, run: Run, as_json: bool, ours: bool = True) -> int
     if run.failure:
         err(run.failure.say(language))
     elif not run.ended:
-        err(
-            (HOW_TO_REPLY if run.status == "waiting" else HOW_TO_GO_ON)
-            .fill(id=run.id)
-            .say(language)
-        )
+        advice = HOW_TO_REPLY if run.status == "waiting" else HOW_TO_GO_ON
+        err(advice.fill(id=run.id).say(language))
     if as_json or run.result:
         out(to_json(run) if as_json else answer_markdown(run, language))
     return EXIT_STATUS.get(run.status, 1)

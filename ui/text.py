@@ -2,8 +2,6 @@
 
 import re
 
-import streamlit as st
-
 from language.phrase import Phrase
 from ui.strings import language
 
@@ -21,7 +19,3 @@ def plain(text: str) -> str:
 
 def said(phrase: Phrase) -> str:
     return plain(phrase.say(language()))
-
-
-def show_verdict(ok: bool, phrase: Phrase) -> None:
-    (st.success if ok else st.error)(said(phrase))

@@ -17,13 +17,11 @@ def with_pictures(visit: Visit, run: Run) -> Run:
     if not (pictures := [source for source in run.cited if source.ocr is not None]):
         return run
     workspace, sources = visit.account.workspace(run.conversation_id), dict(run.sources)
+    limit = visit.account.settings.limits.upload_bytes
     for source in pictures:
         name, _, page = source.url.partition("#page=")
         with suppress(ToolError):  # the file has gone, so its citation stays plain text
-            entry, limit = (
-                find(workspace.entries(), name),
-                visit.account.settings.limits.upload_bytes,
-            )
+            entry = find(workspace.entries(), name)
             jpeg = picture_of(workspace, entry, int(page) if page.isdecimal() else 1, limit)
             place = f"picture-{run.id}-{source.id}"
             address = runtime.get_instance().media_file_mgr.add(jpeg, "image/jpeg", place)

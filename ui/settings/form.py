@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from agent.runtime.checkups import Checkups
 from language.phrase import Checkup
 from ui.strings import t
-from ui.text import plain, show_verdict
+from ui.text import plain, said
 from ui.visit import Visit
 
 Check = Callable[[Checkups], Iterable[Checkup]]
@@ -78,8 +78,8 @@ class Form:
     def test(self, changes: Mapping[str, str], check: Check) -> bool:
         with st.spinner(t("testing")):
             verdicts = list(check(self._visit.trying(changes).checkups))
-        for verdict in verdicts:
-            show_verdict(*verdict)
+        for ok, phrase in verdicts:
+            (st.success if ok else st.error)(said(phrase))
         return all(verdict.ok for verdict in verdicts)
 
 

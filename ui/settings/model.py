@@ -64,10 +64,8 @@ def _fields(form: Form, provider: str, stored: Values, first_time: bool) -> Valu
 
     def field(label: str, setting: str, placeholder: str, usual: str = "") -> None:
         picked = st.session_state.get(form.key(f"{provider}-listed")) if setting == MODEL else None
-        value, key = (
-            picked or stored.get(setting, usual),
-            form.key(f"{provider}-{setting}-{picked}"),
-        )
+        value = picked or stored.get(setting, usual)
+        key = form.key(f"{provider}-{setting}-{picked}")
         typed[setting] = st.text_input(label, value, key=key, placeholder=placeholder).strip()
 
     if not preset.needs_key:

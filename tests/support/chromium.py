@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+# The shell comes first: a whole browser spends two seconds on each new window.
+NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -17,7 +19,7 @@ FLAGS = [
 
 def installed_chromium():
     """The system's browser, or None to use Playwright's own."""
-    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+    found = map(shutil.which, NAMES)
     return os.environ.get("PLAINPLAN_TEST_CHROMIUM") or next(filter(None, found), None)
 
 

@@ -1,4 +1,4 @@
-"""The tables as they are now. A change here needs a migration; a test compares the two."""
+"""The tables as they are now. A change to one needs an entry in `schema.MIGRATIONS`."""
 
 import sqlalchemy as sa
 
@@ -9,6 +9,11 @@ def _belongs_to(name: str, parent: str, primary_key: bool = False) -> sa.Column[
     key = sa.ForeignKey(f"{parent}.id", ondelete="CASCADE")
     return sa.Column(name, sa.Text, key, nullable=False, primary_key=primary_key)
 
+
+# Under the name that every release looks for.
+format_version = sa.Table(
+    "alembic_version", metadata, sa.Column("version_num", sa.String(32), primary_key=True)
+)
 
 conversations = sa.Table(
     "conversations",

@@ -7,8 +7,6 @@ from datetime import date
 
 import pytest
 import sqlalchemy as sa
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from agent.account import Ask
 from agent.records import commands as c
@@ -48,9 +46,16 @@ def everything_stored(engine):
     return repr(whole).encode() + b"".join(files)
 
 
-def test_the_migrations_build_the_tables_that_the_code_expects(world):
+def test_the_tables_of_format_1_are_upgraded_with_their_rows(world):
+    run = world.ask()
     with world.engine().database.transaction() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        connection.exec_driver_sql("ALTER TABLE conversations DROP COLUMN no_web")
+        connection.exec_driver_sql("DROP TABLE paces")
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0001'")
+    upgraded = world.engine()
+    assert upgraded.account().run(run.id) == run
+    assert not upgraded.account().history.conversation(run.conversation_id).no_web
+    assert book_turn(upgraded.database, "geocoder", 1) == 0
 
 
 def test_several_processes_can_open_a_new_database_at_once(world):

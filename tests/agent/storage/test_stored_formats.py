@@ -7,12 +7,14 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
+import sqlalchemy as sa
 
 from agent.export.html import run_page
 from agent.export.report import from_json, report
 from agent.records import commands as c
 from agent.settings.layers import read_saved
 from agent.settings.typed import parse_settings
+from agent.storage.database import Database
 from tests.support.script import plan
 from tests.support.world import ROOT
 
@@ -55,6 +57,27 @@ def test_every_stored_value_reads_back(world, tmp_path, number):
                 assert not Counter(values_in(old)) - Counter(
                     values_in(event.model_dump(mode="json"))
                 )
+
+
+def layout(home):
+    with closing(Database(home)) as database:
+        found = sa.inspect(database.engine)
+        return {
+            table: (
+                {(c["name"], str(c["type"]), c["nullable"]) for c in found.get_columns(table)},
+                found.get_pk_constraint(table)["constrained_columns"],
+                found.get_foreign_keys(table),
+                found.get_unique_constraints(table),
+                found.get_indexes(table),
+            )
+            for table in found.get_table_names()
+        }
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_an_upgraded_database_has_the_tables_of_a_new_one(tmp_path, number):
+    shutil.copytree(ROOT / f"tests/fixtures/format-{number}", tmp_path / "old")
+    assert layout(tmp_path / "old") == layout(tmp_path / "new")
 
 
 def test_old_names_keep_their_meaning(runs):

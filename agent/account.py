@@ -173,10 +173,7 @@ class Account:
         return [command for _, command in self._log.inbox(self.history.run(run_id).id)]
 
     def run(self, run_id: str, known: Run | None = None) -> Run:
-        summary = self.history.run(run_id)
-        run = self._log.load(summary.id, known)
-        run.no_web = summary.no_web
-        return run
+        return self._log.load(self.history.run(run_id).id, known)
 
     def is_driven(self, run_id: str) -> bool:
         """A run that says "running" but is not driven was cut off, and can be resumed."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Self
 
 from agent.account import Account, Ask
@@ -14,7 +13,6 @@ from agent.runtime.queue import RunQueue
 from agent.runtime.services import Plugins, Services
 from agent.settings import Settings
 from agent.storage.database import Database
-from agent.storage.history import shared_run_summary
 from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
 from agent.verifying.contract import Judge
@@ -63,8 +61,7 @@ class Engine:
         return account.wait(account.start(Ask(goal, mode, depth=depth)))
 
     def shared_run(self, token: str) -> Run:
-        summary = shared_run_summary(self.database, token)
-        return replace(RunLog(self.database).load(summary.id), no_web=summary.no_web)
+        return RunLog(self.database).load_shared(token)
 
     def close(self) -> None:
         self._dispatcher.close()

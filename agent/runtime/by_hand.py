@@ -52,7 +52,6 @@ def change_by_hand(dispatcher: Dispatcher, job: RunJob, action: Action) -> None:
         raise PlainError(BUSY)
     try:
         run = log.load(job.run_id)
-        run.no_web = summary.no_web
         if refusal := why_not_by_hand(run):
             raise PlainError(refusal)
         folder = history.conversation(run.conversation_id).folder

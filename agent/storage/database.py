@@ -5,11 +5,11 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -54,6 +54,14 @@ class Database:
         except sa.exc.TimeoutError as error:
             raise StorageError(AWAY, passing=True) from error
 
+    def execute(
+        self, statement: sa.Executable, values: Mapping[str, object] | None = None
+    ) -> Sequence[Any]:
+        """Run one statement in a transaction of its own, and return the rows that it gives."""
+        with self.transaction() as connection:
+            result = connection.execute(statement, values)
+            return result.all() if result.returns_rows else []
+
     async def off_loop(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._threads.submit(job, *args, **kwargs))
 
@@ -85,6 +93,10 @@ class Database:
 
     def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self.file else postgresql.insert(table)
+
+    def json_in(self, column: sa.ColumnElement[str]) -> sa.ColumnElement[Any]:
+        """Return a column of JSON text in a form whose fields a query can name."""
+        return (sa.type_coerce if self.file else sa.cast)(column, sa.JSON)
 
     def close(self) -> None:
         self._closed.set()

@@ -39,11 +39,9 @@ class RunSummary(NamedTuple):
     own_key: bool
     share_token: str | None
     created_at: float
-    no_web: bool  # its conversation's switch
 
 
-_SUMMARY: list[sa.ColumnElement[Any]] = [*runs.c[RunSummary._fields[:-1]], conversations.c.no_web]
-_RUNS = sa.select(*_SUMMARY).join_from(runs, conversations)
+_RUNS = sa.select(*runs.c[RunSummary._fields]).join_from(runs, conversations)
 _ONE_RUN = _RUNS.where(  # built once, as every look at a live run asks it
     runs.c.id == sa.bindparam("run"), conversations.c.owner == sa.bindparam("owner")
 )
@@ -61,10 +59,8 @@ class History:
 
     def begin(self, title: str, folder: str | None = None, no_web: bool = False) -> Conversation:
         conversation = Conversation(new_id(), _title(title), folder, time.time(), no_web)
-        with self._database.transaction() as connection:
-            connection.execute(
-                conversations.insert(), {"owner": self._owner, **conversation._asdict()}
-            )
+        row = {"owner": self._owner, **conversation._asdict()}
+        self._database.execute(conversations.insert(), row)
         return conversation
 
     def conversation(self, conversation_id: str) -> Conversation:
@@ -79,10 +75,9 @@ class History:
 
     def run(self, run_id: str) -> RunSummary:
         wanted = {"run": storable(run_id), "owner": self._owner}
-        with self._database.transaction() as connection:
-            if not (row := connection.execute(_ONE_RUN, wanted).first()):
-                raise NotFound
-        return RunSummary(*row)
+        if not (rows := self._database.execute(_ONE_RUN, wanted)):
+            raise NotFound
+        return RunSummary(*rows[0])
 
     def runs(
         self, conversation_id: str | None = None, limit: int | None = None
@@ -93,15 +88,13 @@ class History:
 
     def comparisons(self) -> list[list[RunSummary]]:
         """The runs that were started together to compare modes, the newest comparison first."""
-        body = (sa.type_coerce if self._database.file else sa.cast)(events.c.body, sa.JSON)
-        comparison = body["comparison"].as_string()
+        comparison = self._database.json_in(events.c.body)["comparison"].as_string()
         query = _RUNS.add_columns(comparison).join(events, events.c.run_id == runs.c.id)
         query = query.where(self._mine, events.c.position == 0, comparison.is_not(None))
         found: dict[str, dict[Mode, RunSummary]] = {}
-        with self._database.transaction() as connection:
-            for row in connection.execute(query.order_by(runs.c.created_at)):
-                run = RunSummary(*row[:-1])
-                found.setdefault(row[-1], {}).setdefault(run.mode, run)  # not an imported copy
+        for *columns, comparison_id in self._database.execute(query.order_by(runs.c.created_at)):
+            run = RunSummary(*columns)
+            found.setdefault(comparison_id, {}).setdefault(run.mode, run)  # not an imported copy
         return [list(by_mode.values()) for by_mode in reversed(found.values())]
 
     def running(self) -> list[RunSummary]:
@@ -130,45 +123,29 @@ class History:
         self._set_token(self.run(run_id).id, None)
 
     def _set_token(self, run_id: str, token: str | None) -> None:
-        with self._database.transaction() as connection:
-            connection.execute(runs.update().filter_by(id=run_id).values(share_token=token))
+        self._database.execute(runs.update().filter_by(id=run_id).values(share_token=token))
 
     def _update(self, conversation_id: str, **values: str | bool | None) -> None:
         target = conversations.update().filter_by(id=self.conversation(conversation_id).id)
-        with self._database.transaction() as connection:
-            connection.execute(target.values(values))
+        self._database.execute(target.values(values))
 
     def _conversations(self, *where: Any, limit: int | None) -> list[Conversation]:
         query = sa.select(*conversations.c[Conversation._fields]).where(self._mine, *where)
         query = query.order_by(conversations.c.updated_at.desc()).limit(limit)
-        with self._database.transaction() as connection:
-            return [Conversation(*row) for row in connection.execute(query)]
+        return [Conversation(*row) for row in self._database.execute(query)]
 
     def _runs(self, *where: Any, limit: int | None) -> list[RunSummary]:
         query = _RUNS.where(self._mine, *where).order_by(runs.c.created_at.desc()).limit(limit)
-        with self._database.transaction() as connection:
-            return [RunSummary(*row) for row in connection.execute(query)]
-
-
-def shared_run_summary(database: Database, token: str) -> RunSummary:
-    query = sa.select(runs.c.id, conversations.c.owner).join_from(runs, conversations)
-    with database.transaction() as connection:
-        row = connection.execute(query.where(runs.c.share_token == storable(token))).first()
-    if row is None:
-        raise NotFound
-    return History(database, row.owner).run(row.id)
+        return [RunSummary(*row) for row in self._database.execute(query)]
 
 
 def erase(database: Database, conversation_id: str) -> None:
     remove_files(database, conversation_id)
-    with database.transaction() as connection:
-        ids = connection.scalars(sa.select(runs.c.id).filter_by(conversation_id=conversation_id))
-        for run_id in ids.all():
-            lock_file(database.home, run_id).unlink(missing_ok=True)
-        connection.execute(conversations.delete().filter_by(id=conversation_id))
-    if database.file:
-        with database.transaction() as connection:  # or the words would linger in SQLite's log
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    for run in database.execute(sa.select(runs.c.id).filter_by(conversation_id=conversation_id)):
+        lock_file(database.home, run.id).unlink(missing_ok=True)
+    database.execute(conversations.delete().filter_by(id=conversation_id))
+    if database.file:  # or the words would linger in SQLite's log
+        database.execute(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
 
 def _title(text: str) -> str:

@@ -22,6 +22,5 @@ def book_turn(database: Database, service: str, interval: float) -> float:
         .values(service=service, next_at=now + interval)
         .on_conflict_do_update(index_elements=["service"], set_={"next_at": free_at + interval})
     )
-    with database.transaction() as connection:
-        next_at: float = connection.execute(booking.returning(paces.c.next_at)).scalar_one()
+    next_at: float = database.execute(booking.returning(paces.c.next_at))[0].next_at
     return max(0, next_at - interval - now)

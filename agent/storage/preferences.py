@@ -19,16 +19,14 @@ class Preferences(BaseModel, frozen=True):
 
 
 def read_preferences(database: Database, owner: str) -> Preferences:
-    with database.transaction() as connection:
-        body = connection.scalar(sa.select(preferences.c.body).filter_by(owner=owner))
-    return Preferences.model_validate_json(body) if body else Preferences()
+    rows = database.execute(sa.select(preferences.c.body).filter_by(owner=owner))
+    return Preferences.model_validate_json(rows[0].body) if rows else Preferences()
 
 
 def write_preferences(database: Database, owner: str, chosen: Preferences) -> None:
-    values = {"body": as_json(chosen), "updated_at": time.time()}
-    insert = database.upsert(preferences).values(owner=owner, **values)
-    with database.transaction() as connection:
-        if chosen == Preferences():
-            connection.execute(preferences.delete().filter_by(owner=owner))
-        else:
-            connection.execute(insert.on_conflict_do_update(index_elements=["owner"], set_=values))
+    if chosen == Preferences():
+        database.execute(preferences.delete().filter_by(owner=owner))
+    else:
+        values = {"body": as_json(chosen), "updated_at": time.time()}
+        insert = database.upsert(preferences).values(owner=owner, **values)
+        database.execute(insert.on_conflict_do_update(index_elements=["owner"], set_=values))

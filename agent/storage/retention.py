@@ -18,13 +18,10 @@ def forget_older_than(database: Database, days: float) -> None:
     forget_expired()  # such as the copy of a file that was deleted through another replica
     cutoff = time.time() - days * 86_400
     old = (conversations.c.updated_at < cutoff) & (conversations.c.owner != OWNER)
-    with database.transaction() as connection:
-        expired = connection.scalars(sa.select(conversations.c.id).where(old)).all()
-    for conversation_id in expired:
-        erase(database, conversation_id)
+    for conversation in database.execute(sa.select(conversations.c.id).where(old)):
+        erase(database, conversation.id)
     active = sa.exists().where(conversations.c.owner == preferences.c.owner)
     gone = (preferences.c.updated_at < cutoff) & (preferences.c.owner != OWNER) & ~active
     today = datetime.now(UTC).date().isoformat()
-    with database.transaction() as connection:
-        connection.execute(preferences.delete().where(gone))
-        connection.execute(daily_calls.delete().where(daily_calls.c.day < today))
+    database.execute(preferences.delete().where(gone))
+    database.execute(daily_calls.delete().where(daily_calls.c.day < today))

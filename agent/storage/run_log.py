@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from pydantic import ValidationError
@@ -18,7 +18,11 @@ from agent.storage.tables import commands, conversations, events, runs
 
 # Built once: a live run needs these many times a second, and building one costs more than its run.
 _RUN = sa.bindparam("run", type_=sa.String)
-_HEAD = sa.select(runs.c.conversation_id, runs.c.draft).where(runs.c.id == _RUN)
+_HEAD = (
+    sa.select(runs.c.conversation_id, runs.c.draft, conversations.c.no_web)
+    .join_from(runs, conversations)
+    .where(runs.c.id == _RUN)
+)
 _TAIL = (
     sa.select(events.c.body)
     .where(events.c.run_id == _RUN, events.c.position >= sa.bindparam("known"))
@@ -82,7 +86,14 @@ class RunLog:
             apply(known, fresh)
         run = known or fold(run_id, fresh, row.conversation_id)
         run.draft = row.draft if run.status == "running" else ""
+        run.no_web = row.no_web
         return run
+
+    def load_shared(self, token: str) -> Run:
+        query = sa.select(runs.c.id).filter_by(share_token=storable(token))
+        if not (rows := self._database.execute(query)):
+            raise NotFound
+        return self.load(rows[0].id)
 
     async def append(self, entry: Entry) -> None:
         await self._database.patiently(self._append, entry)
@@ -105,58 +116,48 @@ class RunLog:
         except IntegrityError as clash:
             # A commit can succeed although its reply was lost. Then the events there are ours.
             there = sa.select(events.c.body).filter_by(run_id=entry.run_id, position=entry.position)
-            with self._database.transaction() as connection:
-                if connection.scalar(there) != rows[0]["body"]:
-                    raise Superseded from clash
+            if [row.body for row in self._database.execute(there)] != [rows[0]["body"]]:
+                raise Superseded from clash
 
     def source_numbers(self, conversation_id: str) -> dict[str, int]:
         """Return the number of each address that any run of the conversation has read."""
-        body = (sa.type_coerce if self._database.file else sa.cast)(events.c.body, sa.JSON)
-        query = sa.select(body["url"].as_string(), body["source_id"].as_integer())
-        query = query.join_from(events, runs).where(
-            runs.c.conversation_id == conversation_id,
-            events.c.body.contains('"type": "source_read"', autoescape=True),
-        )
-        with self._database.transaction() as connection:
-            rows = connection.execute(query.order_by(runs.c.created_at))
-            return {row[0]: row[1] for row in rows}
+        body = self._database.json_in(events.c.body)
+        columns = body["url"].as_string(), body["source_id"].as_integer()
+        return dict(self._events_of(conversation_id, "source_read", *columns))
 
     def changed_by_hand(self, conversation_id: str) -> set[str]:
         """Return the ids of the conversation's runs that have had a change by hand."""
-        query = (
-            sa.select(runs.c.id)
-            .join_from(events, runs)
-            .where(
-                runs.c.conversation_id == conversation_id,
-                events.c.body.contains('"type": "changed_by_hand"', autoescape=True),
-            )
-        )
-        with self._database.transaction() as connection:
-            return set(connection.scalars(query))
+        return {row.id for row in self._events_of(conversation_id, "changed_by_hand", runs.c.id)}
 
     def post(self, run_id: str, command: Command) -> None:
         try:
-            with self._database.transaction() as connection:
-                connection.execute(commands.insert(), {"run_id": run_id, "body": as_json(command)})
+            self._database.execute(commands.insert(), {"run_id": run_id, "body": as_json(command)})
         except IntegrityError as error:
             raise NotFound from error
 
     def inbox(self, run_id: str) -> list[tuple[int, Command]]:
-        with self._database.transaction() as connection:
-            rows = connection.execute(_INBOX, {"run": run_id})
-            return [(row.id, COMMAND.validate_json(row.body)) for row in rows]
+        rows = self._database.execute(_INBOX, {"run": run_id})
+        return [(row.id, COMMAND.validate_json(row.body)) for row in rows]
 
     def with_mail(self, run_ids: Collection[str]) -> set[str]:
         query = sa.select(commands.c.run_id).where(commands.c.run_id.in_(run_ids))
-        with self._database.transaction() as connection:
-            return set(connection.scalars(query))
+        return {row.run_id for row in self._database.execute(query)}
 
     def running_on_hosts_key(self) -> dict[str, str]:
         """Each such run's owner, by its id."""
-        joined = sa.select(runs.c.id, conversations.c.owner).join_from(runs, conversations)
-        query = joined.where(runs.c.status == "running", ~runs.c.own_key)
-        with self._database.transaction() as connection:
-            return {row.id: row.owner for row in connection.execute(query)}
+        query = sa.select(runs.c.id, conversations.c.owner).join_from(runs, conversations)
+        return dict(
+            self._database.execute(query.where(runs.c.status == "running", ~runs.c.own_key))
+        )
+
+    def _events_of(
+        self, conversation_id: str, kind: str, *columns: sa.ColumnElement[Any]
+    ) -> Sequence[Any]:
+        is_of_kind = events.c.body.contains(f'"type": "{kind}"', autoescape=True)
+        query = sa.select(*columns).join_from(events, runs).order_by(runs.c.created_at)
+        return self._database.execute(
+            query.where(runs.c.conversation_id == conversation_id, is_of_kind)
+        )
 
 
 def _rows(run_id: str, position: int, new: Sequence[Event]) -> list[dict[str, object]]:

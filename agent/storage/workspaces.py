@@ -1,9 +1,10 @@
 """Where a conversation's files live: on disk beside SQLite, or inside PostgreSQL."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,8 +16,6 @@ from tools.files.folder import FolderWorkspace
 from tools.files.owner_folder import OwnerFolder
 from tools.files.versions import VersionedWorkspace
 from tools.files.workspace import Entry, Store, fingerprint, is_hidden, no_such_file, safe_name
-
-T = TypeVar("T")
 
 ON_DELETION: list[Callable[[str], None]] = []  # whoever holds copies is told the conversation's id
 
@@ -38,8 +37,7 @@ class DatabaseWorkspace:
 
     def entries(self) -> list[Entry]:
         columns = sa.select(files.c.name, sa.func.length(files.c.content), files.c.version)
-        query = columns.where(files.c.conversation_id == self._id)
-        rows = self._transact(lambda connection: connection.execute(query).all())
+        rows = self._execute(columns.where(files.c.conversation_id == self._id))
         own = (row for row in rows if row[0].startswith(self._prefix))
         found = (Entry(row[0].removeprefix(self._prefix), *row[1:]) for row in own)
         return sorted(entry for entry in found if not is_hidden(entry.name))
@@ -47,26 +45,21 @@ class DatabaseWorkspace:
     def read(self, name: str) -> bytes:
         stored = self._prefix + safe_name(name)
         query = sa.select(files.c.content).filter_by(conversation_id=self._id, name=stored)
-        content = self._transact(lambda connection: connection.scalar(query))
-        if content is None:
+        if not (rows := self._execute(query)):
             raise no_such_file(name)
-        return bytes(content)
+        return bytes(rows[0].content)
 
     def write(self, name: str, data: bytes) -> None:
         content = {"content": data, "version": fingerprint(data)}
         row = {"conversation_id": self._id, "name": self._prefix + safe_name(name), **content}
         insert = self._database.upsert(files).values(row)
-        upsert = insert.on_conflict_do_update(index_elements=files.primary_key, set_=content)
-        self._transact(lambda connection: connection.execute(upsert))
+        self._execute(insert.on_conflict_do_update(index_elements=files.primary_key, set_=content))
 
     def location(self, name: str) -> str:
         return safe_name(name)
 
-    def _transact(self, job: Callable[[sa.Connection], T]) -> T:
-        def once() -> T:
-            with self._database.transaction() as connection:
-                return job(connection)
-
+    def _execute(self, statement: sa.Executable) -> Sequence[Any]:
+        once = partial(self._database.execute, statement)
         return self._database.outlasting(once) if self._patient else once()
 
 

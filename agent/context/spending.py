@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from statistics import linear_regression
 
-from agent.models.contract import Estimate, Reservation
+from agent.models.contract import Estimate, PriceUnknown, Reservation
 from agent.models.prices import Price
 from agent.records.events import ModelCalled
 from agent.records.reply import RequestUsage
@@ -18,6 +18,8 @@ ANSWER_REPLY_TOKENS = 7500  # with room to think
 OUTPUT_WEIGHTS = (1, 8)
 SHORTEST_REPLY, SHORT_REPLY = 200, 1024  # tokens
 ROUNDING = 1e-9  # dollars
+DEAR = Price(15e-6, 75e-6)  # what a model of unknown price is taken to cost at most
+TRIAL_TOKENS = 400  # a prompt this short is a trial, which costs next to nothing
 
 
 class Unaffordable(Exception):
@@ -71,6 +73,9 @@ class Spending:
             return Reservation(reply), worst
         if self._reserved:
             return None
+        is_learnable = is_first and not prices and estimate.may_state_cost
+        if is_learnable and prompt > TRIAL_TOKENS and DEAR.of(prompt, reply) > room:
+            raise PriceUnknown
         # Few replies use all their room: a lower limit lets the request go, and the cap still hold.
         affordable = min([reply, *(price.reply_for(room, prompt, reply) for price in prices)])
         useful = min(reply, SHORT_REPLY, max(SHORTEST_REPLY, prompt // 4))
@@ -82,8 +87,9 @@ class Spending:
         """A reply that broke off, or came with no count, is charged for what arrived of it."""
         usage = reservation.usage
         if usage:  # in the terms that the next request is estimated in, however the provider counts
+            is_trial = estimate.prompt_tokens <= TRIAL_TOKENS  # then our count is mostly JSON
             counts = {
-                "input_tokens": estimate.prompt_tokens,
+                "input_tokens": (is_trial and usage.input_tokens) or estimate.prompt_tokens,
                 "output_tokens": min(usage.output_tokens, reservation.reply_tokens),
             }
             self._replies[estimate.model].append(usage.model_copy(update=counts))

@@ -20,11 +20,12 @@ from pathlib import Path
 
 import httpx2
 
-from agent.models.chat import ChatModel, RetryPolicy
+from agent.models.chat import ChatModel
 from agent.models.contract import Listener, ModelError, Request
 from agent.models.endpoint import Endpoint
 from agent.models.profile import BUILTIN_PROFILE, DEFAULT_PROFILE, ModelProfile
 from agent.models.providers import Quirk
+from agent.models.retrying import RetryPolicy
 from agent.records.reply import Reply
 from language.phrase import Phrase
 from tools.web.http import ssl_context

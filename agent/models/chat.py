@@ -2,21 +2,30 @@
 
 import asyncio
 import json
-import random
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Set
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, replace
-from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
 from agent.models import error_messages, ollama
-from agent.models.contract import Estimate, Listener, ModelError, Request, Reservation, UserText
+from agent.models.connection import Connection
+from agent.models.contract import (
+    Estimate,
+    Listener,
+    ModelError,
+    PriceUnknown,
+    Request,
+    Reservation,
+    UserText,
+)
 from agent.models.endpoint import Endpoint
 from agent.models.incoming import ReplyBuilder
 from agent.models.outgoing import (
+    Json,
     least_reply,
     limit_reply,
     reply_limit,
@@ -27,14 +36,11 @@ from agent.models.prices import listed_context, price_of, together, usage_of
 from agent.models.profile import DEFAULT_PROFILE, ModelProfile
 from agent.models.provider_error import ProviderError
 from agent.models.providers import Quirk
-from agent.models.quirks import quirk_guessed, quirk_named, refuses_pictures
-from agent.models.throttle import Throttle, throttle_for
+from agent.models.quirks import guessed_quirks, named_quirks
+from agent.models.retrying import DEFAULT_RETRIES, RetryPolicy, retrying, throttle_for
 from agent.records.reply import Reply, RequestUsage
 from language.phrase import Phrase
 from language.tokens import tokens
-
-if TYPE_CHECKING:
-    from agent.models.connection import Connection
 
 NO_MODELS = Phrase(
     en="The server at {host} lists no chat model. Load one there, or name one in your settings.",
@@ -43,29 +49,36 @@ NO_MODELS = Phrase(
 NO_PICTURES = Phrase(en="The model does not take pictures.", zh="这个模型不能看图片。")
 
 LOCAL_SLOWNESS = 6  # a model on the user's own computer or network gets this many times as long
-THROTTLE_SLOWNESS = 8  # so that the usual waits add up to the minute that a throttle lasts
-MORE_ROUNDS = 3  # of 429s from a provider that has been answering: the waits then pass a minute
-MOST_REQUEUES = 20  # for one call that is refused while others get through
+LIST_SECONDS = 15
 NO_CALL_WAS_MADE = "Your last reply was a tool call that could not be made. {instead}"
 CALL_PROPERLY = "Call a tool in the way that you were told to, or answer in plain words."
 ANSWER_IN_WORDS = "No tool can be used now: answer in plain words, from what is above."
-
-
-@dataclass(frozen=True)
-class RetryPolicy:
-    """How long to keep trying. Times are in seconds."""
-
-    attempts: int = 5
-    backoff: float = 0.5  # the first wait; each later one is twice as long
-    longest_wait: float = 60  # a provider that asks for more is given up on
-    first_token: float = 90  # unless the model's profile names a wait
-    stall: float = 45  # grows and shrinks with the wait for the first token
-
-
-DEFAULT_RETRIES = RetryPolicy()
+HELLO = Request("Reply with one word.", [UserText("Say OK.")], max_tokens=16)
+# Of two lengths, which tells a fee for each request from a price for each token.
+PRICE_TRIALS = (HELLO, replace(HELLO, messages=[UserText("Say OK. " * 40)]))
 
 # What refusals have shown of each address, model and key. Every run in this process shares it.
 LEARNED: LRUCache[tuple[str, str, int], ModelProfile] = LRUCache(256)
+
+
+@dataclass
+class _Call:
+    """One call to the model, which may take several requests."""
+
+    listener: Listener
+    used: list[RequestUsage] = field(default_factory=list)
+    shown: str = ""
+
+    def show(self, text: str) -> None:
+        if self.listener.on_text and text != self.shown:
+            self.shown = text
+            self.listener.on_text(text)
+
+    def follow(self, builder: ReplyBuilder) -> None:
+        if self.listener.on_argument and (argument := builder.long_argument()):
+            self.listener.on_argument(argument)
+        elif self.listener.on_text:
+            self.show(builder.visible())
 
 
 class _Answer(NamedTuple):
@@ -73,15 +86,6 @@ class _Answer(NamedTuple):
     thinks: bool
     is_starved: bool  # thinking took the room that was meant for the reply
     called_in_vain: bool
-
-
-async def connect(endpoint: Endpoint) -> "Connection":
-    def build() -> "Connection":
-        from agent.models.connection import Connection
-
-        return Connection(endpoint)
-
-    return await asyncio.to_thread(build)
 
 
 class ChatModel:
@@ -95,18 +99,16 @@ class ChatModel:
         self._profile = profile
         self._endpoint = endpoint
         self._retries = retries
-        self._model = endpoint.model
+        self._connection = Connection(endpoint)
         self._listed_context: int | None = None  # looked up after a reply: the list loads slowly
         self._served_context: int | None = None  # as Ollama reports it
-        self._connection: Connection | None = None
-        self._connecting = asyncio.Lock()
         # A guess may be wrong, so it holds only for this run and for requests of the same shape.
         self._guesses: defaultdict[str, set[Quirk]] = defaultdict(set)
         self._remedy: set[Quirk] = set()  # for too much thinking, once one has worked in this run
 
     @property
     def name(self) -> str:
-        return self._model or self._endpoint.preset.label
+        return self._endpoint.model or self._endpoint.preset.label
 
     @property
     def profile(self) -> ModelProfile:
@@ -127,122 +129,143 @@ class ChatModel:
         return self._profile.first_token_seconds or usual
 
     async def aclose(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            await connection.aclose()
+        await self._connection.aclose()
+
+    async def offered(self) -> list[str]:
+        """Return the names of the chat models at this address. Raises ModelError."""
+        try:
+            return await self._connection.models(LIST_SECONDS)
+        except ProviderError as fault:
+            raise error_messages.no_list(fault, self._endpoint) or self._error(fault) from None
 
     async def prepare(self) -> None:
         """Find out the context of a server that would never refuse a prompt for its length."""
         if not self._endpoint.preset.cuts_prompts or self._served_context:
             return
-        connection, wait = await self._connected(), self.first_token_seconds
         try:
-            self._model = self._model or await self._first_listed(connection)
+            await self._choose_model()
         except ProviderError:
             return  # the first call meets the same fault, and gives the advice
-        self._served_context = await ollama.served_context(connection, self._model, wait)
+        wait = self.first_token_seconds
+        self._served_context = await ollama.served_context(self._connection, self.name, wait)
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
-        listener = listener or Listener()
-        listener = replace(listener, on_text=_when_changed(listener.on_text))
-        connection, throttle = await self._connected(), throttle_for(self._endpoint)
-        await self.prepare()
-        failures = requeues = 0
-        with throttle.joined():
-            while True:
-                try:
-                    self._model = self._model or await self._first_listed(connection)
-                    return await self._until_usable(connection, request, listener)
-                except ProviderError as fault:
-                    error_messages.recode(fault, self._endpoint)
-                    if is_busy := fault.status == 429 and bool(self._model):
-                        requeues += 1
-                        wait = self._pause_after(fault, throttle, requeues)
-                    else:
-                        failures += 1
-                        wait = self._wait_after(fault, failures, connection.has_answered)
-                    if wait is None:
-                        raise self._error(fault, connection.has_answered) from None
-                    reason = error_messages.waiting(fault, self._endpoint, wait)
-                with throttle.paused() if is_busy else nullcontext():
-                    if listener.on_wait:
-                        await listener.on_wait(reason)
-                    await asyncio.sleep(wait)
+        call = _Call(listener or Listener())
 
-    async def _until_usable(
-        self, connection: "Connection", request: Request, listener: Listener
-    ) -> Reply:
-        """Ask again after a reply that was lost to thinking, or to a call that cannot be made."""
-        answers = [await self._negotiate(connection, request, listener)]
-        for remedy in self._remedies() if answers[-1].is_starved else ():
-            quirks = self.profile.quirks | self._guesses_for(request) | remedy
-            body = write_body(request, self._model, quirks, self.profile.minute_tokens)
+        async def attempt() -> Reply:
+            await self._choose_model()
             try:
-                answers.append(await self._ask(connection, request, body, listener))
+                return await self._until_usable(call, request)
+            except PriceUnknown:
+                await self._learn_price(call)
+                return await self._until_usable(call, request)
+
+        await self.prepare()
+        try:
+            return await retrying(attempt, self._retries, self._connection, call.listener)
+        except ProviderError as fault:
+            raise self._error(fault) from None
+
+    async def _choose_model(self) -> None:
+        """Where none is named, take the first that the server lists."""
+        if self._endpoint.model:
+            return
+        try:
+            async with throttle_for(self._endpoint).turn():
+                names = await self._connection.models(self.first_token_seconds)
+        except ProviderError as fault:
+            raise error_messages.no_list(fault, self._endpoint) or fault from None
+        if not names:
+            raise ModelError("setting", NO_MODELS.fill(host=self._endpoint.host))
+        self._endpoint = replace(self._endpoint, model=names[0])
+
+    async def _learn_price(self, call: _Call) -> None:
+        unseen = _Call(Listener(reserve=call.listener.reserve), call.used)
+        for trial in PRICE_TRIALS:
+            await self._negotiate(unseen, trial, {Quirk.SHORT_OUTPUT})
+            if not call.used[-1].cost:
+                break
+
+    async def _until_usable(self, call: _Call, request: Request) -> Reply:
+        """Ask again after a reply that was lost to thinking, or to a call that cannot be made."""
+        had_room, had_remedy = Quirk.THINKS in self.profile.quirks, bool(self._remedy)
+        answer = await self._negotiate(call, request)
+        if answer.is_starved and not had_room:
+            answer = await self._negotiate(call, request)
+        if answer.is_starved and not had_remedy:
+            answer = await self._with_remedy(call, request) or answer
+        if answer.called_in_vain:
+            instead = CALL_PROPERLY if request.tools else ANSWER_IN_WORDS
+            told = UserText(NO_CALL_WAS_MADE.format(instead=instead))
+            answer = await self._negotiate(
+                call, replace(request, messages=[*request.messages, told])
+            )
+        cut = answer.reply.cut or answer.called_in_vain
+        return answer.reply.model_copy(update={"usage": together(call.used), "cut": cut})
+
+    async def _with_remedy(self, call: _Call, request: Request) -> _Answer | None:
+        """Ask with more room and less thinking, or with whichever of the two the server takes."""
+        less = Quirk.NO_THINKING if self._endpoint.preset.local else Quirk.LITTLE_THINKING
+        for remedy in ({Quirk.THINKS_LONG, less}, {Quirk.THINKS_LONG}, {less}):
+            try:
+                answer = await self._ask(call, request, self._guesses_for(request) | remedy)
             except ProviderError as fault:
                 if error_messages.may_pass(fault):
                     raise
                 continue  # this server takes no such limit, or no such parameter
             self._remedy = remedy
-            break
-        if answers[-1].called_in_vain:
-            instead = CALL_PROPERLY if request.tools else ANSWER_IN_WORDS
-            told = UserText(NO_CALL_WAS_MADE.format(instead=instead))
-            again = replace(request, messages=[*request.messages, told])
-            answers.append(await self._negotiate(connection, again, listener))
-        usage = reduce(together, (answer.reply.usage for answer in answers))
-        reply, _, _, lost_its_end = answers[-1]
-        return reply.model_copy(update={"usage": usage, "cut": reply.cut or lost_its_end})
+            return answer
+        return None
 
-    def _remedies(self) -> list[set[Quirk]]:
-        """More room and less thinking; or whichever of the two the server takes."""
-        less = Quirk.NO_THINKING if self._endpoint.preset.local else Quirk.LITTLE_THINKING
-        return [] if self._remedy else [{Quirk.THINKS_LONG, less}, {Quirk.THINKS_LONG}, {less}]
+    async def _negotiate(
+        self, call: _Call, request: Request, given: Set[Quirk] = frozenset()
+    ) -> _Answer:
+        """Ask in ever plainer forms until one is taken. Each round adds a quirk, so it ends."""
+        guesses = self._guesses_for(request)
+        if request.pictures and Quirk.NO_PICTURES in guesses | self.profile.quirks:
+            raise ModelError("service", NO_PICTURES)
+        named: set[Quirk] = set()
+        guessed: set[Quirk] = set()
+        while True:
+            quirks = self._remedy | guesses | named | guessed | given
+            try:
+                answer = await self._ask(call, request, quirks)
+                break
+            except ProviderError as fault:
+                is_plainer = partial(self._is_plainer, request, quirks)
+                if quirk := next(filter(is_plainer, named_quirks(fault)), None):
+                    named.add(quirk)
+                elif quirk := next(filter(is_plainer, guessed_quirks(fault)), None):
+                    guessed.add(quirk)
+                else:
+                    raise
+        # Only a reply proves that the refusals were read rightly.
+        guesses |= guessed
+        self._learn(*named, *[Quirk.THINKS] * answer.thinks)
+        if request.pictures:
+            if Quirk.NO_PICTURES in quirks:
+                raise ModelError("service", NO_PICTURES)
+            self._learn(Quirk.SEES)
+        return answer
+
+    def _is_plainer(self, request: Request, quirks: Set[Quirk], further: Quirk) -> bool:
+        """Whether one further quirk would change the request."""
+        if further is Quirk.NO_PICTURES and Quirk.SEES in self.profile.quirks:
+            return False
+        return self._body(request, {*quirks, further}) != self._body(request, quirks)
 
     def _guesses_for(self, request: Request) -> set[Quirk]:
         return self._guesses[json.dumps([request.schema, [t.name for t in request.tools]])]
 
-    async def _negotiate(
-        self, connection: "Connection", request: Request, listener: Listener
-    ) -> _Answer:
-        """Ask in ever plainer forms until one is taken. Each round adds a quirk, so it ends."""
-        guesses = self._guesses_for(request)
-        named: set[Quirk] = set()
-        guessed: set[Quirk] = set()
-        total = RequestUsage(cost=0)
-        while True:
-            quirks = self.profile.quirks | self._remedy | guesses | named | guessed
-            body = write_body(request, self._model, quirks, self.profile.minute_tokens)
-            try:
-                answer = await self._ask(connection, request, body, listener)
-            except ProviderError as fault:
-                if request.pictures and refuses_pictures(fault):
-                    self._learn(quirks=self._learned.quirks | {Quirk.NO_PICTURES})
-                    raise ModelError("service", NO_PICTURES) from None
-                if quirk := quirk_named(fault, body, quirks):
-                    named.add(quirk)
-                elif quirk := quirk_guessed(fault, body):
-                    guessed.add(quirk)
-                else:
-                    raise
-                continue
-            # Only a reply proves that the refusals were read rightly.
-            self._learn(quirks=self._learned.quirks.union(named, [Quirk.THINKS] * answer.thinks))
-            guesses |= guessed
-            total = together(total, answer.reply.usage)
-            if not (answer.is_starved and Quirk.THINKS not in quirks):
-                return answer._replace(reply=answer.reply.model_copy(update={"usage": total}))
+    def _body(self, request: Request, quirks: Set[Quirk]) -> Json:
+        profile = self.profile
+        return write_body(request, self.name, profile.quirks | quirks, profile.minute_tokens)
 
-    async def _ask(
-        self,
-        connection: "Connection",
-        request: Request,
-        body: dict[str, Any],
-        listener: Listener,
-    ) -> _Answer:
+    async def _ask(self, call: _Call, request: Request, quirks: Set[Quirk]) -> _Answer:
         """Where a plan counts the reply's limit as used, that limit is lowered to what is left."""
+        body = self._body(request, quirks)
         try:
-            return await self._send(connection, request, body, listener)
+            return await self._send(call, request, body)
         except ProviderError as fault:
             if not (sizes := error_messages.minute_limit_in(fault)):
                 raise
@@ -251,134 +274,67 @@ class ChatModel:
             if (left := reply_limit(body) - (requested - allowed)) < least_reply(request):
                 raise
         limit_reply(body, left)
-        return await self._send(connection, request, body, listener)
+        return await self._send(call, request, body)
 
-    async def _send(
-        self,
-        connection: "Connection",
-        request: Request,
-        body: dict[str, Any],
-        listener: Listener,
-    ) -> _Answer:
+    async def _send(self, call: _Call, request: Request, body: Json) -> _Answer:
         context = self.profile.context_tokens if self._endpoint.preset.cuts_prompts else None
         if context and ollama.may_be_cut(body, context):
             raise ModelError("overflow", error_messages.OVERFLOW)
         builder = ReplyBuilder(request)
-        async with await self._reservation(body, listener) as reservation:
+        async with await self._reservation(body, call.listener) as reservation:
             limit_reply(body, reservation.reply_tokens)
             try:
-                await self._receive(connection, body, builder, listener)
+                await self._receive(call, body, builder)
             finally:
                 reservation.written_tokens = builder.written_tokens
-            usage = await usage_of(builder.usage, builder.model or self._model, self._endpoint)
+            usage = await usage_of(builder.usage, builder.model or self.name, self._endpoint)
             reservation.usage = usage
+        call.used.append(usage)
         if self._served_context and ollama.was_cut(usage.input_tokens, self._served_context):
-            if listener.on_text:
-                listener.on_text("")
+            call.show("")
             raise ModelError("overflow", error_messages.OVERFLOW)
         reply = (
             await asyncio.to_thread(builder.reply) if builder.may_need_repair else builder.reply()
         )
-        if listener.on_text:
-            listener.on_text(reply.text)
+        call.show(reply.text)
         if not self.profile.context_tokens:
-            self._listed_context = await listed_context(self._model, self._endpoint)
+            self._listed_context = await listed_context(self.name, self._endpoint)
         thought = (builder.usage and builder.usage.thinking_tokens) or tokens(reply.thinking)
         is_unsaid = builder.is_out_of_room and not (reply.text or reply.calls)
         spare = max(0, reply_limit(body) - request.max_tokens)
         return _Answer(
-            reply.model_copy(update={"usage": usage}),
+            reply,
             thinks=bool(thought or is_unsaid),
             is_starved=is_unsaid or (builder.is_out_of_room and thought > spare),
             called_in_vain=builder.called_in_vain,
         )
 
     async def _reservation(
-        self, body: dict[str, Any], listener: Listener
+        self, body: Json, listener: Listener
     ) -> AbstractAsyncContextManager[Reservation]:
         if not listener.reserve:
             return nullcontext(Reservation(reply_limit(body)))
         messages, prompt = without_pictures(body)
         prompt += tokens(json.dumps(body | {"messages": messages}, ensure_ascii=False))
-        price = await price_of(self._model, self._endpoint, prompt)
-        return listener.reserve(Estimate(self._model, prompt, reply_limit(body), price))
+        price = await price_of(self.name, self._endpoint, prompt)
+        may_state = self._endpoint.preset.may_state_cost
+        return listener.reserve(Estimate(self.name, prompt, reply_limit(body), price, may_state))
 
-    async def _receive(
-        self,
-        connection: "Connection",
-        body: dict[str, Any],
-        builder: ReplyBuilder,
-        listener: Listener,
-    ) -> None:
-        wait, show = self.first_token_seconds, listener.on_text
-
-        def on_progress() -> None:
-            if listener.on_argument and (argument := builder.long_argument()):
-                listener.on_argument(argument)
-            elif show:
-                show(builder.visible())
-
+    async def _receive(self, call: _Call, body: Json, builder: ReplyBuilder) -> None:
+        wait = self.first_token_seconds
+        stall = self._retries.stall * wait / self._retries.first_token
         try:
             async with throttle_for(self._endpoint).turn():
-                await connection.complete(
-                    body,
-                    builder,
-                    on_progress,
-                    first_token=wait,
-                    stall=self._retries.stall * wait / self._retries.first_token,
-                )
+                await self._connection.complete(body, builder, call.follow, wait, stall)
         except ProviderError:
-            if show:
-                show("")
+            call.show("")
             raise
 
-    def _pause_after(self, fault: ProviderError, throttle: Throttle, requeues: int) -> float | None:
-        """How long the whole queue waits after a 429. Attempts are counted for the queue."""
-        is_patient = throttle.has_answered and not fault.retry_after
-        rounds = self._retries.attempts + MORE_ROUNDS * is_patient
-        if throttle.refusals >= rounds or requeues > MOST_REQUEUES:
-            return None
-        return self._backoff(fault, max(1, throttle.refusals))
-
-    def _wait_after(self, fault: ProviderError, attempt: int, has_answered: bool) -> float | None:
-        """How long to wait before the next attempt, or None if there should be none."""
-        retries = self._retries
-        is_dead = fault.cause in ("unreachable", "garbled") and not has_answered
-        attempts = min(retries.attempts, 2) if is_dead else retries.attempts
-        return self._backoff(fault, attempt) if attempt < attempts else None
-
-    def _backoff(self, fault: ProviderError, attempt: int) -> float | None:
-        retries = self._retries
-        if not error_messages.may_pass(fault):
-            return None
-        if fault.retry_after is not None:
-            return fault.retry_after if fault.retry_after <= retries.longest_wait else None
-        # The jitter keeps steps that failed together from coming back together.
-        wait = retries.backoff * 2.0 ** (attempt - 1) * random.uniform(1, 1.5)
-        wait *= THROTTLE_SLOWNESS if fault.code == error_messages.THROTTLED else 1
-        return min(wait, retries.longest_wait)
-
-    def _error(self, fault: ProviderError, has_answered: bool) -> ModelError:
-        error = error_messages.error_for(fault, self._endpoint, has_answered=has_answered)
+    def _error(self, fault: ProviderError) -> ModelError:
+        error = error_messages.error_for(fault, self._endpoint, self._connection.has_answered)
         if error.kind == "overflow" and (length := error_messages.context_length_in(fault)):
             self._learn(context_tokens=length)
         return error
-
-    async def _connected(self) -> "Connection":
-        async with self._connecting:
-            self._connection = self._connection or await connect(self._endpoint)
-            return self._connection
-
-    async def _first_listed(self, connection: "Connection") -> str:
-        try:
-            names = await connection.models(self.first_token_seconds)
-        except ProviderError as fault:
-            if error := error_messages.no_list(fault, self._endpoint):
-                raise error from None
-            raise
-        if names:
-            return names[0]
-        raise ModelError("setting", NO_MODELS.fill(host=self._endpoint.host))
 
     @property
     def _learned(self) -> ModelProfile:
@@ -387,21 +343,8 @@ class ChatModel:
     @property
     def _identity(self) -> tuple[str, str, int]:
         """With the key, since one visitor's free plan says nothing of another's."""
-        return self._endpoint.base_url, self._model, hash(self._endpoint.api_key)
+        return self._endpoint.base_url, self._endpoint.model, hash(self._endpoint.api_key)
 
-    def _learn(self, **changes: Any) -> None:
-        LEARNED[self._identity] = replace(self._learned, **changes)
-
-
-def _when_changed(on_text: Callable[[str], None] | None) -> Callable[[str], None] | None:
-    if on_text is None:
-        return None
-    shown = ""
-
-    def show(text: str) -> None:
-        nonlocal shown
-        if text != shown:
-            shown = text
-            on_text(text)
-
-    return show
+    def _learn(self, *quirks: Quirk, **sizes: Any) -> None:
+        known = self._learned
+        LEARNED[self._identity] = replace(known, quirks=known.quirks.union(quirks), **sizes)

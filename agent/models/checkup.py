@@ -1,10 +1,10 @@
 """Tries a model out, for the Settings page and `plainplan doctor`."""
 
-from agent.models.chat import connect
-from agent.models.contract import Model, ModelError, Request, UserText
+from contextlib import aclosing
+
+from agent.models.chat import HELLO, ChatModel
+from agent.models.contract import Model, ModelError
 from agent.models.endpoint import Endpoint
-from agent.models.error_messages import error_for, no_list
-from agent.models.provider_error import ProviderError
 from language.phrase import Checkup, Phrase
 
 WORKS = Phrase(en="{model} answered, so it is ready to use.", zh="{model} 已正常回复，可以使用。")
@@ -13,25 +13,16 @@ SILENT = Phrase(
     zh="已连上 {model}，但它没有回复任何内容。请重试，或换一个模型。",
 )
 
-_LIST_SECONDS = 15
-_HELLO = Request("Reply with one word.", [UserText("Say OK.")], max_tokens=16)
-
 
 async def list_models(endpoint: Endpoint) -> list[str]:
     """The chat models that the endpoint offers. Raises PlainError."""
-    connection = await connect(endpoint)
-    try:
-        return await connection.models(_LIST_SECONDS)
-    except ProviderError as fault:
-        error = no_list(fault, endpoint) or error_for(fault, endpoint, has_answered=False)
-        raise error from None
-    finally:
-        await connection.aclose()
+    async with aclosing(ChatModel(endpoint)) as model:
+        return await model.offered()
 
 
 async def check_model(model: Model) -> Checkup:
     try:
-        reply = await model.complete(_HELLO)
+        reply = await model.complete(HELLO)
     except ModelError as error:
         return Checkup(False, error.phrase)
     answered = bool(reply.text or reply.thinking)

@@ -47,6 +47,11 @@ class Estimate:
     prompt_tokens: int
     reply_tokens: int  # thinking included
     price: Price | None  # None if the model is not in the price list
+    may_state_cost: bool = False  # so that a reply would show the price
+
+
+class PriceUnknown(Exception):
+    """Raised by `reserve`: this request could be too dear to learn the price from."""
 
 
 @dataclass

@@ -103,86 +103,70 @@ TROUBLES: dict[Cause, Phrase] = {
     "garbled": Phrase(en="The reply from {who} could not be read", zh="{who} 的回复无法识别"),
 }
 
-_WRONG_KEY = r"api.?key.{0,20}(not valid|invalid|expired)|(invalid|incorrect|valid).{1,3}api.?key"
-_NO_CREDIT = (
-    r"insufficient.(quota|balance|credit|fund)|credit balance|arrearage|余额不足"
-    r"|free allocated quota|FreeTierOnly"
-)
-_FILTERED = r"content exists risk|content.(filter|management policy)|data.?inspection.?failed"
-_THROTTLE = r"allocated quota exceeded|error-code#token-limit"
-_OVER_A_MINUTE = re.compile(r"too large.*tokens per min.*Limit (\d{3,9}), Requested ~?(\d{3,9})")
-_UNKNOWN_MODEL = (
-    r"model.not.(found|exist)|(unknown|invalid|no such|not a valid).model|decommissioned"
-    r"|model\b.{0,100}(does not exist|not found)|no models loaded|模型不存在"
-)
-_OVERFLOW = (
-    r"context.(length|size|window)|range of input length|(prompt|input) is too long"
-    r"|input token count|maximum prompt length|too large for model|reduce the length"
-)
-_CONTEXT_LENGTH = re.compile(
+_OVER_A_MINUTE = r"too large.*tokens per min.*Limit (\d{3,9}), Requested ~?(\d{3,9})"
+_CONTEXT_LENGTH = (
     r"(?:(?:context|prompt) (?:length|size|window)(?: is| of)?(?: only)? \(?"
     r"|input length should be \[\d+, ?|tokens > |tokens allowed \(|configured limit of )"
-    r"(\d[\d,]{2,10})|(\d{3,9}) maximum context",
-    re.IGNORECASE,
+    r"(\d[\d,]{2,10})|(\d{3,9}) maximum context"
 )
+_THROTTLE = r"^429 .*(allocated quota exceeded|error-code#token-limit)"
+THROTTLED = "throttled"  # our code for a limit that passes within a minute
 
-
-THROTTLED = "throttled"
+# The refusals that neither waiting nor a plainer request can mend, by how providers word them.
+# The first that matches holds.
+_LASTING = {
+    NO_CREDIT: r"^402 |insufficient.(quota|balance|credit|fund)|credit balance|arrearage|余额不足"
+    r"|free allocated quota|FreeTierOnly",
+    NEEDS_WORKSPACE: r"anthropic-workspace-id",
+    NO_DEPLOYMENT: r"DeploymentNotFound",
+    WRONG_KEY: r"^401 |api.?key.{0,20}(not valid|invalid|expired)"
+    r"|(invalid|incorrect|valid).{1,3}api.?key",
+    NOT_IN_PLAN: r"^429 .*free_tier\w*, limit: 0\b",
+    DAILY_LIMIT: r"^429 .*per.?day",
+    UNKNOWN_MODEL: r"model.not.(found|exist)|(unknown|invalid|no such|not a valid).model"
+    r"|decommissioned|model\b.{0,100}(does not exist|not found)|no models loaded|模型不存在",
+    FORBIDDEN: r"^403 ",
+    MINUTE_LIMIT: _OVER_A_MINUTE,
+    OVERFLOW: r"^413 |^(?!429 ).*(context.(length|size|window)|range of input length"
+    r"|(prompt|input) is too long|input token count|maximum prompt length|too large for model"
+    r"|reduce the length)",
+    FILTERED: r"^400 .*(content exists risk|content.(filter|management policy)"
+    r"|data.?inspection.?failed)",
+}
+# All other advice is about a setting.
+_KINDS: dict[Phrase, ErrorKind] = {
+    **dict.fromkeys([OVERFLOW, MINUTE_LIMIT], "overflow"),
+    **dict.fromkeys([FILTERED, TIMED_OUT, GAVE_UP, REFUSED], "service"),
+}
 
 
 def recode(fault: ProviderError, endpoint: Endpoint) -> None:
     """Qwen gives a limit that passes within a minute the code that OpenAI gives an empty purse."""
-    is_code = bool(fault.code) and fault.code == endpoint.preset.throttle_code
-    if fault.status == 429 and (is_code or fault.mentions(_THROTTLE)):
+    is_code = fault.status == 429 and fault.code == endpoint.preset.throttle_code
+    if is_code or fault.mentions(_THROTTLE):
         fault.code = THROTTLED
 
 
-def is_filtered(fault: ProviderError) -> bool:
-    return fault.status == 400 and fault.mentions(_FILTERED)
-
-
-def minute_limit_in(fault: ProviderError) -> tuple[int, int] | None:
-    """Return the tokens that the plan allows a minute, and those of the request that passed it."""
-    found = _OVER_A_MINUTE.search(fault.message)
-    return (int(found[1]), int(found[2])) if found else None
-
-
-def is_overflow(fault: ProviderError) -> bool:
-    if minute_limit_in(fault):
-        return True
-    return fault.status == 413 or (fault.status != 429 and fault.mentions(_OVERFLOW))
-
-
-def context_length_in(fault: ProviderError) -> int | None:
-    found = _CONTEXT_LENGTH.search(fault.message)
-    return int((found[1] or found[2]).replace(",", "")) if found else None
-
-
-def wrong_setting(fault: ProviderError) -> Phrase | None:
-    """Advice, where the key, the account or the model's name is at fault."""
-    if fault.status == 402 or fault.mentions(_NO_CREDIT):
-        return NO_CREDIT
-    if fault.mentions("anthropic-workspace-id"):
-        return NEEDS_WORKSPACE
-    if fault.mentions("DeploymentNotFound"):
-        return NO_DEPLOYMENT
-    if fault.status == 401 or fault.mentions(_WRONG_KEY):
-        return WRONG_KEY
-    if fault.status == 429 and fault.mentions(r"free_tier\w*, limit: 0\b"):
-        return NOT_IN_PLAN
-    if fault.status == 429 and fault.mentions("per.?day"):
-        return DAILY_LIMIT
-    if fault.mentions(_UNKNOWN_MODEL):
-        return UNKNOWN_MODEL
-    return FORBIDDEN if fault.status == 403 else None
+def lasting_reason(fault: ProviderError) -> Phrase | None:
+    return next((advice for advice, words in _LASTING.items() if fault.mentions(words)), None)
 
 
 def may_pass(fault: ProviderError) -> bool:
     """Whether the same request could work a little later."""
     if fault.cause != "refused" or fault.code == "tool_use_failed":
         return True
-    passing = fault.status in (408, 409, 429) or fault.status >= 500
-    return passing and not wrong_setting(fault) and not is_overflow(fault)
+    return (fault.status in (408, 409, 429) or fault.status >= 500) and not lasting_reason(fault)
+
+
+def minute_limit_in(fault: ProviderError) -> tuple[int, int] | None:
+    """Return the tokens that the plan allows a minute, and those of the request that passed it."""
+    found = fault.mentions(_OVER_A_MINUTE)
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def context_length_in(fault: ProviderError) -> int | None:
+    found = fault.mentions(_CONTEXT_LENGTH)
+    return int((found[1] or found[2]).replace(",", "")) if found else None
 
 
 def waiting(fault: ProviderError, endpoint: Endpoint, seconds: float) -> Phrase:
@@ -195,28 +179,10 @@ def no_list(fault: ProviderError, endpoint: Endpoint) -> ModelError | None:
     return ModelError("setting", NO_LIST.fill(host=endpoint.host)) if has_none else None
 
 
-def error_for(fault: ProviderError, endpoint: Endpoint, *, has_answered: bool) -> ModelError:
+def error_for(fault: ProviderError, endpoint: Endpoint, has_answered: bool) -> ModelError:
     """An address that `has_answered` is known to be right, so it is not blamed."""
-    kind: ErrorKind = "setting"
-    if advice := wrong_setting(fault):
-        phrase = advice
-    elif is_overflow(fault):
-        kind, phrase = "overflow", MINUTE_LIMIT if minute_limit_in(fault) else OVERFLOW
-    elif is_filtered(fault):
-        kind, phrase = "service", FILTERED
-    elif fault.status == 404 and "/deployments/" in endpoint.base_url:
-        phrase = NO_DEPLOYMENT
-    elif fault.status == 404 and fault.mentions("model|endpoints"):
-        phrase = UNKNOWN_MODEL
-    elif fault.status in (404, 405) or 300 <= fault.status < 400:
-        phrase = WRONG_ADDRESS
-    elif fault.cause in ("unreachable", "garbled") and not has_answered:
-        phrase = UNREACHABLE if fault.cause == "unreachable" else WRONG_ADDRESS
-    elif fault.cause == "stalled":
-        kind, phrase = "service", TIMED_OUT
-    else:
-        kind, phrase = "service", GAVE_UP if may_pass(fault) else REFUSED
-    filled = phrase.fill(
+    advice = lasting_reason(fault) or _advice_for(fault, endpoint, has_answered)
+    filled = advice.fill(
         who=_who(endpoint),
         host=endpoint.host,
         model=_without_key(endpoint.model, endpoint),
@@ -225,14 +191,27 @@ def error_for(fault: ProviderError, endpoint: Endpoint, *, has_answered: bool) -
         quota=QUOTA.fill(count=fault.daily_requests) if fault.daily_requests else "",
         other=_other_model(endpoint),
     )
-    return ModelError(kind, filled)
+    return ModelError(_KINDS.get(advice, "setting"), filled)
+
+
+def _advice_for(fault: ProviderError, endpoint: Endpoint, has_answered: bool) -> Phrase:
+    if fault.status == 404 and "/deployments/" in endpoint.base_url:
+        return NO_DEPLOYMENT
+    if fault.mentions("^404 .*(model|endpoints)"):
+        return UNKNOWN_MODEL
+    if fault.status in (404, 405) or 300 <= fault.status < 400:
+        return WRONG_ADDRESS
+    if fault.cause in ("unreachable", "garbled") and not has_answered:
+        return UNREACHABLE if fault.cause == "unreachable" else WRONG_ADDRESS
+    if fault.cause == "stalled":
+        return TIMED_OUT
+    return GAVE_UP if may_pass(fault) else REFUSED
 
 
 def _other_model(endpoint: Endpoint) -> Phrase:
     lasting = endpoint.preset.lasting_model
-    return (
-        LASTING_MODEL.fill(name=lasting) if lasting not in ("", endpoint.model) else ANOTHER_MODEL
-    )
+    is_another = lasting not in ("", endpoint.model)
+    return LASTING_MODEL.fill(name=lasting) if is_another else ANOTHER_MODEL
 
 
 def _who(endpoint: Endpoint) -> str:

@@ -4,20 +4,19 @@ import json
 import logging
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, PositiveInt, ValidationError
 
+from agent.models.connection import Connection
 from agent.models.outgoing import prompt_tokens, without_pictures
 from agent.models.provider_error import ProviderError
-
-if TYPE_CHECKING:
-    from agent.models.connection import Connection
 
 log = logging.getLogger(__name__)
 
 SMALLEST_DEFAULT = 4096
 _LIST_SECONDS = 10
+_OWN_API = "/../api"  # it stands beside /v1
 
 
 class _Loaded(BaseModel):
@@ -30,18 +29,20 @@ class _Running(BaseModel):
     models: list[_Loaded]
 
 
-async def served_context(connection: "Connection", model: str, load_seconds: float) -> int | None:
+async def served_context(connection: Connection, model: str, load_seconds: float) -> int | None:
     """Return the context that our requests will get, or None if Ollama does not say.
 
     Only a loaded model is listed, and another program may have loaded it with a context of its own.
     A request with no prompt loads it as ours would.
     """
     try:
-        await connection.native("/api/generate", load_seconds, {"model": model, "stream": False})
+        await connection.fetch(
+            f"{_OWN_API}/generate", load_seconds, {"model": model, "stream": False}
+        )
     except ProviderError as fault:  # the call that follows meets it too, and gives the advice
         log.info("Ollama did not load the model", extra={"fault": str(fault)})
     try:
-        running = _Running.model_validate(await connection.native("/api/ps", _LIST_SECONDS))
+        running = _Running.model_validate(await connection.fetch(f"{_OWN_API}/ps", _LIST_SECONDS))
     except (ProviderError, ValidationError) as fault:
         log.info("Ollama did not list its models", extra={"fault": type(fault).__name__})
         return None

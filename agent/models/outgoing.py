@@ -42,10 +42,11 @@ def write_body(
             system = f"{system}\n\nReply in JSON."
 
     role = "user" if Quirk.NO_SYSTEM_ROLE in quirks else "system"
-    history = _as_text if Quirk.NO_TOOLS in quirks else _as_native
+    messages = request.messages
+    history = _as_text(messages) if Quirk.NO_TOOLS in quirks else map(_native, messages)
     opening = [{"role": role, "content": system}] if system else []
-    body["messages"] = _alternating([*opening, *history(request.messages)])
-    if request.pictures:
+    body["messages"] = _alternating([*opening, *history])
+    if request.pictures and Quirk.NO_PICTURES not in quirks:
         last = body["messages"][-1]
         words = {"type": "text", "text": last["content"]}
         last["content"] = [*map(_picture, request.pictures), words]
@@ -111,10 +112,6 @@ def _picture(jpeg: bytes) -> Json:
 def _function(tool: Tool) -> Json:
     function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
     return {"type": "function", "function": function}
-
-
-def _as_native(messages: Sequence[Message]) -> list[Json]:
-    return [_native(message) for message in messages]
 
 
 def _native(message: Message) -> Json:

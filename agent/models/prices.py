@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -65,11 +66,12 @@ async def listed_context(model: str, endpoint: Endpoint) -> int | None:
     return price.model.context_window if price else None
 
 
-def together(first: RequestUsage, second: RequestUsage) -> RequestUsage:
+def together(usages: Sequence[RequestUsage]) -> RequestUsage:
+    costs = [usage.cost for usage in usages]
     return RequestUsage(
-        input_tokens=first.input_tokens + second.input_tokens,
-        output_tokens=first.output_tokens + second.output_tokens,
-        cost=None if first.cost is None or second.cost is None else first.cost + second.cost,
+        input_tokens=sum(usage.input_tokens for usage in usages),
+        output_tokens=sum(usage.output_tokens for usage in usages),
+        cost=None if None in costs else sum(filter(None, costs)),
     )
 
 

@@ -15,6 +15,7 @@ Cause = Literal[
     "dropped",  # the connection ended before the reply did
     "garbled",  # what came is not a chat completion
 ]
+_LONGEST_READ = 4000  # characters
 _DURATION = re.compile(r"\d{1,9}(\.\d+)?")
 
 
@@ -28,8 +29,10 @@ class ProviderError(Exception):
     retry_after: float | None = None
     daily_requests: str = ""  # the size of the quota that ran out, where it is given
 
-    def mentions(self, pattern: str) -> bool:
-        return bool(re.search(pattern, f"{self.code} {self.param} {self.message}", re.IGNORECASE))
+    def mentions(self, pattern: str) -> re.Match[str] | None:
+        """Search a line that holds the status, the code, the parameter and the message."""
+        line = f"{self.status} {self.code} {self.param} {self.message}"[:_LONGEST_READ]
+        return re.search(pattern, line, re.IGNORECASE | re.DOTALL)
 
     def __repr__(self) -> str:
         return f"ProviderError({self.cause}, {self.status})"
@@ -64,7 +67,7 @@ def refusal(
     delays = (str(detail.get("retryDelay")).removesuffix("s") for detail in details)
     wait = next(map(float, filter(_DURATION.fullmatch, delays)), _retry_after(headers or {}))
     code = " ".join([code, *sizes])
-    return ProviderError("refused", status, code, message[:4000], param, wait, daily)
+    return ProviderError("refused", status, code, message[:_LONGEST_READ], param, wait, daily)
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:

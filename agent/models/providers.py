@@ -11,6 +11,7 @@ class Quirk(Enum):
     TOOLS_NEED_REASONING_OFF = auto()
     NO_TOOLS = auto()
     NO_PICTURES = auto()
+    SEES = auto()  # it has taken a picture, so one that it refuses is itself at fault
     NO_SCHEMA = auto()
     NO_JSON_MODE = auto()
     NO_SYSTEM_ROLE = auto()
@@ -37,10 +38,11 @@ class Provider:
     known_by_port: bool = False  # its port is its own, on whichever computer it runs
     local: bool = False  # free of charge, and slow
     price_list: str = ""  # its name in genai-prices
+    may_state_cost: bool = False  # in each reply
     quirks: tuple[Quirk, ...] = ()
     headers: Mapping[str, str] = field(default_factory=dict)  # {key} stands for the key
     cuts_prompts: bool = False  # past its context, without saying so
-    throttle_code: str = ""  # means "slow down" here, whatever it means elsewhere
+    throttle_code: str | None = None  # means "slow down" here, whatever it means elsewhere
 
     @property
     def needs_key(self) -> bool:
@@ -62,6 +64,7 @@ PROVIDERS: dict[str, Provider] = {
         default_model="openai/gpt-6-luna",
         key_page="https://openrouter.ai/settings/keys",
         price_list="openrouter",
+        may_state_cost=True,
         quirks=(Quirk.THINKS,),
     ),
     "deepseek": Provider(
@@ -132,5 +135,5 @@ PROVIDERS: dict[str, Provider] = {
         quirks=(Quirk.NO_JSON_MODE,),
     ),
     "llamacpp": Provider("llama.cpp", "http://localhost:8080/v1", local=True),
-    "custom": Provider("Custom"),
+    "custom": Provider("Custom", may_state_cost=True),
 }

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from agent.context.toolset import Toolset
 from agent.models.builtin import BuiltinModel
-from agent.models.chat import DEFAULT_RETRIES, ChatModel, RetryPolicy
+from agent.models.chat import ChatModel
 from agent.models.contract import Model
 from agent.models.profile import DEFAULT_PROFILE, ModelProfile
 from agent.models.providers import Quirk
+from agent.models.retrying import DEFAULT_RETRIES, RetryPolicy
 from agent.records.events import Role
 from agent.runtime.abilities import BuiltIn
 from agent.settings import Settings

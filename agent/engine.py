@@ -7,10 +7,12 @@ from typing import Self
 from agent.account import Account, Ask
 from agent.records.events import Mode
 from agent.records.run import Run
+from agent.runtime.abilities import Abilities
 from agent.runtime.dispatcher import Dispatcher
+from agent.runtime.driver import Runtime
 from agent.runtime.housekeeping import keep_adopting, keep_forgetting
 from agent.runtime.queue import RunQueue
-from agent.runtime.services import Plugins, Services
+from agent.runtime.services import Services
 from agent.settings import Settings
 from agent.storage.database import Database
 from agent.storage.retention import OWNER
@@ -43,8 +45,9 @@ class Engine:
         self.database = Database(settings.home, settings.database_url)
         queue = RunQueue(settings.hosting.max_runs_at_once)
         extra = Ability("extra", "this program's own tools", extra_tools, always=True)
-        plugins = Plugins([extra, *abilities], ranker, judge)
-        self._dispatcher = Dispatcher(self.database, services or Services(), plugins, queue)
+        services = services or Services()
+        every = Abilities(self.database, services.search_chain, ranker, [extra, *abilities])
+        self._dispatcher = Dispatcher(Runtime(self.database, services, every, judge, queue))
         self._budget = ExitStack()
         if shared:
             self._budget.enter_context(budget.held_to(lambda: self.settings.hosting.memory_mb))

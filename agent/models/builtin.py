@@ -79,12 +79,13 @@ def builtin_available() -> bool:
 
 class BuiltinModel:
     def __init__(self, file: Path, chosen: ModelProfile = DEFAULT_PROFILE) -> None:
-        """Of `chosen`, the context, the evidence and the wait count, where they are set."""
+        """Of `chosen`, the context, the evidence, the quirks and the wait count, where they are set."""
         self._file = file
         self._profile = replace(
             BUILTIN_PROFILE,
             context_tokens=chosen.context_tokens or BUILTIN_PROFILE.context_tokens,
             evidence_setting=chosen.evidence_setting,
+            quirks=chosen.quirks | BUILTIN_PROFILE.quirks,
             first_token_seconds=chosen.first_token_seconds or BUILTIN_PROFILE.first_token_seconds,
         )
         self._server: LlamaServer | None = None

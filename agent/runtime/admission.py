@@ -132,12 +132,12 @@ class Admission:
             raise PlainError(TOO_MANY_RUNS.fill(limit=limit))
 
     async def _plan_faults(self, steps: list[PlanStep], depth: Depth) -> list[Phrase]:
-        services, plugins = self._dispatcher.services, self._dispatcher.plugins
-        scratch = private_workspace(self._database, "unused")
-        async with services.toolset(self._settings, scratch, plugins) as toolset:
-            return plan_faults(
-                steps, toolset.tools, self._settings.limits.at(depth).room_for_steps()
-            )
+        scratch, limits = (
+            private_workspace(self._database, "unused"),
+            self._settings.limits.at(depth),
+        )
+        async with self._dispatcher.runtime.abilities.toolset(self._settings, scratch) as toolset:
+            return plan_faults(steps, toolset.tools, limits.room_for_steps())
 
 
 def checked_message(text: str, limits: Limits) -> str:

@@ -3,7 +3,6 @@
 No model takes part, so the caller waits for the outcome and a refusal leaves nothing behind.
 """
 
-import asyncio
 from dataclasses import replace
 
 from agent.executing.consent import OFF_THE_WEB
@@ -20,6 +19,7 @@ from agent.storage.run_log import Entry, RunLog
 from agent.storage.workspaces import workspace_of
 from language.phrase import Phrase, PlainError
 from tools.contract import Question
+from tools.files.workspace import Store
 from tools.workers.pool import working_for
 
 MOST_CHANGES = 200
@@ -55,7 +55,8 @@ def change_by_hand(dispatcher: Dispatcher, job: RunJob, action: Action) -> None:
         if refusal := why_not_by_hand(run):
             raise PlainError(refusal)
         folder = history.conversation(run.conversation_id).folder
-        change = dispatcher.wait_for(_call(dispatcher, job, run, folder, action))
+        workspace = workspace_of(dispatcher.database, run.conversation_id, folder)
+        change = dispatcher.wait_for(_call(dispatcher, job, run, workspace, action))
         later = turns[: [turn.id for turn in turns].index(run.id)]
         newer = {a.key for turn in later for a in log.load(turn.id).attachments}
         if any(attachment.key in newer for attachment in change.result.attachments):
@@ -79,13 +80,10 @@ def why_not_by_hand(run: Run) -> Phrase | None:
 
 
 async def _call(
-    dispatcher: Dispatcher, job: RunJob, run: Run, folder: str | None, action: Action
+    dispatcher: Dispatcher, job: RunJob, run: Run, workspace: Store, action: Action
 ) -> e.ChangedByHand:
-    database, settings = dispatcher.database, replace(job.settings, mcp_servers=())
-    workspace = await asyncio.to_thread(workspace_of, database, run.conversation_id, folder)
-    async with dispatcher.services.toolset(
-        settings, workspace, dispatcher.plugins, database=database
-    ) as toolset:
+    settings = replace(job.settings, mcp_servers=())
+    async with dispatcher.runtime.abilities.toolset(settings, workspace) as toolset:
         if fault := action_fault(action, toolset.tools):
             raise PlainError(fault)
         tool = toolset.tools[action.tool]

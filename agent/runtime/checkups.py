@@ -12,12 +12,12 @@ from tools.search.checkup import check_search
 class Checkups:
     def __init__(self, dispatcher: Dispatcher, settings: Settings) -> None:
         self._wait_for = dispatcher.wait_for
-        self._services = dispatcher.services
+        self._runtime = dispatcher.runtime
         self._settings = settings
 
     def models(self) -> list[Checkup]:
         async def check() -> list[Checkup]:
-            async with self._services.models(self._settings) as models:
+            async with self._runtime.services.models(self._settings) as models:
                 named = {model.name: model for model in reversed(models.values())}
                 return [await check_model(model) for model in named.values()]
 
@@ -32,6 +32,6 @@ class Checkups:
 
     def mcp(self) -> list[Checkup]:
         async def check() -> list[Checkup]:
-            return await self._services.mcp(self._settings.mcp_servers).check()
+            return await self._runtime.abilities.mcp(self._settings.mcp_servers).check()
 
         return self._wait_for(check())

@@ -9,11 +9,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from agent.context.concurrency import cancel
-from agent.runtime.driver import BROKE, Driver, RunJob
-from agent.runtime.queue import RunQueue
-from agent.runtime.services import Plugins, Services
+from agent.runtime.driver import BROKE, Driver, RunJob, Runtime
 from agent.runtime.threads import VisitorThreads
-from agent.storage.database import Database
 from agent.storage.faults import NotFound, StorageError
 from agent.storage.locks import locks_for
 from agent.storage.retention import OWNER
@@ -28,15 +25,11 @@ MAIL_SECONDS = 0.2  # how soon a command from another process is noticed
 
 
 class Dispatcher:
-    def __init__(
-        self, database: Database, services: Services, plugins: Plugins, queue: RunQueue
-    ) -> None:
-        self.database = database
-        self.services = services
-        self.plugins = plugins
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.database = database = runtime.database
         self.locks = locks_for(database)
         self.troubles: dict[str, Phrase] = {}  # faults that the store itself could not be told of
-        self._queue = queue
         self._log = RunLog(database)
         self._mail: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._rested = threading.Condition()
@@ -86,7 +79,7 @@ class Dispatcher:
 
     async def _wind_down(self) -> None:
         await cancel(list(self._tasks))
-        await self.services.aclose()
+        await self.runtime.abilities.aclose()
         await self._loop.shutdown_asyncgens()
 
     def _ring(self, run_id: str) -> None:
@@ -99,10 +92,8 @@ class Dispatcher:
         run_id, patiently = job.run_id, self.database.patiently
         try:
             try:
-                mail = self._mail[run_id]
-                driver = Driver(job, self.database, self.services, self.plugins, self._queue, mail)
                 with self._threads.of(job.owner), working_for(job.owner):
-                    await driver.drive()
+                    await Driver(job, self.runtime, self._mail[run_id]).drive()
             except (Superseded, NotFound):
                 log.info("run was deleted or taken over", extra={"run": run_id})
             except Exception as error:  # nobody awaits this task, so the fault is kept for the page

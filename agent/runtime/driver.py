@@ -21,8 +21,9 @@ from agent.modes.registry import MODES
 from agent.records import events as e
 from agent.records.commands import Stop, events_for
 from agent.records.run import Run
+from agent.runtime.abilities import Abilities
 from agent.runtime.queue import RunQueue
-from agent.runtime.services import Plugins, Services
+from agent.runtime.services import Services
 from agent.settings import Settings
 from agent.storage.daily_caps import charge_one_call
 from agent.storage.database import Database
@@ -31,6 +32,7 @@ from agent.storage.history import History
 from agent.storage.retention import OWNER
 from agent.storage.run_log import RunLog
 from agent.storage.workspaces import workspace_of
+from agent.verifying.contract import Judge
 from agent.verifying.judge import ModelJudge
 from language.phrase import Phrase, PlainError
 from tools.web.addresses import canonical
@@ -53,6 +55,16 @@ BROKE = Phrase(
 )
 
 
+class Runtime(NamedTuple):
+    """What all the runs of one engine share."""
+
+    database: Database
+    services: Services
+    abilities: Abilities
+    judge: Judge | None  # None for the run's own model
+    queue: RunQueue
+
+
 class RunJob(NamedTuple):
     run_id: str
     owner: str
@@ -61,21 +73,12 @@ class RunJob(NamedTuple):
 
 
 class Driver:
-    def __init__(
-        self,
-        job: RunJob,
-        database: Database,
-        services: Services,
-        plugins: Plugins,
-        queue: RunQueue,
-        mail: asyncio.Event,
-    ) -> None:
+    def __init__(self, job: RunJob, runtime: Runtime, mail: asyncio.Event) -> None:
         self._job = job
-        self._database = database
-        self._services = services
-        self._plugins = plugins
-        self._queue = queue
-        self._log = RunLog(database)
+        self._runtime = runtime
+        self._database = runtime.database
+        self._log = RunLog(runtime.database)
+        self._history = History(runtime.database, job.owner)
         self._mail = mail
         self._obeyed: set[int] = set()
 
@@ -128,13 +131,8 @@ class Driver:
             journal.record(e.Delayed(reason=QUEUED.fill(place=place), queued=True))
 
         try:
-            if (
-                (other := journal.run.start.follows)
-                and self._job.fresh
-                and not journal.run.recalled
-            ):
-                await self._let_go_first(journal, other)
-            async with self._queue.turn(self._job.owner, tell) as waited:
+            await self._await_the_run_it_follows(journal)
+            async with self._runtime.queue.turn(self._job.owner, tell) as waited:
                 if waited:
                     journal.record(e.RunResumed())
                 await self._run_mode(journal)
@@ -144,34 +142,33 @@ class Driver:
             log.exception("run broke", extra={"run": journal.run.id})
             journal.record(e.RunFailed(reason=BROKE.fill(kind=type(error).__name__)))
 
+    async def _await_the_run_it_follows(self, journal: Journal) -> None:
+        """The clock stands meanwhile."""
+        other, running = journal.run.start.follows, self._history.running
+        if not (other and self._job.fresh) or journal.run.recalled:
+            return
+        journal.record(e.Delayed(reason=ONE_AT_A_TIME, queued=True))
+        while other in [run.id for run in await self._database.patiently(running)]:  # noqa: ASYNC110
+            await asyncio.sleep(FOLLOW_SECONDS)
+        journal.record(e.RunResumed())
+
     async def _run_mode(self, journal: Journal) -> None:
-        run, settings, services = journal.run, self._job.settings, self._services
-        history = History(self._database, self._job.owner)
-        conversation = await self._database.patiently(history.conversation, run.conversation_id)
-        numbers = await self._database.patiently(self._numbers, run)
-        if run.recalled is None or _may_recall_anew(run):
-            latest = await self._database.patiently(self._latest, history, run)
-            recalled = await asyncio.to_thread(
-                recall, latest, run.goal, self._plugins.ranker, partial(self._turn_of, history, run)
-            )
-            # A crash may have left the first few of these stored already.
-            known = [x for x in recalled if getattr(x, "source_id", None) not in run.sources]
-            journal.record(*known)
-        changed = await self._database.patiently(self._since_changed_by_hand, history, run)
-        journal.record(*with_changes_by_hand(run, changed))
-        workspace = workspace_of(self._database, conversation.id, conversation.folder, patient=True)
-        plugins, whole = self._plugins, MODES[run.mode].keeps_whole_sources
-        plugins = plugins._replace(abilities=[*plugins.abilities, *earlier_turns(run)])
+        run, settings, patiently = journal.run, self._job.settings, self._database.patiently
+        abilities, whole = self._runtime.abilities, MODES[run.mode].keeps_whole_sources
+        chat = await patiently(self._history.conversation, run.conversation_id)
+        read = await patiently(self._log.source_numbers, chat.id)
+        numbers = {canonical(url): number for url, number in read.items()}
+        await self._recall(journal)
+        workspace = workspace_of(self._database, chat.id, chat.folder, patient=True)
         async with (
-            services.models(settings) as models,
-            services.toolset(
+            self._runtime.services.models(settings) as models,
+            abilities.toolset(
                 settings,
                 workspace,
-                plugins,
                 models["executor"].profile,
                 whole,
-                conversation.no_web,
-                self._database,
+                chat.no_web,
+                earlier_turns(run),
             ) as toolset,
         ):
             journal.record(*(e.NoteAdded(note=n) for n in toolset.missing if n not in run.notes))
@@ -179,50 +176,42 @@ class Driver:
             limits = settings.limits.at(run.start.depth)
             before_call = partial(self._before_call, journal, toolset)
             model = RunModel(models, journal, limits, toolset, before_call)
-            context = RunContext(journal, model, toolset, plugins.ranker, limits)
-            judge = (plugins.judge or ModelJudge(model)) if settings.check else None
+            context = RunContext(journal, model, toolset, abilities.ranker, limits)
+            judge = (self._runtime.judge or ModelJudge(model)) if settings.check else None
             async with aclosing(ToolCaller(context, whole, numbers)) as caller:
                 await run_until_idle(RunParts(context, caller, judge))
 
-    def _latest(self, history: History, run: Run) -> list[Run]:
+    async def _recall(self, journal: Journal) -> None:
+        """Hand the run what was said before it, and what the user has changed by hand since."""
+        run, patiently = journal.run, self._database.patiently
+        ids = [turn.id for turn in await patiently(self._history.runs, run.conversation_id)]
+        earlier = ids[ids.index(run.id) + 1 :]  # newest first
+
+        def turn(id_: str) -> Run | None:
+            """An imported run names turns that are not here, and may be somebody else's."""
+            return self._database.outlasting(partial(self._log.load, id_)) if id_ in ids else None
+
+        if run.recalled is None or _may_recall_anew(run):
+            latest, ranker = await patiently(self._latest, earlier), self._runtime.abilities.ranker
+            recalled = await asyncio.to_thread(recall, latest, run.goal, ranker, turn)
+            # A crash may have left the first few of these stored already.
+            journal.record(
+                *[x for x in recalled if getattr(x, "source_id", None) not in run.sources]
+            )
+        changed = await patiently(self._log.changed_by_hand, run.conversation_id)
+        since = dropwhile(lambda id_: id_ not in changed, reversed(earlier))
+        turns = [await patiently(self._log.load, id_) for id_ in since]
+        journal.record(*with_changes_by_hand(run, turns))
+
+    def _latest(self, earlier: list[str]) -> list[Run]:
         """Return the last question's run, and each "Check again" since, oldest first."""
-        ids = [summary.id for summary in history.runs(run.conversation_id)]
         latest: list[Run] = []
-        for earlier in map(self._log.load, ids[ids.index(run.id) + 1 :]):
-            if earlier.recalled:
-                latest.insert(0, earlier)
-                if not earlier.start.refreshes:
+        for run in map(self._log.load, earlier):
+            if run.recalled:
+                latest.insert(0, run)
+                if not run.start.refreshes:
                     break
         return latest
-
-    def _since_changed_by_hand(self, history: History, run: Run) -> list[Run]:
-        """Return the turns before this one, from the first that was changed by hand."""
-        if not (changed := self._log.changed_by_hand(run.conversation_id)):
-            return []
-        ids = [summary.id for summary in reversed(history.runs(run.conversation_id))]
-        since = dropwhile(lambda id_: id_ not in changed, ids[: ids.index(run.id)])
-        return list(map(self._log.load, since))
-
-    def _turn_of(self, history: History, run: Run, other_id: str) -> Run | None:
-        """An imported run names turns that are not here, and may be somebody else's."""
-
-        def load() -> Run | None:
-            is_here = any(other.id == other_id for other in history.runs(run.conversation_id))
-            return self._log.load(other_id) if is_here else None
-
-        return self._database.outlasting(load)
-
-    def _numbers(self, run: Run) -> dict[str, int]:
-        numbers = self._log.source_numbers(run.conversation_id)
-        return {canonical(url): number for url, number in numbers.items()}
-
-    async def _let_go_first(self, journal: Journal, other: str) -> None:
-        """The clock stands meanwhile."""
-        history = History(self._database, self._job.owner)
-        journal.record(e.Delayed(reason=ONE_AT_A_TIME, queued=True))
-        while other in [run.id for run in await self._database.patiently(history.running)]:  # noqa: ASYNC110
-            await asyncio.sleep(FOLLOW_SECONDS)
-        journal.record(e.RunResumed())
 
     async def _before_call(self, journal: Journal, toolset: Toolset) -> Phrase | None:
         """Update the list of files for the prompt, and count the call against the daily caps."""

@@ -1,31 +1,19 @@
-"""Builds a run's models and tools. Whatever has a cache or a rate limit is shared among runs."""
+"""How a run reaches the services outside: its models, and the search."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
-from agent.context.toolset import Toolset
 from agent.models.builtin import BuiltinModel
 from agent.models.chat import ChatModel
 from agent.models.contract import Model
-from agent.models.profile import DEFAULT_PROFILE, ModelProfile
+from agent.models.profile import ModelProfile
 from agent.models.providers import Quirk
 from agent.models.retrying import DEFAULT_RETRIES, RetryPolicy
 from agent.records.events import Role
-from agent.runtime.abilities import BuiltIn
 from agent.settings import Settings
-from agent.storage.database import Database
-from agent.verifying.contract import Judge
 from language.phrase import Phrase, PlainError
-from language.ranking import Ranker
-from tools.ability import Ability
-from tools.files.workspace import Store
-from tools.mcp.ability import mcp_ability
-from tools.mcp.connections import McpConnections
-from tools.mcp.servers import McpServer
 from tools.search.chain import SearchChain
 from tools.search.settings import SearchSettings
 
@@ -35,28 +23,10 @@ NO_MODEL = Phrase(
 )
 
 
-class Plugins(NamedTuple):
-    """The parts that a program may add or replace."""
-
-    abilities: Sequence[Ability]
-    ranker: Ranker
-    judge: Judge | None  # None for the run's own model
-
-
+@dataclass(frozen=True)
 class Services:
-    def __init__(
-        self,
-        retries: RetryPolicy = DEFAULT_RETRIES,
-        search_chain: Callable[[SearchSettings], SearchChain] = SearchChain,
-    ) -> None:
-        self._retries = retries
-        self._built_in = BuiltIn(search_chain)
-        self._mcp: dict[tuple[McpServer, ...], McpConnections] = {}
-
-    def mcp(self, servers: tuple[McpServer, ...]) -> McpConnections:
-        if servers not in self._mcp:
-            self._mcp[servers] = McpConnections(servers)
-        return self._mcp[servers]
+    retries: RetryPolicy = DEFAULT_RETRIES
+    search_chain: Callable[[SearchSettings], SearchChain] = SearchChain
 
     @asynccontextmanager
     async def models(self, settings: Settings) -> AsyncIterator[dict[Role, Model]]:
@@ -78,37 +48,15 @@ class Services:
             quirks=quirks,
             first_token_seconds=limits.model_seconds,
         )
-        models: dict[str, BuiltinModel | ChatModel] = {}
+        if isinstance(settings.model, Path):
+            async with aclosing(BuiltinModel(settings.model, profile)) as builtin:
+                yield dict.fromkeys(names, builtin)
+            return
+        models: dict[str, ChatModel] = {}
         async with AsyncExitStack() as stack:
             for name in set(names.values()):
-                if isinstance(settings.model, Path):
-                    models[name] = BuiltinModel(settings.model, profile)
-                    stack.push_async_callback(models[name].aclose)
-                else:
-                    endpoint = replace(settings.model, model=name or settings.model.model)
-                    models[name] = chat = ChatModel(
-                        endpoint, retries=self._retries, profile=profile
-                    )
-                    stack.push_async_callback(chat.aclose)
-                    await chat.prepare()  # the first prompt is already fitted to the context
+                endpoint = replace(settings.model, model=name or settings.model.model)
+                models[name] = model = ChatModel(endpoint, retries=self.retries, profile=profile)
+                stack.push_async_callback(model.aclose)
+                await model.prepare()  # the first prompt is already fitted to the context
             yield {role: models[name] for role, name in names.items()}
-
-    @asynccontextmanager
-    async def toolset(
-        self,
-        settings: Settings,
-        workspace: Store,
-        plugins: Plugins,
-        profile: ModelProfile = DEFAULT_PROFILE,
-        whole_files: bool = False,
-        is_offline: bool = False,
-        database: Database | None = None,
-    ) -> AsyncIterator[Toolset]:
-        mcp, missing = await mcp_ability(self.mcp(() if is_offline else settings.mcp_servers))
-        async with self._built_in.abilities(
-            settings, workspace, plugins.ranker, profile, whole_files, database
-        ) as own:
-            yield Toolset([*own, mcp, *plugins.abilities], workspace, missing, is_offline)
-
-    async def aclose(self) -> None:
-        await asyncio.gather(*(connections.aclose() for connections in self._mcp.values()))

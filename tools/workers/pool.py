@@ -11,7 +11,7 @@ import logging
 import os
 import threading
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import contextmanager, suppress
@@ -70,6 +70,10 @@ class _Job:
     # It stays pending while the job runs, or it could not be cancelled.
     future: Future[Any] = field(default_factory=Future)
 
+    @property
+    def visitor(self) -> str:
+        return self.client.visitor
+
 
 _client: ContextVar[_Client | None] = ContextVar("client", default=None)
 
@@ -119,7 +123,7 @@ class _Pool:
         self._each = max(_FEWEST_EACH, min(cpu_count(), _MOST_EACH))
         self._usual = self._each + 1
         self._changed = threading.Condition()
-        self._waiting: dict[str, deque[_Job]] = {}  # whoever was served last is last
+        self._waiting: list[_Job] = []  # those of whoever was served last are last
         self._running: dict[_Job, float] = {}  # since when
         self._idle: set[Worker] = set()
         self._used: set[Worker] = set()
@@ -138,7 +142,7 @@ class _Pool:
             if job.client.has_left or self._starter.is_closed:
                 job.future.cancel()
                 return
-            self._waiting.setdefault(job.client.visitor, deque()).append(job)
+            self._waiting.append(job)
             self._changed.notify()
             self._grow()
 
@@ -146,8 +150,7 @@ class _Pool:
         with self._changed:
             self._warm_up = warm_up
             self._kept_free |= for_visitors
-            is_crowded = any(job.is_heavy for job in self._running)
-            has_room = not is_crowded and budget.room() > _START_MEGABYTES
+            has_room = not self._is_crowded and budget.room() > _START_MEGABYTES
             may_start = has_room and time.monotonic() >= self._last_start
             while self._workers < (_KEPT if self._kept_free and may_start else 1):
                 self._start()
@@ -155,14 +158,11 @@ class _Pool:
     def cancel(self, client: _Client | None = None) -> None:
         """End this client's jobs, or everybody's."""
         with self._changed:
-            for job in [*self._running, *(job for own in self._waiting.values() for job in own)]:
+            for job in [*self._running, *self._waiting]:
                 if client in (None, job.client):
                     job.client.has_left = True
                     job.future.cancel()
-            for visitor, own in list(self._waiting.items()):
-                self._waiting[visitor] = deque(job for job in own if not job.future.cancelled())
-                if not self._waiting[visitor]:
-                    del self._waiting[visitor]
+            self._waiting = [job for job in self._waiting if not job.future.cancelled()]
 
     def replace_workers(self) -> None:
         with self._changed:
@@ -179,18 +179,23 @@ class _Pool:
     def _free(self) -> int:
         return self._workers - self._starting - len(self._running)
 
+    @property
+    def _is_crowded(self) -> bool:
+        return any(job.is_heavy for job in self._running)
+
     def _held(self) -> Counter[str]:
-        return Counter(job.client.visitor for job in self._running)
+        return Counter(job.visitor for job in self._running)
 
-    def _whose_turn(self) -> str | None:
-        """Of the visitors who have the fewest workers now, the one served longest ago."""
-        held, most = self._held(), self._each if self._free > self._kept_free else 1
-        allowed = (v for v in self._waiting if held[v] < most and self._next_of(v))
-        return min(allowed, key=held.__getitem__, default=None)
+    def _next_job(self, most_each: int) -> _Job | None:
+        """Of the visitors who have the fewest workers now, the one served longest ago has it."""
+        held, is_crowded = self._held(), self._is_crowded
+        ready = (job for job in self._waiting if not (job.is_heavy and is_crowded))
+        allowed = (job for job in ready if held[job.visitor] < most_each)
+        return min(allowed, key=lambda job: held[job.visitor], default=None)
 
-    def _next_of(self, visitor: str) -> _Job | None:
-        is_crowded = any(job.is_heavy for job in self._running)
-        return next((j for j in self._waiting[visitor] if not (j.is_heavy and is_crowded)), None)
+    def _take(self, job: _Job) -> None:
+        self._waiting.remove(job)
+        self._waiting.sort(key=lambda other: other.visitor == job.visitor)
 
     def _grow(self) -> None:
         if self._starting or not self._needs_another():
@@ -204,13 +209,13 @@ class _Pool:
         now, held = time.monotonic(), self._held()
         if self._workers >= self._usual:
             are_all_long = now - max(self._running.values()) > _LONG_SECONDS
-            is_shut_out = not self._free and bool(self._waiting.keys() - held.keys())
+            is_shut_out = not self._free and any(not held[job.visitor] for job in self._waiting)
             return are_all_long and is_shut_out and self._workers < self._usual + _EXTRA
         # A start takes a second of work, which a short burst of small pages is not worth.
         is_slow = now - max(self._last_start, min(self._running.values())) > _BUSY_SECONDS
         since = max(self._last_start, min(job.asked for job in self._running))
-        spare = self._kept_free and not any(job.is_heavy for job in self._running)
-        wanted = spare + any(held[v] < self._each and self._next_of(v) for v in self._waiting)
+        spare = self._kept_free and not self._is_crowded
+        wanted = spare + bool(self._next_job(self._each))
         return self._free < wanted and (is_slow or now - since > _LONG_SECONDS)
 
     def _start(self) -> None:
@@ -220,7 +225,7 @@ class _Pool:
 
     def _tend(self) -> None:
         with self._changed:  # what the warm-up loads would take room from a heavy job
-            is_for_heavy = any(job.is_heavy for own in self._waiting.values() for job in own)
+            is_for_heavy = any(job.is_heavy for job in self._waiting)
         try:
             worker = Worker(self._starter, None if is_for_heavy else self._warm_up)
         except Exception:  # whatever the cause, those who wait must hear of it
@@ -240,7 +245,7 @@ class _Pool:
         most = _BLOATED_MEGABYTES if budget.is_limited else _SWOLLEN_MEGABYTES
         with self._changed:
             while worker.is_alive and worker.grown_megabytes < most and worker not in self._retired:
-                if (visitor := self._whose_turn()) is None or not (job := self._next_of(visitor)):
+                if not (job := self._next_job(self._each if self._free > self._kept_free else 1)):
                     self._idle.add(worker)
                     is_idle = not self._changed.wait(_IDLE_SECONDS)
                     self._idle.discard(worker)
@@ -248,9 +253,7 @@ class _Pool:
                     if is_idle and (is_extra or worker.grown_megabytes > _BLOATED_MEGABYTES):
                         break
                     continue
-                (own := self._waiting.pop(visitor)).remove(job)
-                if own:
-                    self._waiting[visitor] = own
+                self._take(job)
                 if not job.future.cancelled():
                     self._running[job] = time.monotonic()
                     self._used.add(worker)
@@ -286,7 +289,7 @@ class _Pool:
         with self._changed:
             del self._running[job]
             if must_wait:
-                self._waiting.setdefault(job.client.visitor, deque()).appendleft(job)
+                self._waiting.insert(0, job)
 
     def _keep_within_budget(self, worker: Worker, job: _Job) -> None:
         if budget.make_room():
@@ -310,8 +313,7 @@ class _Pool:
             self._starting -= 1
             self._last_start = time.monotonic() + _IDLE_SECONDS  # the others make do for a while
             while self._waiting and not self._workers:
-                for job in self._waiting.popitem()[1]:
-                    _settle(job.future.set_exception, NoWorker(NO_WORKER))
+                _settle(self._waiting.pop().future.set_exception, NoWorker(NO_WORKER))
 
 
 def _settle(set_outcome: Callable[[T], None], outcome: T) -> None:

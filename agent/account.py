@@ -106,11 +106,11 @@ class Account:
         if not (run := self.open_run(ask.conversation_id) if ask.conversation_id else None):
             self.start(ask)
             return []
-        if ask.no_web:
-            self.history.set_no_web(run.conversation_id, True)
+        if ask.goal.strip():  # a message that is refused leaves no file and no consent behind
+            self._admission.checked_command(run, Steer(text=ask.goal))
+        names, refused = self._take_in(ask, run.conversation_id)
         if ask.allow_web:
             self.send(run.id, AllowWeb())
-        names, refused = self._take_files(run.conversation_id, ask.uploads, ask.paths)
         if refused and not (names or ask.goal.strip()):
             raise PlainError(Phrase.joined(refused))
         attached = ATTACHED.fill(names=", ".join(names)).say(run.language)
@@ -194,7 +194,7 @@ class Account:
         run = outlasting(partial(self.run, run_id))
 
         def is_at_rest() -> bool:
-            at_rest = not (self.is_driven(run_id) or self._has_mail(run_id))
+            at_rest = not (self.is_driven(run_id) or self._log.with_mail([run_id]))
             if watch or at_rest:  # reading takes the processor from the run itself
                 self._log.load(run_id, run)
             return at_rest and not self.is_driven(run_id)
@@ -243,11 +243,9 @@ class Account:
             self.delete(conversation.id)
 
     def _start(self, ask: Ask, conversation_id: str) -> str:
-        names, refused = self._take_files(conversation_id, ask.uploads, ask.paths)
+        names, refused = self._take_in(ask, conversation_id)
         if refused and not names:
             raise PlainError(Phrase.joined(refused))
-        if ask.no_web:
-            self.history.set_no_web(conversation_id, True)
         started = RunStarted(
             uploads=names,
             refused=refused,
@@ -268,13 +266,16 @@ class Account:
         )
         return self._drive([started, *[WebAllowed()] * ask.allow_web], conversation_id)
 
-    def _take_files(
-        self, conversation_id: str, uploads: Sequence[tuple[str, bytes]], paths: Sequence[Path]
-    ) -> tuple[list[str], list[Phrase]]:
-        """Return the names of the files that were stored, and why any others were too large."""
-        private = private_workspace(self._database, self.history.conversation(conversation_id).id)
-        self._admission.check_room_for(uploads)
-        return add_all(private, uploads, paths, self.settings.limits.upload_bytes)
+    def _take_in(self, ask: Ask, conversation_id: str) -> tuple[list[str], list[Phrase]]:
+        """Store a message's files and its "No web".
+
+        Returns the names of the files that were stored, and why any others were too large.
+        """
+        self._admission.check_files(ask)
+        if ask.no_web:
+            self.history.set_no_web(conversation_id, True)
+        private = private_workspace(self._database, conversation_id)
+        return add_all(private, ask.uploads, ask.paths, self.settings.limits.upload_bytes)
 
     def _drive(self, events: Sequence[Event], conversation_id: str) -> str:
         run = fold(new_id(), events, conversation_id)
@@ -287,6 +288,3 @@ class Account:
             raise
         self._dispatcher.drive(RunJob(run.id, self.owner, self.settings, fresh=True))
         return run.id
-
-    def _has_mail(self, run_id: str) -> bool:
-        return bool(self._log.with_mail([run_id]))

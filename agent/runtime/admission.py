@@ -77,7 +77,7 @@ class Admission:
         goal = checked_message(ask.goal, self._settings.limits)
         if self._settings.model is None:
             raise PlainError(NO_MODEL)
-        if ask.folder or ask.paths:
+        if ask.folder:
             self.check_owner()
         if ask.plan is not None and not MODES[ask.mode].plans:
             raise PlainError(TAKES_NO_PLAN.fill(mode=ask.mode))
@@ -114,13 +114,15 @@ class Admission:
         if not self._is_owner:
             raise PlainError(OWNER_ONLY)
 
-    def check_room_for(self, uploads: Sequence[tuple[str, bytes]]) -> None:
-        if self._is_owner or not uploads:
+    def check_files(self, ask: Ask) -> None:
+        if ask.paths:
+            self.check_owner()
+        if self._is_owner or not ask.uploads:
             return
         spaces = (private_workspace(self._database, c.id) for c in self._history.conversations())
         held = sum(entry.size for space in spaces for entry in space.entries())
         limit = self._settings.hosting.visitor_files_mb
-        if held + sum(len(data) for _, data in uploads) > limit * 1_000_000:
+        if held + sum(len(data) for _, data in ask.uploads) > limit * 1_000_000:
             raise PlainError(NO_ROOM.fill(limit=limit))
 
     def check_room_to_run(self, count: int = 1) -> None:

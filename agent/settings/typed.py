@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from agent.models.endpoint import Endpoint, endpoint_from
 from agent.settings.layers import CONNECTION, home_of, tidy, without_connection
 from agent.settings.limits import BUILTIN_DEFAULTS, Hosting, Limits, ModelSizes
@@ -25,8 +27,8 @@ UNKNOWN_SERVICE = Phrase(
     zh="PLAINPLAN_SEARCH 里的“{name}”不是搜索服务。可选：{known}。",
 )
 ON_OR_OFF = Phrase(
-    en="The setting PLAINPLAN_CHECK is “{value}”. Set it to on or off.",
-    zh="设置 PLAINPLAN_CHECK 的值“{value}”无效。请改为 on 或 off。",
+    en="The setting {name} is “{value}”. Set it to on or off.",
+    zh="设置 {name} 的值“{value}”无效。请改为 on 或 off。",
 )
 NO_TILE_URL = Phrase(
     en="PLAINPLAN_TILE_URL is no address of map tiles. Set it to off, or to one like {example}",
@@ -73,9 +75,9 @@ def parse_settings(values: Mapping[str, str]) -> Settings:
         planner_model=values.get("PLAINPLAN_PLANNER_MODEL", ""),
         replanner_model=values.get("PLAINPLAN_REPLANNER_MODEL", ""),
         checker_model=values.get("PLAINPLAN_CHECKER_MODEL", ""),
-        check=_check(values.get("PLAINPLAN_CHECK", "on")),
+        check=_is_on(values, "PLAINPLAN_CHECK", "on"),
         context_tokens=ModelSizes.read(values).context_tokens,
-        json_actions=values.get("PLAINPLAN_JSON_ACTIONS", "").lower() in ("1", "true", "yes"),
+        json_actions=_is_on(values, "PLAINPLAN_JSON_ACTIONS", "off"),
         search=_search(values),
         geocoder_url=values.get("PLAINPLAN_GEOCODER_URL", "https://nominatim.openstreetmap.org"),
         weather_url=values.get("PLAINPLAN_WEATHER_URL", "https://api.open-meteo.com"),
@@ -118,10 +120,11 @@ def visitor_settings(host: Mapping[str, str], typed: Mapping[str, str]) -> Setti
     )
 
 
-def _check(value: str) -> bool:
-    if value.lower() not in ("on", "1", "true", "yes", "off", "0", "false", "no"):
-        raise PlainError(ON_OR_OFF.fill(value=value))
-    return value.lower() in ("on", "1", "true", "yes")
+def _is_on(values: Mapping[str, str], name: str, default: str) -> bool:
+    try:
+        return TypeAdapter(bool).validate_python(values.get(name, default))
+    except ValidationError:
+        raise PlainError(ON_OR_OFF.fill(name=name, value=values[name])) from None
 
 
 def _tile_url(value: str) -> str:

@@ -72,6 +72,7 @@ def test_the_built_in_model_gets_longer_unless_told_otherwise():
         ("PLAINPLAN_MAX_SECONDS", "soon", "PLAINPLAN_MAX_SECONDS is “soon”"),
         ("PLAINPLAN_MAX_SECONDS", "nan", "PLAINPLAN_MAX_SECONDS"),
         ("PLAINPLAN_MAX_MODEL_CALLS", "-1", "whole number"),
+        ("PLAINPLAN_JSON_ACTIONS", "maybe", "JSON_ACTIONS is “maybe”. Set it to on or off"),
         ("PLAINPLAN_SEARCH", "altavista", "Choose from: ddgs"),
         ("PLAINPLAN_SEARCH", "ddgs, SearXNG", "needs SEARXNG_URL"),
     ],
@@ -79,6 +80,12 @@ def test_the_built_in_model_gets_longer_unless_told_otherwise():
 def test_a_wrong_setting_is_named(name, value, advice):
     with pytest.raises(PlainError, match=advice):
         parse_settings({name: value})
+
+
+@pytest.mark.parametrize(("typed", "is_on"), [("1", True), ("On", True), ("OFF", False)])
+def test_every_switch_takes_the_same_words(typed, is_on):
+    settings = parse_settings({"PLAINPLAN_CHECK": typed, "PLAINPLAN_JSON_ACTIONS": typed})
+    assert settings.check == settings.json_actions == is_on
 
 
 def test_a_visitors_address_is_guarded_and_never_gets_the_hosts_key():

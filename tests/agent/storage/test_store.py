@@ -208,6 +208,17 @@ def test_a_visitor_cannot_name_a_folder(world, tmp_path):
         visitor.set_folder(ask(visitor).conversation_id, str(tmp_path))
 
 
+def test_a_message_that_is_refused_leaves_no_file_in_an_open_run(world, tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("heron")
+    visitor = world.engine().account("visitor")
+    chat = ask(visitor, review=True).conversation_id
+    with pytest.raises(PlainError, match="not open to visitors"):
+        visitor.say(Ask("And this", conversation_id=chat, paths=[secret]))
+    with pytest.raises(PlainError, match="the limit is"):
+        visitor.say(Ask("x" * 30_000, conversation_id=chat, uploads=[("a.txt", b"Mine")]))
+    assert visitor.workspace(chat).entries() == []
+
+
 def test_a_shared_link_opens_one_run_until_it_is_revoked(world):
     engine = world.engine()
     account = engine.account("visitor")

@@ -79,7 +79,7 @@ def builtin_available() -> bool:
 
 class BuiltinModel:
     def __init__(self, file: Path, chosen: ModelProfile = DEFAULT_PROFILE) -> None:
-        """Of `chosen`, the context, the evidence, the quirks and the wait count, where they are set."""
+        """Of `chosen`, the context, evidence, quirks and wait count, where they are set."""
         self._file = file
         self._profile = replace(
             BUILTIN_PROFILE,

@@ -55,7 +55,7 @@ CALL_PROPERLY = "Call a tool in the way that you were told to, or answer in plai
 ANSWER_IN_WORDS = "No tool can be used now: answer in plain words, from what is above."
 HELLO = Request("Reply with one word.", [UserText("Say OK.")], max_tokens=16)
 # Of two lengths, which tells a fee for each request from a price for each token.
-PRICE_TRIALS = (HELLO, replace(HELLO, messages=[UserText("Say OK. " * 40)]))
+PRICE_TRIALS = (replace(HELLO, messages=[UserText("Say OK. " * 100)]), HELLO)
 
 # What refusals have shown of each address, model and key. Every run in this process shares it.
 LEARNED: LRUCache[tuple[str, str, int], ModelProfile] = LRUCache(256)

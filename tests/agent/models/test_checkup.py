@@ -41,6 +41,11 @@ async def test_the_first_listed_model_gets_a_plain_verdict(reply, ok, verdict, s
     assert verdict in checkup.phrase.en
 
 
+async def test_a_listed_model_that_is_gone_is_named(serve, model_at):
+    checkup = await check_model(model_at(serve(error("Model Not Exist")), model=""))
+    assert "no model named “scripted”" in checkup.phrase.en
+
+
 async def test_a_server_with_no_model_loaded_says_so(model_at):
     with Loopback(lambda _: json_response({"data": None})) as server:
         checkup = await check_model(model_at(server, model=""))

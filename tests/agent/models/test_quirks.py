@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
 from agent.models.contract import ModelError, Request, ToolResult, UserText
+from agent.models.providers import Quirk
 from agent.records.reply import Reply, ToolCall
 from tests.support.dialects import delta, error, format_of, stream
 from tests.support.model_server import Dialect, Say
 
 HELLO = Request("Help.", [UserText("Hello")])
 PLAN = Request("Plan.", [UserText("Hello")], schema={"type": "object"})
+PHOTO = replace(PLAN, pictures=[b"jpeg"])
 
 
 class Refuses(Dialect):
@@ -127,6 +131,45 @@ async def test_a_request_that_no_form_gets_through_gives_the_providers_reason(
     with pytest.raises(ModelError, match=r"refused the request .Input data may contain"):
         await model_at(server).complete(Request("Help.", [UserText("x")], tools))
     assert len(server.received) <= 4
+
+
+def has_picture(body):
+    return isinstance(body["messages"][-1]["content"], list)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error("image input is not supported - hint: provide the mmproj", 500),
+        error("No endpoints found that support image input", 404),
+        error("messages[1].content must be a string"),
+        error("Ungültiger Inhalt.", 422),
+    ],
+)
+async def test_a_refusal_of_pictures_is_known_in_any_words(refusal, serve, model_at):
+    server = serve("{}", dialect=Refuses(has_picture, refusal))
+    model, asked = model_at(server), []
+    for _ in range(2):
+        with pytest.raises(ModelError, match="does not take pictures"):
+            await model.complete(PHOTO)
+        asked.append(len(server.received))
+    assert asked[0] == asked[1]
+
+
+async def test_pictures_are_not_blamed_for_what_fails_without_them_too(serve, model_at):
+    model = model_at(serve(error("The image of this worker is out of date.")))
+    with pytest.raises(ModelError, match="out of date"):
+        await model.complete(PHOTO)
+    assert Quirk.NO_PICTURES not in model.profile.quirks
+
+
+async def test_one_bad_picture_does_not_blind_a_model_that_has_seen(serve, model_at):
+    too_small = error("The image is too small.")
+    server = serve("{}", dialect=Refuses(lambda body: "base64,AA==" in str(body), too_small))
+    await model_at(server).complete(PHOTO)
+    with pytest.raises(ModelError, match="too small"):
+        await model_at(server).complete(replace(PHOTO, pictures=[bytes(1)]))
+    assert (await model_at(server).complete(PHOTO)).text == "{}"
 
 
 async def test_a_model_that_thinks_its_room_away_is_asked_again_with_more(serve, model_at):

@@ -87,6 +87,20 @@ def test_a_price_is_learned_from_one_call_before_others_start(world):
     assert (role_of(world.model.prompts[0]), run.result.text) == ("step", "Here is the answer.")
 
 
+@pytest.mark.parametrize(("rates", "is_answered"), [((10, 50), False), ((0.1, 0.4), True)])
+def test_the_first_request_to_an_unlisted_model_keeps_a_low_cap(world, rates, is_answered):
+    world.model.dialect = billing = Billing(rates=rates)
+    world.set(PLAINPLAN_MAX_COST=0.01)
+    world.script(planner=plan(search("s1", "ferry")))
+    run = world.ask("What does the ferry cost?")
+    assert sum(billing.charges) <= 0.01
+    assert (run.status == "answered") == is_answered
+    if is_answered:
+        assert run.usage.cost == pytest.approx(sum(billing.charges))
+    else:
+        assert "spending cap" in run.failure.en
+
+
 def test_an_answer_that_is_too_dear_is_written_from_less_evidence(world):
     world.model.dialect = billing = Billing("gpt-4o", rates=(2.5, 10))
     world.set(PLAINPLAN_MAX_COST=0.026, PLAINPLAN_PROVIDER="openai", OPENAI_MODEL="gpt-4o")

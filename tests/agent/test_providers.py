@@ -9,7 +9,7 @@ import pytest
 from agent.account import Ask
 from agent.export.html import run_page
 from agent.export.report import to_json
-from agent.models.chat import RetryPolicy
+from agent.models.retrying import RetryPolicy
 from agent.runtime.services import Services
 from tests.support.dialects import DIALECTS
 from tests.support.loopback import RESET, Response, json_response

@@ -2,9 +2,10 @@ from contextlib import AsyncExitStack, aclosing
 
 import pytest
 
-from agent.models.chat import LEARNED, ChatModel, RetryPolicy
+from agent.models.chat import LEARNED, ChatModel
 from agent.models.contract import Listener
 from agent.models.endpoint import endpoint_from
+from agent.models.retrying import RetryPolicy
 from tests.support.model_server import ModelServer
 from tools.contract import tool
 

@@ -93,9 +93,10 @@ async def test_a_bad_file_is_a_wrong_setting(kept, tmp_path):
 def test_a_program_that_uses_it_prints_nothing_else_and_exits_cleanly():
     program = (
         "import asyncio, pathlib, sys\n"
-        "from agent.models import builtin, checkup\n"
+        "from agent.models import builtin\n"
+        "from agent.runtime import checkups\n"
         "model = builtin.BuiltinModel(pathlib.Path(sys.argv[1]))\n"
-        "print(asyncio.run(checkup.check_model(model)).ok)"
+        "print(asyncio.run(checkups.check_model(model)).ok)"
     )
     command = [sys.executable, "-c", program, tiny_model()]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

@@ -1,7 +1,7 @@
 import pytest
 
-from agent.models.checkup import check_model, list_models
 from agent.models.endpoint import endpoint_from
+from agent.runtime.checkups import check_model, list_models
 from language.phrase import PlainError
 from tests.support.dialects import delta, error, stream
 from tests.support.loopback import Loopback, Response, json_response

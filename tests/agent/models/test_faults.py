@@ -155,7 +155,7 @@ async def test_waits_double_unless_the_provider_names_one(
     async def sleep(seconds):
         slept.append(seconds)
 
-    monkeypatch.setattr("agent.models.chat.asyncio.sleep", sleep)
+    monkeypatch.setattr("agent.models.retrying.asyncio.sleep", sleep)
     server = serve(json_response({"error": "busy"}, 429, **headers))
     fault = await failure(model_at(server, retries={"attempts": 4, "backoff": 2}))
     assert "too many requests" in fault.phrase.en

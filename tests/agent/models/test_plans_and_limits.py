@@ -21,7 +21,7 @@ def slept(monkeypatch):
     async def sleep(seconds):
         waits.append(seconds)
 
-    monkeypatch.setattr("agent.models.chat.asyncio.sleep", sleep)
+    monkeypatch.setattr("agent.models.retrying.asyncio.sleep", sleep)
     return waits
 
 

@@ -31,7 +31,6 @@ _CLOSING_SECONDS = 3  # for the token count that follows a finished reply
 _LONGEST_BODY = 8_000_000
 _LONGEST_ERROR = 200_000
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|tts|transcribe|dall-e|gpt-image|moderation", re.I)
-_UNREACHED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 
 
 class Connection:
@@ -76,11 +75,9 @@ class Connection:
     ) -> None:
         """Fill the builder. Keep-alives are not progress, so they hold off neither time-out."""
         now = asyncio.get_running_loop().time
+        exchange = self._exchange("/chat/completions", body, first_token)
         try:
-            async with self._exchange("/chat/completions", body, first_token) as (
-                response,
-                deadline,
-            ):
+            async with exchange as (response, deadline):
                 async for data in _pieces(response):
                     if data == "[DONE]":
                         builder.finish = builder.finish or ("" if builder.is_empty else "stop")
@@ -112,12 +109,10 @@ class Connection:
             raise ProviderError("garbled") from None
         except BlockedAddress as blocked:
             raise ModelError("setting", blocked.phrase) from None
-        except (httpx2.InvalidURL, UnicodeError):
-            raise ModelError("setting", BAD_ADDRESS) from None
-        except REQUEST_FAULTS as error:
-            raise ProviderError(
-                "unreachable" if isinstance(error, _UNREACHED) else "dropped"
-            ) from None
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):
+            raise ProviderError("unreachable") from None
+        except REQUEST_FAULTS:
+            raise ProviderError("dropped") from None
 
     async def _find_base(self, path: str, body: Mapping[str, Any] | None) -> httpx2.Response:
         """Only the server knows whether an unknown service's address ends in /v1."""
@@ -136,10 +131,13 @@ class Connection:
         return response
 
     async def _send(self, url: str, body: Mapping[str, Any] | None) -> httpx2.Response:
-        self._client = client = self._client or _client_for(self.endpoint)
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace") if body else None
-        request = client.build_request("POST" if body else "GET", url, content=content)
-        return await client.send(request, stream=True)
+        try:
+            self._client = self._client or _client_for(self.endpoint)
+            request = self._client.build_request("POST" if body else "GET", url, content=content)
+        except (httpx2.InvalidURL, UnicodeError):
+            raise ModelError("setting", BAD_ADDRESS) from None
+        return await self._client.send(request, stream=True)
 
 
 def _client_for(endpoint: Endpoint) -> httpx2.AsyncClient:

@@ -65,18 +65,12 @@ async def retrying(
                     attempt, most = throttle.refusals, policy.attempts + MORE_ROUNDS * is_patient
                 else:
                     failures += 1
-                    is_dead = (
-                        fault.cause in ("unreachable", "garbled") and not connection.has_answered
-                    )
-                    attempt, most = (
-                        failures,
-                        min(policy.attempts, 2) if is_dead else policy.attempts,
-                    )
+                    attempt, most = failures, policy.attempts
+                    if fault.cause in ("unreachable", "garbled") and not connection.has_answered:
+                        most = min(most, 2)  # the address is probably wrong
                 wait = policy.wait_after(fault, max(1, attempt))
-                is_too_long = (
-                    attempt >= most or requeues > MOST_REQUEUES or wait > policy.longest_wait
-                )
-                if is_too_long or not may_pass(fault):
+                is_spent = attempt >= most or requeues > MOST_REQUEUES
+                if is_spent or wait > policy.longest_wait or not may_pass(fault):
                     raise
                 reason = waiting(fault, endpoint, wait)
             with throttle.paused() if is_busy else nullcontext():

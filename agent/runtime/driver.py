@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from functools import partial
 from itertools import dropwhile
 from typing import NamedTuple
@@ -160,17 +160,12 @@ class Driver:
         numbers = {canonical(url): number for url, number in read.items()}
         await self._recall(journal)
         workspace = workspace_of(self._database, chat.id, chat.folder, patient=True)
-        async with (
-            self._runtime.services.models(settings) as models,
-            abilities.toolset(
-                settings,
-                workspace,
-                models["executor"].profile,
-                whole,
-                chat.no_web,
-                earlier_turns(run),
-            ) as toolset,
-        ):
+        async with AsyncExitStack() as stack:
+            models = await stack.enter_async_context(self._runtime.services.models(settings))
+            profile, earlier = models["executor"].profile, earlier_turns(run)
+            toolset = await stack.enter_async_context(
+                abilities.toolset(settings, workspace, profile, whole, chat.no_web, earlier)
+            )
             journal.record(*(e.NoteAdded(note=n) for n in toolset.missing if n not in run.notes))
             await _look_at_files(journal, toolset)
             limits = settings.limits.at(run.start.depth)

@@ -16,7 +16,7 @@ ANSWER_SHARE = 0.25  # the most of the cap that is kept for the answer
 ANSWER_REPLY_TOKENS = 7500  # with room to think
 # A reply states only its whole cost. A token written costs between these many tokens read.
 OUTPUT_WEIGHTS = (1, 8)
-SHORTEST_REPLY, SHORT_REPLY = 200, 1024  # tokens
+SHORTEST_REPLY, SHORT_REPLY, AMPLE_REPLY = 200, 1024, 2048  # tokens
 ROUNDING = 1e-9  # dollars
 DEAR = Price(15e-6, 75e-6)  # what a model of unknown price is taken to cost at most
 TRIAL_TOKENS = 400  # a prompt this short is a trial, which costs next to nothing
@@ -73,9 +73,10 @@ class Spending:
             return Reservation(reply), worst
         if self._reserved:
             return None
-        is_learnable = is_first and not prices and estimate.may_state_cost
-        if is_learnable and prompt > TRIAL_TOKENS and DEAR.of(prompt, reply) > room:
-            raise PriceUnknown
+        if is_first and not prices and estimate.may_state_cost and prompt > TRIAL_TOKENS:
+            reply = DEAR.reply_for(room, prompt, reply)
+            if reply < min(estimate.reply_tokens, AMPLE_REPLY):
+                raise PriceUnknown
         # Few replies use all their room: a lower limit lets the request go, and the cap still hold.
         affordable = min([reply, *(price.reply_for(room, prompt, reply) for price in prices)])
         useful = min(reply, SHORT_REPLY, max(SHORTEST_REPLY, prompt // 4))

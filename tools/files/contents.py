@@ -11,16 +11,10 @@ from language.phrase import Language, Phrase
 from tools.contract import Document, ToolError
 from tools.files import kinds
 from tools.files.cache import Sized, kept
-from tools.files.reading import (
-    Section,
-    can_read_pictures,
-    named,
-    naming,
-    read_picture,
-    read_sections,
-)
+from tools.files.reading import named, naming, read_picture, read_sections
 from tools.files.workspace import MAX_BYTES, Entry, Workspace, suffix_of, too_large
 from tools.formats import faults
+from tools.formats.sections import Section, can_read_pictures
 from tools.parts import CountedText, by_characters, by_pages, by_rows, segment_lengths
 from tools.workers.pool import NoWorker, in_worker
 from tools.workers.process import Allowance, GivenUp

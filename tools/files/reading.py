@@ -5,10 +5,9 @@ Each reader is imported when it is first needed, as some take a second to load.
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from language.decoding import decode_text
 from language.phrase import Phrase
@@ -20,6 +19,7 @@ from tools.formats.cells import Sheet
 from tools.formats.delimited import delimited_sheet
 from tools.formats.layout import tables_in
 from tools.formats.package import unpack
+from tools.formats.sections import Section, can_read_pictures
 from tools.formats.table_text import table_lines
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -35,27 +35,14 @@ _MOST_NESTED_MAILS = 3
 _NAMED = Phrase(en="{name}: {reason}", zh="{name}：{reason}")
 
 
-class Section(NamedTuple):
-    """What a citation can point at: a page, a slide, a sheet, an attachment, or a whole file."""
-
-    text: str
-    kind: Literal["page", "slide", "sheet", "attachment"] | None = None
-    label: str = ""  # its number or its name
-    are_rows: bytes = b""  # of a sheet: 1 for each line that is a row
-    unread: Phrase | None = None  # why it could not be read
-    is_picture: bool = False  # a photo or a scanned page
-    ocr: str | None = None  # what OCR found in that
-    wants_ocr: bool = False  # it is a picture, or has some in it
-
-
 class _Options(NamedTuple):
     max_bytes: int
     with_ocr: bool = False
     depth: int = 0  # of mails within mails
 
-
-class Sheets(NamedTuple):
-    sheets: list[Sheet]
+    @property
+    def most_cells(self) -> int:
+        return self.max_bytes // _BYTES_A_CELL
 
 
 def read_sections(
@@ -75,14 +62,9 @@ def read_picture(name: str, data: bytes, number: int) -> bytes:
         return bare_jpeg((page_picture if _is_pdf(name, data) else photo_picture)(data, number))
 
 
-def can_read_pictures() -> bool:
-    return find_spec("rapidocr") is not None
-
-
 def read_sheets(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> list[Sheet]:
     with naming(name):
-        content = _content(name, data, _Options(max_bytes))
-    return content.sheets if isinstance(content, Sheets) else []
+        return [part for part in _parts(name, data, _Options(max_bytes)) if isinstance(part, Sheet)]
 
 
 def preview(name: str, data: bytes) -> str:
@@ -109,12 +91,14 @@ def naming(name: str) -> Iterator[None]:
 
 
 def _sections(name: str, data: bytes, options: _Options) -> list[Section]:
-    content = _content(name, data, options)
-    if isinstance(content, Sheets):
-        content = [_sheet(sheet) for sheet in content.sheets if sheet.grid is not None]
-    if not any(section.text.strip() or section.is_picture for section in content):
+    sections = [
+        part if isinstance(part, Section) else _sheet(part)
+        for part in _parts(name, data, options)
+        if isinstance(part, Section) or part.grid is not None
+    ]
+    if not any(section.text.strip() or section.is_picture for section in sections):
         raise ToolError(faults.EMPTY)
-    return content
+    return sections
 
 
 def _sheet(sheet: Sheet) -> Section:
@@ -125,52 +109,46 @@ def _sheet(sheet: Sheet) -> Section:
     return Section(text.decode(), "sheet", sheet.name, bytes(are_rows))
 
 
-def _content(name: str, data: bytes, options: _Options) -> list[Section] | Sheets:
-    suffix, most_cells = suffix_of(name), options.max_bytes // _BYTES_A_CELL
+def _parts(name: str, data: bytes, options: _Options) -> Iterable[Section | Sheet]:
+    suffix = suffix_of(name)
     if not data:
         return []
     if data.startswith(_ZIP):
-        return _packaged(data, options.max_bytes)
+        return _packaged(data, options)
     if data.startswith(_OLE):
-        if suffix not in kinds.OLD_OFFICE and (suffix == ".msg" or _OLE_MAIL in data):
-            return list(_mail(data, options))
-        if _OLE_ENCRYPTED in data:
-            raise ToolError(faults.LOCKED)
-        if suffix in (".doc", ".ppt", ".wps") or not (suffix == ".xls" or _OLE_BOOK in data):
-            raise ToolError(faults.OLD_OFFICE)
-        from tools.formats.workbooks import xls_sheets
-
-        return Sheets(list(xls_sheets(data, most_cells)))
+        return _compound(suffix, data, options)
     if _is_pdf(name, data):
-        return _pdf(data, options.with_ocr)
+        from tools.formats.pdf import pdf_pages
+
+        return pdf_pages(data, options.with_ocr)
     if _RTF.match(data):
         from tools.formats.rtf import rtf_text
 
         return [Section(rtf_text(data))]
     if suffix in kinds.PICTURES:
-        return _photo(data, options.with_ocr)
+        from tools.formats.pictures import photo_pages
+
+        return photo_pages(data, options.with_ocr)
     if suffix in kinds.NEVER_TEXT:
         raise ToolError(faults.DAMAGED)
     if suffix == ".eml":
-        return list(_mail(data, options))
-    return _written(suffix, _plain_text(data), most_cells)
+        return _mail(data, options)
+    return [_written(suffix, _plain_text(data), options)]
 
 
-def _written(suffix: str, text: str, most_cells: int) -> list[Section] | Sheets:
+def _written(suffix: str, text: str, options: _Options) -> Section | Sheet:
     # Many sites export a web page under the name of a Word or Excel file.
     if suffix in kinds.HTML or (suffix in kinds.OLD_OFFICE and _PAGE_START.match(text)):
         from tools.formats.html import html_grid, html_text
 
         if suffix in kinds.SHEETS and (cells := html_grid(text)):
-            return Sheets([Sheet("", cells)])
-        return [Section(html_text(text))]
-    if suffix in kinds.DELIMITED:
-        return Sheets([delimited_sheet(text, most_cells)])
-    return [Section(text)]
+            return Sheet("", cells)
+        return Section(html_text(text))
+    return delimited_sheet(text, options.most_cells) if suffix in kinds.DELIMITED else Section(text)
 
 
-def _packaged(data: bytes, max_bytes: int) -> list[Section] | Sheets:
-    package, most_cells = unpack(data, max_bytes), max_bytes // _BYTES_A_CELL
+def _packaged(data: bytes, options: _Options) -> Iterable[Section | Sheet]:
+    package = unpack(data, options.max_bytes)
     archive = zipfile.ZipFile(package)
     folders = {member.partition("/")[0] for member in archive.namelist()}
     media_type = archive.read("mimetype") if "mimetype" in folders else b""
@@ -181,7 +159,7 @@ def _packaged(data: bytes, max_bytes: int) -> list[Section] | Sheets:
     if "xl" in folders:
         from tools.formats.workbooks import xlsx_sheets
 
-        return Sheets(list(xlsx_sheets(package, most_cells)))
+        return xlsx_sheets(package, options.most_cells)
     if "ppt" in folders:
         from tools.formats.slides import slide_texts
 
@@ -189,7 +167,7 @@ def _packaged(data: bytes, max_bytes: int) -> list[Section] | Sheets:
     if b"opendocument.spreadsheet" in media_type:
         from tools.formats.workbooks import ods_sheets
 
-        return Sheets(list(ods_sheets(package, most_cells)))
+        return ods_sheets(package, options.most_cells)
     if b"opendocument.text" in media_type:
         from tools.formats.odt import odt_text
 
@@ -197,42 +175,21 @@ def _packaged(data: bytes, max_bytes: int) -> list[Section] | Sheets:
     raise ToolError(faults.UNSUPPORTED)
 
 
+def _compound(suffix: str, data: bytes, options: _Options) -> Iterable[Section | Sheet]:
+    """Microsoft's older container holds a mail, a workbook, or a file with a password."""
+    from tools.formats.workbooks import xls_sheets
+
+    if suffix not in kinds.OLD_OFFICE and (suffix == ".msg" or _OLE_MAIL in data):
+        return _mail(data, options)
+    if _OLE_ENCRYPTED in data:
+        raise ToolError(faults.LOCKED)
+    if suffix in (".doc", ".ppt", ".wps") or not (suffix == ".xls" or _OLE_BOOK in data):
+        raise ToolError(faults.OLD_OFFICE)
+    return xls_sheets(data, options.most_cells)
+
+
 def _is_pdf(name: str, data: bytes) -> bool:
     return suffix_of(name) == ".pdf" or bool(_PDF.match(data))
-
-
-def _pdf(data: bytes, with_ocr: bool) -> list[Section]:
-    from tools.formats.pdf import pdf_pages
-
-    return [
-        _picture(page.text, number, page.is_unread)
-        if page.is_scan
-        else Section(page.text, "page", str(number), wants_ocr=page.has_figures)
-        for number, page in enumerate(pdf_pages(data, with_ocr), 1)
-    ]
-
-
-def _photo(data: bytes, with_ocr: bool) -> list[Section]:
-    from tools.formats import ocr, pictures
-    from tools.formats.page_layout import Layout
-
-    sections, layout, count = [], Layout(), pictures.photo_count(data)
-    for number in range(1, count + 1):
-        is_read = with_ocr and number <= faults.MOST_SCANNED_PAGES
-        text = ocr.picture_text(pictures.photo_picture(data, number), layout) if is_read else ""
-        sections.append(_picture(text, number, not is_read))
-    if count > 1:
-        return sections
-    unread = sections[0].unread or (None if sections[0].text else faults.NO_PRINT)
-    return [sections[0]._replace(kind=None, label="", unread=unread)]
-
-
-def _picture(text: str, number: int, is_unread: bool) -> Section:
-    why = faults.TOO_MANY_SCANS if can_read_pictures() else faults.NEEDS_OCR
-    unread = why if is_unread else None
-    return Section(
-        text, "page", str(number), unread=unread, is_picture=True, ocr=text, wants_ocr=True
-    )
 
 
 def _mail(data: bytes, options: _Options) -> Iterator[Section]:

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from language.phrase import Phrase, PlainError
 from tools.contract import ToolContext
 from tools.files.contents import Contents, contents_from, contents_of, picture_of
-from tools.files.reading import Section
 from tools.files.workspace import Entry, Workspace
+from tools.formats.sections import Section
 
 MOST_PICTURES = 12  # of one file, as each takes a call; OCR reads the rest
 _REPLY_TOKENS = 3000  # a full page of small print

@@ -5,9 +5,11 @@ from functools import cache
 from statistics import median
 from typing import Any
 
+import numpy as np
 from PIL import Image, ImageOps
+from rapidocr import RapidOCR
 
-from tools.formats.page_layout import Layout, Piece
+from tools.formats.page_layout import Piece
 
 _LOCK = threading.Lock()  # one reading takes every core as it is
 _FINDING_PIXELS, _MOST_ENLARGED = 650_000, 2
@@ -18,8 +20,6 @@ _LINE_POINTS = 13  # the layout is made for print of the usual size
 
 def _upright(picture: Image.Image) -> tuple[Image.Image, Any]:
     """Return the picture turned so that its print stands, and the corners of each line in it."""
-    import numpy as np
-
     boxes = _boxes(picture)
     across, down = np.abs(boxes[:, 2] - boxes[:, 0]).sum(axis=0)
     if down > across:
@@ -31,12 +31,11 @@ def _upright(picture: Image.Image) -> tuple[Image.Image, Any]:
     return picture, boxes
 
 
-def picture_text(picture: Image.Image, layout: Layout) -> str:
-    import numpy as np
-
+def printed_pieces(picture: Image.Image) -> list[Piece]:
+    """Return the lines of print from the top, placed as on an upright page."""
     picture, boxes = _upright(picture)
     if not len(boxes):
-        return ""
+        return []
     # Undo a photo's tilt, which would put each price beside the next dish. Long lines tell it.
     tilt = np.arctan2(*(boxes[:, 1] - boxes[:, 0]).sum(axis=0)[::-1])
     level = boxes @ np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
@@ -48,13 +47,11 @@ def picture_text(picture: Image.Image, layout: Layout) -> str:
         if score >= _LEAST_SCORE and text.strip():
             (left, middle), right = corners[[0, 3]].mean(axis=0).tolist(), float(corners[1, 0])
             pieces.append(Piece(text, left, middle - 6, right, middle + 6))
-    return layout.text(sorted(pieces, key=lambda piece: piece.middle))
+    return sorted(pieces, key=lambda piece: piece.middle)
 
 
 def _boxes(picture: Image.Image) -> Any:
     """Finding the lines takes much memory, so it gets a small copy. They are read at full size."""
-    import numpy as np
-
     scale = min(_MOST_ENLARGED, (_FINDING_PIXELS / (picture.width * picture.height)) ** 0.5)
     with _LOCK:
         found = _engine()(
@@ -65,8 +62,6 @@ def _boxes(picture: Image.Image) -> Any:
 
 def _cut(picture: Image.Image, box: Any) -> Any:
     """Return one line, straightened, in OpenCV's order of colours."""
-    import numpy as np
-
     size: Any = tuple(max(1, int(np.linalg.norm(box[at] - box[0]))) for at in (1, 3))
     corners = box[[0, 3, 2, 1]].flatten().tolist()
     line = picture.transform(size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC)
@@ -81,7 +76,5 @@ def _read(line: Any) -> tuple[float, str]:
 
 @cache
 def _engine() -> Any:
-    from rapidocr import RapidOCR
-
     # By default it would enlarge a narrow picture without bound.
     return RapidOCR(params={"Global.log_level": "critical", "Det.limit_side_len": 32})

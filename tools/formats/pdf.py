@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 import pypdfium2 as pdfium
@@ -12,12 +12,13 @@ from liteparse.types import ParsedPage
 from PIL import Image
 
 from tools.contract import ToolError
-from tools.formats import faults, ocr
+from tools.formats import faults
 from tools.formats.page_layout import Layout, Piece
 from tools.formats.pdf_pieces import crossing, text_pieces, turns_to_read
-from tools.formats.pictures import LONGEST_SIDE
+from tools.formats.pictures import LONGEST_SIDE, picture_text
+from tools.formats.sections import Section, scanned_page
 
-UNREAD_PICTURE = "(A picture on this page was not read.)"
+_UNREAD_PICTURE = "(A picture on this page was not read.)"
 
 _STAMP_CHARACTERS = 200  # a scanner's name, a date or a page number
 _SCAN_SHARE, _PICTURE_SHARE = 0.5, 0.1  # of the page
@@ -30,23 +31,16 @@ _UNSTORABLE = dict.fromkeys([*range(9), *range(0xD800, 0xE000), 0xFFFE])
 _LOCK = threading.RLock()  # PDFium is not thread-safe
 
 
-class PdfPage(NamedTuple):
-    text: str
-    is_scan: bool = False
-    is_unread: bool = False  # a scan, of which `text` has at most a stamp
-    has_figures: bool = False  # large pictures among its text
-
-
-def pdf_pages(data: bytes, with_ocr: bool = False) -> list[PdfPage]:
+def pdf_pages(data: bytes, with_ocr: bool = False) -> list[Section]:
     """PDFium gives the letters; LiteParse the lines, pictures, form fields and notes."""
-    pages: list[PdfPage] = []
+    pages: list[Section] = []
     readings, layout = faults.MOST_SCANNED_PAGES * with_ocr, Layout()
     with faults.reading(), _LOCK, closing(_opened(data)) as document:
         for drawn in _surveyed(data, len(document)):
             with closing(document[drawn.page_num - 1]) as page:
                 pages.append(_read(page, drawn, layout, readings > 0))
-            readings -= pages[-1].is_scan or pages[-1].has_figures
-    if not any(page.text or page.is_scan for page in pages):
+            readings -= pages[-1].wants_ocr
+    if not any(page.text or page.is_picture for page in pages):
         raise ToolError(faults.EMPTY)
     return pages
 
@@ -82,7 +76,7 @@ def _surveyed(data: bytes, length: int) -> Iterator[ParsedPage]:
             yield from batch.result.pages
 
 
-def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> PdfPage:
+def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> Section:
     assert drawn.complexity
     turns = turns_to_read(page)
 
@@ -103,7 +97,7 @@ def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> PdfPa
         not pieces and (covered > _PICTURE_SHARE or "vector-text" in drawn.complexity.reasons)
     )
     if is_scan and with_ocr:
-        return PdfPage(ocr.picture_text(_rendered(page), layout), is_scan=True)
+        return scanned_page(drawn.page_num, picture_text(_rendered(page), layout), is_read=True)
     # One with text all over it is a background, or a scan that has been read already.
     figures = [
         box
@@ -114,37 +108,33 @@ def _read(page: Any, drawn: ParsedPage, layout: Layout, with_ocr: bool) -> PdfPa
     strikes = {line for piece in pieces for line in crossing(strokes, piece)}
     added = list(_filled_in(drawn))
     for box in figures:
-        text = UNREAD_PICTURE
+        text = _UNREAD_PICTURE
         if with_ocr:
             image = _rendered(page)
             edges: Any = tuple(edge * image.width / drawn.width for edge in box[1:])
-            text = ocr.picture_text(image.crop(edges), Layout())
+            text = picture_text(image.crop(edges), Layout())
         added.append(box._replace(text=text))
     for piece in upright(piece for piece in added if piece.text):
         _put_in(pieces, piece)
     text = layout.text(pieces, [rule for rule in rules if rule not in strikes])
-    return PdfPage(
-        text.translate(_LOOKALIKES).translate(_UNSTORABLE).strip(), is_scan, is_scan, bool(figures)
-    )
+    text = text.translate(_LOOKALIKES).translate(_UNSTORABLE).strip()
+    if is_scan:
+        return scanned_page(drawn.page_num, text, is_read=False)
+    return Section(text, "page", str(drawn.page_num), wants_ocr=bool(figures))
 
 
 def _rules(drawn: ParsedPage) -> list[Piece]:
     """Return the level and upright lines that show: not the edges of a pale highlight."""
     lines = drawn.vector_graphics.lines if drawn.vector_graphics else []
-    return [
-        Piece(
-            "",
-            *(
-                round(at, 1)
-                for at in (min(n.x1, n.x2), min(n.y1, n.y2), max(n.x1, n.x2), max(n.y1, n.y2))
-            ),
-        )
-        for n in lines * (len(lines) < _MOST_RULES)
-        for opacity, *colour in [
-            bytes.fromhex((n.stroke_color if n.stroke else n.fill_color) or "ff000000")
-        ]
-        if opacity and min(colour) < 240
-    ]
+    rules = []
+    for line in lines if len(lines) < _MOST_RULES else ():
+        paint = line.stroke_color if line.stroke else line.fill_color
+        opacity, *colour = bytes.fromhex(paint or "ff000000")
+        if opacity and min(colour) < 240:
+            left, right = sorted(round(x, 1) for x in (line.x1, line.x2))
+            top, bottom = sorted(round(y, 1) for y in (line.y1, line.y2))
+            rules.append(Piece("", left, top, right, bottom))
+    return rules
 
 
 def _filled_in(drawn: ParsedPage) -> Iterator[Piece]:

@@ -7,15 +7,32 @@ from contextlib import contextmanager
 from PIL import Image, ImageOps
 
 from tools.formats import faults
+from tools.formats.page_layout import Layout
+from tools.formats.sections import Section, scanned_page
 
 LONGEST_SIDE = 2000  # pixels
 _SENT_SIDE = 1568  # providers scale a larger one down, and some charge for it first
 
 
-def photo_count(data: bytes) -> int:
-    """A fax or a scanner's TIFF has several pages."""
+def photo_pages(data: bytes, with_ocr: bool) -> list[Section]:
+    """A fax or a scanner's TIFF has several. A single photo is cited as a whole file."""
     with _opened(data) as photo:
-        return getattr(photo, "n_frames", 1) if photo.format == "TIFF" else 1
+        count = getattr(photo, "n_frames", 1) if photo.format == "TIFF" else 1
+    pages, layout = [], Layout()
+    for number in range(1, count + 1):
+        is_read = with_ocr and number <= faults.MOST_SCANNED_PAGES
+        text = picture_text(photo_picture(data, number), layout) if is_read else ""
+        pages.append(scanned_page(number, text, is_read))
+    if count > 1:
+        return pages
+    unread = pages[0].unread or (None if pages[0].text else faults.NO_PRINT)
+    return [pages[0]._replace(kind=None, label="", unread=unread)]
+
+
+def picture_text(picture: Image.Image, layout: Layout) -> str:
+    from tools.formats.ocr import printed_pieces  # it takes the extra `ocr`
+
+    return layout.text(printed_pieces(picture))
 
 
 def photo_picture(data: bytes, number: int = 1) -> Image.Image:

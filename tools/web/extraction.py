@@ -82,7 +82,7 @@ def extract(download: Download) -> Document | Refresh:
     if download.body[:1024].lstrip().startswith(b"%PDF-"):
         from tools.formats.pdf import pdf_pages
 
-        pages = tuple(None if page.is_unread else page.text for page in pdf_pages(download.body))
+        pages = tuple(None if page.unread else page.text for page in pdf_pages(download.body))
         if not any(pages):
             raise ToolError(SCANNED)
         return Document(

@@ -18,7 +18,6 @@ from tools.formats import faults
 from tools.formats.cells import Sheet
 from tools.formats.delimited import delimited_sheet
 from tools.formats.layout import tables_in
-from tools.formats.package import unpack
 from tools.formats.sections import Section, can_read_pictures
 from tools.formats.table_text import table_lines
 
@@ -148,6 +147,8 @@ def _written(suffix: str, text: str, options: _Options) -> Section | Sheet:
 
 
 def _packaged(data: bytes, options: _Options) -> Iterable[Section | Sheet]:
+    from tools.formats.package import unpack
+
     package = unpack(data, options.max_bytes)
     archive = zipfile.ZipFile(package)
     folders = {member.partition("/")[0] for member in archive.namelist()}
@@ -165,11 +166,11 @@ def _packaged(data: bytes, options: _Options) -> Iterable[Section | Sheet]:
 
         return [Section(text, "slide", str(n)) for n, text in enumerate(slide_texts(package), 1)]
     if b"opendocument.spreadsheet" in media_type:
-        from tools.formats.workbooks import ods_sheets
+        from tools.formats.opendocument import ods_sheets
 
         return ods_sheets(package, options.most_cells)
     if b"opendocument.text" in media_type:
-        from tools.formats.odt import odt_text
+        from tools.formats.opendocument import odt_text
 
         return [Section(odt_text(package))]
     raise ToolError(faults.UNSUPPORTED)

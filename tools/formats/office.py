@@ -4,14 +4,11 @@ It drops superscripts, symbols and comments, so each format's module first write
 file's text, with marks from Unicode's range for a program's own use.
 """
 
-import io
 import re
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import anydoc
-from lxml import etree
 
 from tools.formats import faults
 from tools.formats.cells import Cell
@@ -30,21 +27,6 @@ HEADER = "\ufdd4"  # in a row that the file itself calls a header; anydoc guesse
 _LOOKS = {mark: look for look, mark in MARKS.items()}
 _MARK = re.compile(f"([{''.join(_LOOKS)}])")
 _ONE = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
-
-
-def trees_of(package: io.BytesIO) -> dict[str, Any]:
-    """Return the XML parts of an unpacked file, by name, to be edited."""
-    parser = etree.XMLParser(resolve_entities=False)
-    with faults.opening(), zipfile.ZipFile(package) as archive:
-        names = (name for name in archive.namelist() if name.endswith(".xml"))
-        return {n: etree.fromstring(xml, parser) for n in names if (xml := archive.read(n))}
-
-
-def repacked(package: io.BytesIO, trees: Mapping[str, Any]) -> bytes:
-    with zipfile.ZipFile(package) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
-        for name in old.namelist():
-            new.writestr(name, etree.tostring(trees[name]) if name in trees else old.read(name))
-    return file.getvalue()
 
 
 def with_look(text: str, look: Look) -> str:

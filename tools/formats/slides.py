@@ -4,7 +4,8 @@ import io
 
 from lxml import etree
 
-from tools.formats.office import office_blocks, repacked, trees_of, with_look
+from tools.formats.office import office_blocks, with_look
+from tools.formats.package import repacked, trees_of
 
 _NEW_SLIDE = "\ufdd5"
 _OPENING = """<sp xmlns="http://schemas.openxmlformats.org/presentationml/2006/main"

@@ -8,15 +8,8 @@ from lxml import etree
 
 from tools.contract import ToolError
 from tools.formats import faults
-from tools.formats.office import (
-    HEADER,
-    MARKS,
-    comment,
-    office_blocks,
-    repacked,
-    trees_of,
-    with_look,
-)
+from tools.formats.office import HEADER, MARKS, comment, office_blocks, with_look
+from tools.formats.package import repacked, trees_of
 from tools.formats.runs import Look
 from tools.formats.symbols import symbol_text
 from tools.formats.word_numbering import Numbering

@@ -1,23 +1,20 @@
-"""The sheets of an .xlsx, .xls or .ods file, with the looks that change what a cell says."""
+"""The sheets of an .xlsx or .xls file, with the looks that change what a cell says."""
 
 import io
-import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 from zipfile import ZipFile
 
-from lxml import etree
-
 from language.typography import struck
 from tools.contract import ToolError
 from tools.formats import faults
-from tools.formats.cells import Cell, Merge, Sheet, spread
-from tools.formats.number_formats import formatter, quantity, styled
+from tools.formats.cells import Cell, Sheet, spread
+from tools.formats.number_formats import formatter, styled
+from tools.formats.package import attribute, elements
 
 _BUILT_IN = {"9": "0%", "10": "0.00%"}  # the built-in currencies are those of the reader's computer
-_FIGURE = re.compile(r"[-−(]?\d(?:[\d.,'\s]*\d)?\)?")
 
 
 def xlsx_sheets(package: io.BytesIO, most_cells: int) -> Iterator[Sheet]:
@@ -25,16 +22,16 @@ def xlsx_sheets(package: io.BytesIO, most_cells: int) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook
 
     archive = ZipFile(package)
-    links = _elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
+    links = elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
     paths = {n.get("Id"): n.get("Target") for n in links if n.get("Type").endswith("/worksheet")}
-    styles, texts = _styles(archive), _elements(archive, "xl/sharedStrings.xml", "si")
+    styles, texts = _styles(archive), elements(archive, "xl/sharedStrings.xml", "si")
     marked = {str(number): text for number, node in enumerate(texts) if (text := _struck(node))}
-    for node in _elements(archive, "xl/workbook.xml", "sheet"):
-        name, path = node.get("name"), paths.get(_get(node, "id"))
+    for node in elements(archive, "xl/workbook.xml", "sheet"):
+        name, path = node.get("name"), paths.get(attribute(node, "id"))
         if node.get("state", "visible") != "visible":
             yield Sheet(name, None)
         elif path:
-            rows = _elements(archive, f"xl/{path.removeprefix('/xl/')}", "row")
+            rows = elements(archive, f"xl/{path.removeprefix('/xl/')}", "row")
             looks, hidden = _looks(rows, styles, marked, most_cells)
             with faults.opening():
                 values = CalamineWorkbook.from_filelike(io.BytesIO(package.getvalue()))
@@ -54,7 +51,7 @@ def xlsx_sheets(package: io.BytesIO, most_cells: int) -> Iterator[Sheet]:
 def _styles(archive: ZipFile) -> dict[str, tuple[str, bool]]:
     """Return the format of each style that changes what a cell says, and whether it is struck."""
     styles = {}
-    for root in _elements(archive, "xl/styles.xml", "styleSheet"):
+    for root in elements(archive, "xl/styles.xml", "styleSheet"):
         own = {n.get("numFmtId"): n.get("formatCode") for n in root.iterfind("{*}numFmts/*")}
         fonts = {str(at) for at, font in enumerate(root.iterfind("{*}fonts/*")) if _is_struck(font)}
         for number, style in enumerate(root.iterfind("{*}cellXfs/*")):
@@ -142,86 +139,3 @@ def xls_sheets(data: bytes, most_cells: int) -> Iterator[Sheet]:
         )
         hidden = {number for number, row in sheet.rowinfo_map.items() if row.hidden}
         yield Sheet(sheet.name, None if sheet.visibility else grid, hidden)
-
-
-def ods_sheets(package: io.BytesIO, most_cells: int) -> Iterator[Sheet]:
-    """A sheet ends in one empty cell that is repeated to the edge, so gaps are only counted."""
-    archive = ZipFile(package)
-    with faults.opening():
-        manifest = archive.read("META-INF/manifest.xml")
-    if b"encryption-data" in manifest:
-        raise ToolError(faults.LOCKED)
-    for root in _elements(archive, "content.xml", "document-content"):
-        styles = {_get(style, "name"): style for style in root.iter("{*}style")}
-        unseen, crossed = (
-            {name for name, style in styles.items() if any(_get(n, key) == value for n in style)}
-            for key, value in (("display", "false"), ("text-line-through-style", "solid"))
-        )
-        crossed |= {
-            name for name, own in styles.items() if _get(own, "parent-style-name") in crossed
-        }
-        for table in root.iterfind("{*}body/*/{*}table"):
-            grid: list[list[Cell]] = []
-            merges: list[Merge] = []
-            top, width, hidden = 0, 0, set[int]()
-            for row in table.iter("{*}table-row"):
-                cells: list[Cell] = []
-                left, times = 0, _count(row, "rows-repeated")
-                for node in row:
-                    count = _count(node, "columns-repeated")
-                    if (cell := _ods_cell(node)) != "":
-                        if (top + times) * (width := max(width, left + count)) > most_cells:
-                            raise ToolError(faults.TOO_MANY_CELLS.fill(limit=most_cells))
-                        down, across = _count(node, "rows-spanned"), _count(node, "columns-spanned")
-                        if down + across > 2:
-                            merges.append(((top, left), (top + down - 1, left + across - 1)))
-                        cell = styled(cell, "", _get(node, "style-name") in crossed)
-                        cells += [""] * (left - len(cells)) + [cell] * count
-                    left += count
-                if cells:
-                    grid += [[]] * (top - len(grid)) + [cells] * times
-                    is_hidden = _get(row, "visibility") in ("collapse", "filter")
-                    hidden.update(range(top, top + times * is_hidden))
-                top += times
-            grid = [[*row, *[""] * (width - len(row))] for row in grid]
-            spread(grid, merges)
-            is_unseen = _get(table, "style-name") in unseen
-            yield Sheet(_get(table, "name"), None if is_unseen else grid, hidden)
-
-
-def _ods_cell(node: Any) -> Cell:
-    if node.tag.endswith("covered-table-cell"):
-        return ""
-    for space in node.iter("{*}s", "{*}tab", "{*}line-break"):
-        space.text = " "
-    text = "; ".join("".join(line.itertext()) for line in node.iterfind("{*}p"))
-    if (kind := _get(node, "value-type")) == "date":
-        return datetime.fromisoformat(_get(node, "date-value"))
-    if kind not in ("float", "percentage", "currency") or (text.isdecimal() and "00" <= text < "1"):
-        return text
-    value = float(_get(node, "value"))
-    before, *rest = (side.strip("-−( \xa0") for side in _FIGURE.split(text))
-    after = "".join(rest) or ("" if before else _get(node, "currency"))
-    if kind == "percentage":
-        return quantity(value, "", "%", 100)
-    return quantity(value, before, after) if (before or after) and len(rest) < 2 else value
-
-
-def _elements(archive: ZipFile, name: str, tag: str) -> Iterator[Any]:
-    """Yield each in turn and then drop it, so that a large sheet is never held as a tree."""
-    if name not in archive.namelist():
-        return
-    with faults.opening(), archive.open(name) as file:
-        for _, node in etree.iterparse(file, tag=f"{{*}}{tag}", resolve_entities=False):
-            yield node
-            node.clear()
-            if node.getprevious() is not None and node.getparent() is not None:
-                del node.getparent()[0]
-
-
-def _get(node: Any, name: str) -> str:
-    return next((value for key, value in node.items() if key.endswith("}" + name)), "")
-
-
-def _count(node: Any, name: str) -> int:
-    return int(_get(node, f"number-{name}") or 1)

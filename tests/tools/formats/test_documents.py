@@ -294,6 +294,8 @@ def test_a_comment_has_its_author_and_the_words_that_it_is_about():
     note = "<office:annotation><dc:creator>Tenant</dc:creator><text:p>Why?</text:p></office:annotation>"
     data = open_document("text", f"<text:p>Rent is {note}750.</text:p>")
     assert text_of("a.odt", data) == "Rent is 750.\nComment (Tenant): Why?"
+    data = open_document("text", f'<text:h text:outline-level="1">Rent{note}</text:h>')
+    assert text_of("a.odt", data) == "# Rent\nComment (Tenant): Why?"
 
 
 def test_slides_keep_their_numbers_and_are_read_from_the_top():
@@ -323,3 +325,19 @@ def test_an_outlook_mail_is_read_with_its_attachments(name):
     assert body.text.endswith("Now [struck out: 900] 750")
     assert (ticket.label, ticket.text) == ("票.pdf", "Seat 14")
     assert "attach it by itself" in item.unread.en
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown", "expected"),
+    [
+        ('"float" office:value="2500000"', "2.5 M", "2500000"),
+        ('"currency" office:value="35000"', "¥3.5万", "¥35000"),
+        ('"float" office:value="2500"', "2,500 kg", "2500 kg"),
+        ('"string"', '<text:span text:style-name="Out">900</text:span> 7', "[struck out: 900] 7"),
+    ],
+)
+def test_an_open_sheet_s_cell_is_neither_scaled_twice_nor_rid_of_a_strike(kind, shown, expected):
+    style = '<style:style style:name="Out"><style:text-properties style:text-line-through-style="solid"/></style:style>'
+    cell = f"<table:table-cell office:value-type={kind}><text:p>{shown}</text:p></table:table-cell>"
+    body = f"<table:table><table:table-row>{cell}</table:table-row></table:table>"
+    assert text_of("a.ods", open_document("spreadsheet", body, style)) == expected

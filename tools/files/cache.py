@@ -1,8 +1,9 @@
 """What has been made from files: their text, tables and search index. It is never on disk."""
 
+import sys
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from cachetools import LRUCache, TLRUCache, cached
 
@@ -16,13 +17,7 @@ KEPT_SECONDS = 3600
 _REFUSAL_SECONDS = 120  # one for want of memory may not hold later
 
 
-class Sized(Protocol):
-    @property
-    def size(self) -> int:
-        """About how many bytes it holds."""
-
-
-Made = TypeVar("Made", bound=Sized | Phrase)
+Made = TypeVar("Made")
 
 
 class _Key(NamedTuple):
@@ -35,7 +30,7 @@ _changed = threading.Condition()
 _cache: TLRUCache[Any, Any] = TLRUCache(
     KEPT_BYTES,
     lambda _, made, now: now + (_REFUSAL_SECONDS if isinstance(made, Phrase) else KEPT_SECONDS),
-    getsizeof=lambda made: min(KEPT_BYTES, 1000 + getattr(made, "size", 0)),
+    getsizeof=lambda made: min(KEPT_BYTES, 1000 + _size(made)),
 )
 _deleted: LRUCache[str, None] = LRUCache(1000)
 
@@ -43,7 +38,10 @@ _deleted: LRUCache[str, None] = LRUCache(1000)
 def kept(
     workspace: Workspace, entries: tuple[Entry, ...], purpose: Hashable, make: Callable[[], Made]
 ) -> Made:
-    """Return what `make` makes of these files, calling it once however many ask."""
+    """Return what `make` makes of these files, calling it once however many ask.
+
+    Anything but text or bytes is to have a `size`: about how many bytes it holds.
+    """
     key = _Key(workspace.key, entries, purpose)
     with _changed:
         made: Made | None = _cache.get(key)
@@ -81,6 +79,10 @@ def _once(key: _Key, make: Callable[[], Any]) -> Any:
     return make()
 
 
+def _size(made: object) -> int:
+    return getattr(made, "size", sys.getsizeof(made))
+
+
 def _drop(is_stale: Callable[[_Key], bool]) -> None:
     with _changed:
         _cache.expire()
@@ -90,7 +92,7 @@ def _drop(is_stale: Callable[[_Key], bool]) -> None:
 
 def _drop_largest() -> bool:
     with _changed:
-        sizes = {key: getattr(made, "size", 0) for key, made in _cache.items()}
+        sizes = {key: _size(made) for key, made in _cache.items()}
         if has_large := max(sizes.values(), default=0) > 1_000_000:
             _cache.pop(max(sizes, key=sizes.__getitem__), None)
         return has_large

@@ -2,16 +2,15 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from language.detection import detect_language
 from language.phrase import Language, Phrase
 from tools.contract import Document, ToolError
 from tools.files import kinds
-from tools.files.cache import Sized, kept
-from tools.files.reading import named, naming, read_picture, read_sections
+from tools.files.cache import kept
+from tools.files.reading import named, read_picture, read_sections
 from tools.files.workspace import MAX_BYTES, Entry, Workspace, suffix_of, too_large
 from tools.formats import faults
 from tools.formats.sections import Section, can_read_pictures
@@ -22,7 +21,7 @@ from tools.workers.process import Allowance, GivenUp
 PARSING = Allowance(seconds=300, megabytes=1500)
 _SEGMENT_BYTES = 300  # beside its text
 _LIKELY = 0.9  # a file's language is only a hint for searching it
-_NAMED_AT_MOST = 20
+NAMED_AT_MOST = 20
 
 _TITLES = {
     "page": Phrase(en="{name}, p. {label}", zh="{name}，第 {label} 页"),
@@ -39,7 +38,7 @@ _ATTACHMENT = Phrase(
 )
 
 
-Parsed = TypeVar("Parsed", bound=Sized)
+Parsed = TypeVar("Parsed")
 
 
 class Contents(NamedTuple):
@@ -51,75 +50,55 @@ class Contents(NamedTuple):
     sections: Sequence[Section]  # only where some have pictures, to be read again
 
 
-@dataclass(frozen=True)
-class _Picture:
-    """Given a number, it parses a file into that picture."""
-
-    number: int
-    jpeg: bytes = b""
-
-    @property
-    def size(self) -> int:
-        return len(self.jpeg)
-
-    def __call__(self, name: str, data: bytes, max_bytes: int) -> "_Picture":
-        return replace(self, jpeg=read_picture(name, data, self.number))
-
-
 def contents_of(
     workspace: Workspace, entry: Entry, max_bytes: int, with_ocr: bool = True
 ) -> Contents:
-    typed = parsed(_typed_contents, workspace, entry, max_bytes)
+    """OCR is slow, so a file is first read without it, which is all that most need."""
+    typed = parsed(_contents, workspace, entry, max_bytes, False)
     if typed.sections and with_ocr and can_read_pictures():
-        return parsed(_all_contents, workspace, entry, max_bytes)
+        return parsed(_contents, workspace, entry, max_bytes, True)
     return typed
 
 
 def picture_of(workspace: Workspace, entry: Entry, number: int, max_bytes: int) -> bytes:
     """Return a photo, or a page of a scan, as a JPEG."""
-    return parsed(_Picture(number), workspace, entry, max_bytes).jpeg
+    return parsed(read_picture, workspace, entry, max_bytes, number)
 
 
 def parsed(
-    parse: Callable[[str, bytes, int], Parsed], workspace: Workspace, entry: Entry, max_bytes: int
+    parse: Callable[..., Parsed], workspace: Workspace, entry: Entry, max_bytes: int, *more: object
 ) -> Parsed:
-    """Waits for a worker the first time. Refuses what it can before any bytes are loaded."""
-    with naming(entry.name):
-        if suffix_of(entry.name) in kinds.UNREADABLE:
-            raise ToolError(faults.UNSUPPORTED)
+    """Return `parse(name, data, max_bytes, *more)`, for which a worker is awaited the first time.
+
+    Refuses what it can before any bytes are loaded.
+    """
+    if suffix_of(entry.name) in kinds.UNREADABLE:
+        raise ToolError(named(entry.name, faults.UNSUPPORTED))
     if entry.size > max_bytes:
         raise too_large(entry.name, max_bytes)
-    make = partial(_parse, parse, workspace, entry, max_bytes)
-    outcome: Parsed | Phrase = kept(workspace, (entry,), (parse, max_bytes), make)
-    if isinstance(outcome, Phrase):
-        raise ToolError(outcome)
-    return outcome
+
+    def make() -> Parsed | Phrase:
+        data, allowance = workspace.read(entry.name), PARSING.times(max_bytes / MAX_BYTES)
+        try:
+            return in_worker(allowance, parse, entry.name, data, max_bytes, *more).result()
+        except NoWorker:
+            raise
+        except GivenUp as error:
+            return named(entry.name, error.phrase)
+        except ToolError as error:
+            return error.phrase
+
+    if isinstance(made := kept(workspace, (entry,), (parse, max_bytes, more), make), Phrase):
+        raise ToolError(made)
+    return made
 
 
 def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED_AT_MOST]) + (", …" if len(names) > _NAMED_AT_MOST else "")
+    return ", ".join(names[:NAMED_AT_MOST]) + (", …" if len(names) > NAMED_AT_MOST else "")
 
 
-def _parse(
-    parse: Callable[[str, bytes, int], Any], workspace: Workspace, entry: Entry, max_bytes: int
-) -> Any:
-    data, allowance = workspace.read(entry.name), PARSING.times(max_bytes / MAX_BYTES)
-    try:
-        return in_worker(allowance, parse, entry.name, data, max_bytes).result()
-    except NoWorker:
-        raise
-    except GivenUp as error:
-        return named(entry.name, error.phrase)
-    except ToolError as error:
-        return error.phrase
-
-
-def _typed_contents(name: str, data: bytes, max_bytes: int) -> Contents:
-    return contents_from(name, read_sections(name, data, max_bytes, with_ocr=False))
-
-
-def _all_contents(name: str, data: bytes, max_bytes: int) -> Contents:
-    return contents_from(name, read_sections(name, data, max_bytes))
+def _contents(name: str, data: bytes, max_bytes: int, with_ocr: bool) -> Contents:
+    return contents_from(name, read_sections(name, data, max_bytes, with_ocr))
 
 
 def contents_from(name: str, sections: Sequence[Section]) -> Contents:

@@ -1,7 +1,5 @@
 """The text of the files that were written: for the page, and for a model that is to change one."""
 
-from typing import NamedTuple
-
 from language.quoting import as_data
 from language.tokens import clip, tokens
 from tools.contract import WrittenFile
@@ -14,14 +12,6 @@ from tools.workers.pool import in_worker
 
 _SHOWN = "{name} as it is now, with every change so far{cut}:\n{text}"
 _CUT = " (only its start; read_file gives the rest)"
-
-
-class _Reading(NamedTuple):
-    text: str
-
-    @property
-    def size(self) -> int:
-        return len(self.text)
 
 
 def present_text(workspace: Store, room: int) -> str:
@@ -48,7 +38,7 @@ def _recency(written: tuple[str, Manuscript | None]) -> float:
 
 
 def _read(workspace: Store, name: str, data: bytes) -> str:
-    def read() -> _Reading:
-        return _Reading(in_worker(PARSING, preview, name, data).result())
+    def read() -> str:
+        return in_worker(PARSING, preview, name, data).result()
 
-    return kept(workspace, (), (name, fingerprint(data)), read).text
+    return kept(workspace, (), (name, fingerprint(data)), read)

@@ -52,7 +52,7 @@ def read_sections(
         return _sections(name, data, _Options(max_bytes, with_ocr and can_read_pictures()))
 
 
-def read_picture(name: str, data: bytes, number: int) -> bytes:
+def read_picture(name: str, data: bytes, _max_bytes: int, number: int) -> bytes:
     """Return a photo or a page as a JPEG, fit to be sent to a model."""
     from tools.formats.pdf import page_picture
     from tools.formats.pictures import bare_jpeg, photo_picture

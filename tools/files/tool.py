@@ -8,7 +8,7 @@ from language.ranking import Bm25, Ranker
 from tools.contract import Observation, Outcome, Tool, ToolContext, ToolError, tool
 from tools.files import kinds
 from tools.files.cache import listed
-from tools.files.contents import Contents, some
+from tools.files.contents import NAMED_AT_MOST, Contents, some
 from tools.files.editing import edit
 from tools.files.listing import files_below, find, listing
 from tools.files.reading import named
@@ -19,7 +19,6 @@ from tools.files.writing import write
 from tools.formats.faults import EMPTY
 from tools.parts import WHOLE_TOKENS, CountedText
 
-_NAMED_AT_MOST = 20
 _WHOLE_SHARE = 0.75  # of a prompt's evidence: files that fit it are shown whole
 
 _NO_MATCH = Phrase(en="No file has these words.", zh="没有文件包含这些词。")
@@ -120,7 +119,7 @@ def _whole(found: Found, contents: Sequence[Contents], context: ToolContext) -> 
 
 
 def _report(found: Found, text: str) -> Observation:
-    trace = found.skipped[:_NAMED_AT_MOST]
+    trace = found.skipped[:NAMED_AT_MOST]
     if more := len(found.skipped) - len(trace):
         trace.append(_MORE_SKIPPED.fill(count=more))
     if not found.files:

@@ -90,6 +90,15 @@ def test_what_a_model_says_of_a_picture_that_never_reached_it_is_not_kept(world)
 
 
 @pytest.mark.slow
+def test_a_search_says_that_the_model_did_not_read_a_picture(world):
+    search = step("s1", "Find it", "search_files", query="soup")
+    world.script(planner=plan(search), see=MENU | {"has_picture": False})
+    world.set(PLAINPLAN_CONTEXT_TOKENS=16_000)
+    run = world.ask("What is spicy?", uploads=[("a.jpg", photo())])
+    assert any("did not read a.jpg" in event.model_dump_json() for event in run.events)
+
+
+@pytest.mark.slow
 def test_a_query_that_may_come_from_a_picture_needs_consent(world):
     search = step("s2", "Look it up", "web_search", ["s1"], query="stew recipe")
     run = world.account.wait(ask(world, "menu.jpg", photo(), search))

@@ -2,15 +2,22 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from language.locales import language_name, primary_language
 from language.phrase import Phrase
 from tools.ability import Ability, Example, plan_step
-from tools.contract import Tool, ToolContext
+from tools.contract import Tool, ToolContext, ToolError
+from tools.files import kinds
+from tools.files.cache import listed
+from tools.files.contents import contents_of
 from tools.files.present_text import present_text
-from tools.files.search import languages
-from tools.files.workspace import MAX_BYTES, Store
+from tools.files.workspace import MAX_BYTES, Store, suffix_of
+
+_NAMED_LANGUAGES = 8
+_NO_PROSE = kinds.SHEETS | kinds.CODE | kinds.PICTURES
 
 _GUIDANCE = (
     "What is in the user's files is found with the file tools, never on the web. To get all of "
@@ -52,8 +59,19 @@ def _adapt(
     if context.files:
         own_text = present_text(workspace, text_tokens)
         guidance = ability.guidance + _EDITING * bool(own_text)
-        if spoken := languages(workspace, context.files, max_bytes):
+        if spoken := _languages(workspace, context.files, max_bytes):
             guidance += _LANGUAGES.format(json.dumps(spoken, ensure_ascii=False))
         return replace(ability, guidance=guidance, own_text=own_text)
     writing = [tool for tool in ability.tools if tool.name == "write_file"]
     return replace(ability, tools=writing, guidance="", examples=())
+
+
+def _languages(workspace: Store, names: Sequence[str], max_bytes: int) -> dict[str, str]:
+    """Return the English name of each file's language, for the first few whose text tells it."""
+    entries, found = {entry.name: entry for entry in listed(workspace)}, {}
+    prose = [name for name in names if name in entries and suffix_of(name) not in _NO_PROSE]
+    for name in prose[:_NAMED_LANGUAGES]:
+        with suppress(ToolError):  # whichever tool reads the file then gives the cause
+            if tag := contents_of(workspace, entries[name], max_bytes, with_ocr=False).language:
+                found[name] = language_name(primary_language(tag), "en")
+    return found

@@ -5,20 +5,17 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from language.passages import cut
 from language.phrase import Language, Phrase
-from language.ranking import Bm25, Index, Ranker
+from language.ranking import Index, Ranker
 from language.terms import terms
 from language.tokens import tokens
 from tools.contract import Document, ToolError
-from tools.files import kinds
-from tools.files.cache import kept, listed
-from tools.files.contents import contents_of
+from tools.files.contents import Contents, contents_of
 from tools.files.seeing import MOST_PICTURES
-from tools.files.workspace import Entry, Workspace, suffix_of
+from tools.files.workspace import Entry, Workspace
 from tools.parts import CountedText, Segment
 from tools.workers.pool import give_up_if_stopped
 from tools.workers.ranking import ranked
@@ -27,7 +24,6 @@ MAX_CHARACTERS = 20_000_000
 _PASSAGES = 12
 _LARGEST_WHOLE = 2_000_000  # bytes; of more, the tokens are not even counted
 _PICTURE_TOKENS = 300  # what a model may write of one, beyond what OCR found
-_NAMED_LANGUAGES = 8
 _SLICE, _SLICES = 5, 3  # letters, and how many such slices of a longer word make a match
 
 _NO_ROOM = Phrase(
@@ -36,129 +32,77 @@ _NO_ROOM = Phrase(
 )
 
 
-class Found(NamedTuple):
-    passages: list[Document]  # best first
-    files: list[str]  # every file that matches, best first
-    skipped: list[Phrase]  # why each file, or some of one, was not searched
-    is_complete: bool  # False when readable files did not fit
-    tokens: (
-        float  # that all the files would take of a prompt; infinite if they are clearly too many
-    )
-    readable: list[Entry]
-    refused: list[Phrase]  # why each of the others is not
-
-
 class _Passage(NamedTuple):
     file: CountedText
     within: Segment
     start: int
     end: int
 
-    def documents(self) -> list[Document]:
-        text = self.within.text[self.start : self.end]
-        return self.file.documents([self.within._replace(text=text)], "best")
+    @property
+    def text(self) -> str:
+        return self.within.text[self.start : self.end]
+
+    def document(self) -> Document:
+        return self.file.documents([self.within._replace(text=self.text)], "best")[0]
 
 
-class _Indexed(NamedTuple):
-    ranking: Index
-    passages: list[_Passage]
-    unread: list[Phrase]
-    left_out: list[Phrase]
-    tokens: float
-    readable: list[Entry]
-    refused: list[Phrase]
-    size: int
-
-
-class FileSearch:
-    """The index is made again only when a file changes."""
+class FileIndex:
+    """The passages of these files, ready for many searches. Slow to make."""
 
     def __init__(
         self,
         workspace: Workspace,
+        entries: Sequence[Entry],
         max_bytes: int,
-        max_characters: int = MAX_CHARACTERS,
-        ranker: Ranker = Bm25,
+        language: Language,
+        ranker: Ranker,
     ) -> None:
-        self._ranker = ranker
-        self._id = object()  # a failure to read a file may pass, so each run has its own index
-        self._workspace = workspace
-        self._max_bytes = max_bytes
-        self._max_characters = max_characters
+        self.readable: dict[Entry, Contents] = {}
+        self.refused: list[Phrase] = []  # why each unreadable file is so
+        self.left_out: list[Phrase] = []  # names each file that did not fit
         self._lock = threading.Lock()  # steps search at the same time
+        self._gather(workspace, entries, max_bytes)
+        files = [contents.counted[language] for contents in self.readable.values()]
+        segments = [(file, segment) for file in files for segment in file.segments]
+        titles = [f"{file.name} {s.source.url.partition('#sheet=')[2]}" for file, s in segments]
+        texts = [segment.text for _, segment in segments]
+        spans, self._ranking = ranked(ranker, sum(map(len, texts)), _index, ranker, texts, titles)
+        self._passages = [_Passage(*segments[number], start, end) for number, start, end in spans]
+        size = sum(contents.size for contents in self.readable.values())
+        pictures = sum(s.is_picture for one in self.readable.values() for s in one.sections)
+        are_many = self.left_out or size > _LARGEST_WHOLE or pictures > MOST_PICTURES
+        # What all the files would take of a prompt.
+        self.tokens = math.inf if are_many else sum(map(tokens, texts)) + pictures * _PICTURE_TOKENS
+        self.size = 2 * size
 
-    def search(self, query: str, language: Language = "en") -> Found:
+    def search(self, query: str) -> tuple[list[str], list[Document]]:
+        """Return every file that matches, and the best passages, both best first."""
         with self._lock:
             give_up_if_stopped()
-            entries = tuple(listed(self._workspace))
-            purpose = self._id, language
-            made = kept(self._workspace, entries, purpose, lambda: self._indexed(entries, language))
-            scores = dict(made.ranking.search(query))
-        for at, more in _within_words(
-            query, made.passages, min(scores.values(), default=1)
-        ).items():
-            scores[at] = scores.get(at, 0) + more
-        scored = [
-            (made.passages[at], scores[at]) for at in sorted(scores, key=lambda at: -scores[at])
-        ]
+            scores = dict(self._ranking.search(query))
+        least = min(scores.values(), default=1)
+        for at, share in _within_words(query, self._passages).items():
+            scores[at] = scores.get(at, 0) + least * share
+        best_first = sorted(scores, key=lambda at: -scores[at])
+        scored = [(self._passages[at], scores[at]) for at in best_first]
         files = list(dict.fromkeys(passage.file.name for passage, _ in scored))
-        best = [d for p in _spread(scored) for d in p.documents()]
-        skipped = [*made.refused, *made.unread, *made.left_out]
-        return Found(
-            best, files, skipped, not made.left_out, made.tokens, made.readable, made.refused
-        )
+        return files, [passage.document() for passage in _spread(scored)]
 
-    def _indexed(self, entries: Sequence[Entry], language: Language) -> _Indexed:
-        unread: list[Phrase] = []
-        left_out: list[Phrase] = []
-        segments: list[tuple[CountedText, Segment]] = []
-        refused: list[Phrase] = []
-        readable: list[Entry] = []
-        room, size, pictures = self._max_characters, 0, 0
+    def _gather(self, workspace: Workspace, entries: Sequence[Entry], max_bytes: int) -> None:
+        room = MAX_CHARACTERS
         for entry in sorted(entries, key=lambda entry: entry.size):  # so that the most files fit
             try:
-                contents = (
-                    contents_of(self._workspace, entry, self._max_bytes) if room > 0 else None
-                )
+                contents = contents_of(workspace, entry, max_bytes) if room > 0 else None
             except ToolError as error:
-                refused.append(error.phrase)
+                self.refused.append(error.phrase)
                 continue
-            room -= contents.characters if contents else 0
-            if not contents or room < 0:
-                left_out.append(_NO_ROOM.fill(name=entry.name, limit=self._max_characters))
-                continue
-            unread += filter(None, [contents.unread])
-            readable.append(entry)
-            pictures += sum(section.is_picture for section in contents.sections)
-            file, size = contents.counted[language], size + contents.size
-            segments += ((file, segment) for segment in file.segments)
-        titles = [f"{file.name} {s.source.url.partition('#sheet=')[2]}" for file, s in segments]
-        texts, ranker = [segment.text for _, segment in segments], self._ranker
-        spans, index = ranked(ranker, sum(map(len, texts)), _index, ranker, texts, titles)
-        passages = [_Passage(*segments[number], start, end) for number, start, end in spans]
-        are_many = left_out or size > _LARGEST_WHOLE or pictures > MOST_PICTURES
-        whole = math.inf if are_many else sum(map(tokens, texts)) + pictures * _PICTURE_TOKENS
-        return _Indexed(index, passages, unread, left_out, whole, readable, refused, 2 * size)
+            if contents and (room := room - contents.characters) >= 0:
+                self.readable[entry] = contents
+            else:
+                self.left_out.append(_NO_ROOM.fill(name=entry.name, limit=MAX_CHARACTERS))
 
 
-def languages(workspace: Workspace, names: Sequence[str], max_bytes: int) -> dict[str, str]:
-    """Return the English name of each file's language, for the first few whose text tells it."""
-    from babel import Locale  # slow to import
-
-    entries, found = {entry.name: entry for entry in listed(workspace)}, {}
-    prose = [
-        n
-        for n in names
-        if n in entries and suffix_of(n) not in kinds.SHEETS | kinds.CODE | kinds.PICTURES
-    ]
-    for name in prose[:_NAMED_LANGUAGES]:
-        with suppress(ToolError):  # whichever tool reads the file then gives the cause
-            if tag := contents_of(workspace, entries[name], max_bytes, with_ocr=False).language:
-                found[name] = Locale("en").languages.get(tag.partition("-")[0], tag)
-    return found
-
-
-def _within_words(query: str, passages: Sequence[_Passage], unit: float) -> dict[int, float]:
+def _within_words(query: str, passages: Sequence[_Passage]) -> dict[int, float]:
     """Score the passages that have a word inside a longer one, or a long part of a compound."""
     words = {word for word in re.findall(r"[^\W\d_]+", query.casefold()) if terms(word)}
     slices = [
@@ -168,10 +112,10 @@ def _within_words(query: str, passages: Sequence[_Passage], unit: float) -> dict
     ]
     scores = {}
     for at, passage in enumerate(passages if slices else ()):
-        text = passage.within.text[passage.start : passage.end].casefold()
+        text = passage.text.casefold()
         shared = ((sum(map(text.__contains__, own)), len(own)) for own in slices)
         if found := sum(count / total for count, total in shared if count >= min(total, _SLICES)):
-            scores[at] = unit * found
+            scores[at] = found
     return scores
 
 

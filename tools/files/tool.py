@@ -2,17 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
-from language.phrase import Phrase
+from language.phrase import Language, Phrase
 from language.ranking import Bm25, Ranker
 from tools.contract import Observation, Outcome, Tool, ToolContext, ToolError, tool
 from tools.files import kinds
-from tools.files.cache import listed
+from tools.files.cache import kept, listed
 from tools.files.contents import NAMED_AT_MOST, Contents, some
 from tools.files.editing import edit
 from tools.files.listing import files_below, find, listing
 from tools.files.reading import named
-from tools.files.search import FileSearch, Found
+from tools.files.search import FileIndex
 from tools.files.seeing import Viewer
 from tools.files.workspace import MAX_BYTES, Store, suffix_of
 from tools.files.writing import write
@@ -36,8 +37,14 @@ def file_tools(
     ranker: Ranker = Bm25,
     whole_tokens: int = WHOLE_TOKENS,
 ) -> list[Tool]:
-    files = FileSearch(workspace, max_bytes, ranker=ranker)
     viewer = Viewer(workspace, max_bytes)
+    run = object()  # a failure to read a file may pass, so each run has its own index
+
+    def indexed(language: Language) -> FileIndex:
+        """It is made again only when a file changes."""
+        entries = tuple(listed(workspace))
+        make = partial(FileIndex, workspace, entries, max_bytes, language, ranker)
+        return kept(workspace, entries, (run, language), make)
 
     @tool(en="Listing files", zh="查看文件列表", lists_items=True, read_only=True)
     async def list_files(path: str = ".") -> Observation:
@@ -48,12 +55,23 @@ def file_tools(
     @tool(en="Searching files: {query}", zh="搜索文件：{query}", lists_items=True, read_only=True)
     async def search_files(query: str, context: ToolContext) -> Observation:
         """Search the user's files by keywords, in the language of the files."""
-        found = await asyncio.to_thread(files.search, query, context.language)
-        if found.tokens > context.evidence_tokens * _WHOLE_SHARE:
-            return _report(found, f"Files that match: {some(found.files)}")
-        # The model can then find what is put in other words, or in another language.
-        seen = await asyncio.gather(*(viewer.contents(e, context) for e in found.readable))
-        return _whole(found, [contents for contents, _ in seen], context)
+        index = await asyncio.to_thread(indexed, context.language)
+        files, passages = await asyncio.to_thread(index.search, query)
+        contents, heading = list(index.readable.values()), f"Files that match: {some(files)}"
+        not_seen: list[Phrase] = []
+        if index.tokens <= context.evidence_tokens * _WHOLE_SHARE:
+            # The model can then find what is put in other words, or in another language.
+            seen = await asyncio.gather(*(viewer.contents(e, context) for e in index.readable))
+            contents, not_seen = [one for one, _ in seen], [why for _, own in seen for why in own]
+            texts = [text for one in contents if (text := one.counted[context.language]).segments]
+            names = [text.name for text in texts]
+            passages = [part for text in texts for part in text.documents(text.segments, "part")]
+            files, heading = (
+                files or names,
+                f"The files are short, so here is all of: {some(names)}",
+            )
+        found = Observation(text=heading, documents=passages, items=files, trace=not_seen)
+        return _with_gaps(found, index, contents)
 
     @tool(en="Reading {path}", zh="读取 {path}", read_only=True, reads=True)
     async def read_file(path: str, context: ToolContext, part: int = 1) -> Observation:
@@ -98,39 +116,21 @@ def _reading(
     words = [read.text, unread.en if unread else ""]
     if text.unit == "rows" and len(read.documents) < len(text.segments):
         words.append("Only query_table can give a total, a count or an extreme of all its rows.")
-    update = {
-        "text": " ".join(filter(None, words)),
-        "caveat": unread,
-        "is_prose": is_prose,
-    }
+    update = {"text": " ".join(filter(None, words)), "caveat": unread, "is_prose": is_prose}
     return read.model_copy(update=update)
 
 
-def _whole(found: Found, contents: Sequence[Contents], context: ToolContext) -> Observation:
-    texts = [text for one in contents if (text := one.counted[context.language]).segments]
-    whole = found._replace(
-        passages=[document for text in texts for document in text.documents(text.segments, "part")],
-        files=found.files or [text.name for text in texts],
-        skipped=[*found.refused, *filter(None, (one.unread for one in contents))],
-    )
-    return _report(
-        whole, f"The files are short, so here is all of: {some([t.name for t in texts])}"
-    )
-
-
-def _report(found: Found, text: str) -> Observation:
-    trace = found.skipped[:NAMED_AT_MOST]
-    if more := len(found.skipped) - len(trace):
+def _with_gaps(found: Observation, index: FileIndex, contents: Sequence[Contents]) -> Observation:
+    """Add why each file, or some of one, was not searched."""
+    skipped = [*index.refused, *filter(None, (one.unread for one in contents)), *index.left_out]
+    trace = skipped[:NAMED_AT_MOST]
+    if more := len(skipped) - len(trace):
         trace.append(_MORE_SKIPPED.fill(count=more))
-    if not found.files:
+    if not found.items:
         raise ToolError(Phrase.joined([_NO_MATCH, *trace[:3]]))
-    if found.skipped:
-        text += f"\nFiles that could not be searched: {len(found.skipped)}. {trace[0].en}"
-    unread = Phrase.joined(trace[:3]) if trace else None
-    return Observation(
-        text=text,
-        documents=found.passages,
-        items=found.files,
-        trace=trace,
-        caveat=unread if found.is_complete else _PARTLY_SEARCHED,
-    )
+    if not skipped:
+        return found
+    text = f"{found.text}\nFiles that could not be searched: {len(skipped)}. {trace[0].en}"
+    caveat = _PARTLY_SEARCHED if index.left_out else Phrase.joined(trace[:3])
+    update = {"text": text, "trace": [*found.trace, *trace], "caveat": caveat}
+    return found.model_copy(update=update)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
-from rapidocr import RapidOCR
 
 from tools.formats.page_layout import Piece
 
@@ -76,5 +75,7 @@ def _read(line: Any) -> tuple[float, str]:
 
 @cache
 def _engine() -> Any:
+    from rapidocr import RapidOCR
+
     # By default it would enlarge a narrow picture without bound.
     return RapidOCR(params={"Global.log_level": "critical", "Det.limit_side_len": 32})

@@ -30,7 +30,7 @@ def photo_pages(data: bytes, with_ocr: bool) -> list[Section]:
 
 
 def picture_text(picture: Image.Image, layout: Layout) -> str:
-    from tools.formats.ocr import printed_pieces  # it takes the extra `ocr`
+    from tools.formats.ocr import printed_pieces  # slow to import
 
     return layout.text(printed_pieces(picture))
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from language.ranking import Bm25
 from tests.support.datasets import ROOT, dataset
 from tests.support.saved_files import pdf, saved, workbook
 from tools.contract import ToolError
 from tools.files.intake import add_path
-from tools.files.search import FileSearch
+from tools.files.search import FileIndex
 from tools.files.workspace import MAX_BYTES
 from tools.workers.pool import working_for
 
@@ -90,20 +91,24 @@ async def test_searches_see_changes_and_read_only_what_changed(workspace, call, 
 
 def test_a_search_that_waited_its_turn_past_a_stop_does_no_work(workspace):
     workspace.write("a.md", b"ferry")
-    search = FileSearch(workspace, MAX_BYTES)
     with working_for("visitor"):
-        assert search.search("ferry").files == ["a.md"]
+        index = FileIndex(workspace, workspace.entries(), MAX_BYTES, "en", Bm25)
+        assert index.search("ferry")[0] == ["a.md"]
         waiting = copy_context()
     with pytest.raises(CancelledError):
-        waiting.run(search.search, "ferry")
+        waiting.run(index.search, "ferry")
 
 
-def test_past_its_bound_a_search_leaves_out_the_largest_files_and_says_so(workspace):
+async def test_past_its_bound_a_search_leaves_out_the_largest_files_and_says_so(
+    workspace, call, monkeypatch
+):
+    monkeypatch.setattr("tools.files.search.MAX_CHARACTERS", 100)
     for name, times in {"a.md": 30, "b.md": 1, "c.md": 20, "d.md": 2}.items():
         workspace.write(name, b"ferry " * times)
-    found = FileSearch(workspace, MAX_BYTES, max_characters=100).search("ferry")
-    assert (sorted(found.files), found.is_complete) == (["b.md", "d.md"], False)
-    assert [note.en.split()[0] for note in found.skipped] == ["c.md", "a.md"]
+    found = await call("search_files", query="ferry")
+    assert sorted(found.items) == ["b.md", "d.md"]
+    assert "the largest files were not searched" in found.caveat.en
+    assert [note.en.split()[0] for note in found.trace] == ["c.md", "a.md"]
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from tools.files import kinds
 from tools.files.contents import PARSING
 from tools.files.listing import find
 from tools.files.reading import naming
-from tools.files.workspace import Store, suffix_of, too_large
-from tools.files.writing import AS_TEXT, save, turn_at, write
+from tools.files.workspace import Store, suffix_of, too_large, turn_at
+from tools.files.writing import AS_TEXT, save, write
 from tools.formats.formulas import inert_csv
 from tools.workers.pool import in_worker
 

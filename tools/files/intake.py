@@ -4,12 +4,12 @@ import io
 import os
 import zipfile
 from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from language.phrase import Phrase, PlainError
 from tools.contract import WrittenFile
 from tools.files.folder import FolderWorkspace, explained
-from tools.files.workspace import Store, TooLarge, Workspace, safe_name, too_large
+from tools.files.workspace import Store, TooLarge, Workspace, copy_name, safe_name, too_large
 
 _NOT_FOUND = Phrase(
     en="There is no file or folder at {path}. Check the path.",
@@ -92,12 +92,11 @@ def _names_in(workspace: Workspace) -> dict[str, str]:
 
 
 def _add(workspace: Workspace, name: str, data: bytes, taken: dict[str, str]) -> str:
-    wanted, copy = PurePosixPath(name), 1
+    wanted, copy = name, 1
     while holder := taken.get(name.casefold()):
         if workspace.read(holder) == data:
             return holder
-        copy += 1
-        name = safe_name(str(wanted.with_stem(f"{wanted.stem} ({copy})")))
+        name = copy_name(wanted, copy := copy + 1)
     workspace.write(name, data)
     taken[name.casefold()] = name
     return name

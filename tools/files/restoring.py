@@ -2,8 +2,7 @@
 
 from tools.contract import WrittenFile
 from tools.files.owner_folder import OwnerFolder
-from tools.files.workspace import Store
-from tools.files.writing import turn_at
+from tools.files.workspace import Store, turn_at
 
 
 def replaced_by(file: WrittenFile) -> WrittenFile:

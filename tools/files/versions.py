@@ -1,13 +1,16 @@
 """A conversation's own files. Nothing in them is ever overwritten."""
 
-import threading
-from pathlib import PurePosixPath
-
 from tools.contract import WrittenFile
 from tools.documents.manuscript import Manuscript
-from tools.files.workspace import MAX_BYTES, Entry, Manuscripts, Workspace, safe_name
-
-_LOCK = threading.RLock()  # steps side by side may write the same name
+from tools.files.workspace import (
+    MAX_BYTES,
+    Entry,
+    Manuscripts,
+    Workspace,
+    copy_name,
+    safe_name,
+    turn_at,
+)
 
 
 class VersionedWorkspace:
@@ -39,10 +42,9 @@ class VersionedWorkspace:
     def working_name(self, name: str) -> str:
         """An attachment keeps its name, so what is written to it becomes "name (2).ext"."""
         taken = {entry.name.casefold(): entry.name for entry in self._files.entries()}
-        wanted, ours, copy = PurePosixPath(name), self._latest(), 1
+        wanted, ours, copy = name, self._latest(), 1
         while (holder := taken.get(name.casefold())) and holder not in ours:
-            copy += 1
-            name = safe_name(str(wanted.with_stem(f"{wanted.stem} ({copy})")))
+            name = copy_name(wanted, copy := copy + 1)
         return holder or name
 
     def written(self) -> dict[str, Manuscript | None]:
@@ -54,7 +56,7 @@ class VersionedWorkspace:
         return {name: self.manuscripts.of(place.read(name)) for name in there} if names else {}
 
     def save(self, name: str, data: bytes) -> WrittenFile:
-        with _LOCK:
+        with turn_at(self):
             name = self.working_name(name)
             if name not in {entry.name for entry in self._files.entries()}:
                 self._files.write(name, data)
@@ -66,7 +68,7 @@ class VersionedWorkspace:
 
     def keep(self, name: str, data: bytes) -> int:
         """Store a further version of the name, and return its number."""
-        with _LOCK:
+        with turn_at(self):
             number = self._latest()[name][0] + 1 if name in self._latest() else 1
             self._versions.write(f"{number}/{name}", data)
             return number

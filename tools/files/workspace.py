@@ -3,8 +3,11 @@
 import hashlib
 import re
 import sys
+import threading
+from contextlib import AbstractContextManager
 from pathlib import PurePosixPath
 from typing import NamedTuple, Protocol
+from weakref import WeakValueDictionary
 
 from language.phrase import Phrase
 from tools.contract import ToolError, WrittenFile
@@ -20,6 +23,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-
 _RESERVED_ON_WINDOWS = re.compile(
     r'[<>:"|?*]|[. ]$|^(con|prn|aux|nul|conin\$|conout\$|com\d|lpt\d) *(\.|$)', re.IGNORECASE
 )
+_TURNS: WeakValueDictionary[str, AbstractContextManager[object]] = WeakValueDictionary()
+_TURNS_LOCK = threading.Lock()
 
 _OUTSIDE = Phrase(
     en="“{name}” is outside this conversation's files. Use a name such as notes/plan.md.",
@@ -105,6 +110,12 @@ class Store(Workspace, Protocol):
         """Return the content as that write left it, whatever was written since."""
 
 
+def turn_at(workspace: Workspace) -> AbstractContextManager[object]:
+    """Hold it from reading a file to saving it, or of two edits side by side one would be lost."""
+    with _TURNS_LOCK:
+        return _TURNS.setdefault(workspace.key, threading.RLock())
+
+
 def safe_name(raw: str) -> str:
     """The name in its one spelling. Refuses any that could reach beyond the visible files."""
     path = raw.strip().replace("\\", "/")
@@ -117,6 +128,12 @@ def safe_name(raw: str) -> str:
     if any(map(is_hidden, parts)):
         raise ToolError(_HIDDEN.fill(name=_shown(raw)))
     return name
+
+
+def copy_name(name: str, number: int) -> str:
+    """Return "name (2).ext", and so on."""
+    path = PurePosixPath(name)
+    return safe_name(str(path.with_stem(f"{path.stem} ({number})")))
 
 
 def is_hidden(part: str) -> bool:

@@ -2,10 +2,7 @@
 
 import difflib
 import re
-import threading
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
-from weakref import WeakValueDictionary
 
 from language.phrase import Phrase
 from tools.contract import Observation, Outcome, Question, ToolContext, ToolError, WrittenFile
@@ -14,14 +11,19 @@ from tools.documents.rendering import render
 from tools.files import kinds
 from tools.files.owner_folder import OwnerFolder
 from tools.files.reading import preview
-from tools.files.workspace import Store, Workspace, fingerprint, safe_name, suffix_of, too_large
+from tools.files.workspace import (
+    Store,
+    fingerprint,
+    safe_name,
+    suffix_of,
+    too_large,
+    turn_at,
+)
 from tools.formats.formulas import inert_csv
 
 MAX_WRITE_BYTES = 1_000_000
 _LONGEST_DIFF = 2000  # lines
 
-_TURNS: WeakValueDictionary[str, AbstractContextManager[object]] = WeakValueDictionary()
-_TURNS_LOCK = threading.Lock()
 _FENCED = re.compile(r"\s*```[\w+#-]*\n((?:(?!```).)*\n)```\s*", re.DOTALL)
 
 NOT_RUN = Phrase(
@@ -46,12 +48,6 @@ _SAME_TEXT = Phrase(
     zh="文字内容相同，只有排版或编码会改变。",
 )
 _MORE_LINES = Phrase(en="… and {count:,} more lines", zh="……另有 {count:,} 行")
-
-
-def turn_at(workspace: Workspace) -> AbstractContextManager[object]:
-    """Hold it from reading a file to saving it, or of two edits side by side one would be lost."""
-    with _TURNS_LOCK:
-        return _TURNS.setdefault(workspace.key, threading.RLock())
 
 
 def write(
@@ -91,20 +87,19 @@ def save(
     with turn_at(workspace):
         old = workspace.at_stake(name, max_bytes) if isinstance(workspace, OwnerFolder) else None
         if old is not None and (data := _with_line_ends_of(old, name, data)) != old:
-            detail = _diff(name, old, data, context)
-            if not context.allows(
-                question := Question(text=_REPLACE.fill(name=name), detail=detail)
-            ):
+            question = Question(
+                text=_REPLACE.fill(name=name), detail=_diff(name, old, data, context)
+            )
+            if not context.allows(question):
                 return question
         if manuscript:
             workspace.manuscripts.keep(data, manuscript)
         unchanged = WrittenFile(name=name, path=workspace.location(name))
         written = unchanged if data == old else workspace.save(name, data)
     is_code = suffix_of(name) in kinds.CODE
-    text = (
-        f"{'Changed' if written.replaces else 'Wrote'} {written.name}."
-        + " It was not run." * is_code
-    )
+    text = f"{'Changed' if written.replaces else 'Wrote'} {written.name}."
+    if is_code:
+        text += " It was not run."
     if written.name.casefold() != name.casefold():
         text += f" The attachment {name} is kept as it was."
     return Observation(text=text, files=[written], caveat=NOT_RUN if is_code else caveat)

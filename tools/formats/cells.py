@@ -49,8 +49,9 @@ def shown(cell: Cell) -> str:
         case datetime() | time():
             return str(cell.replace(microsecond=0)).removesuffix(":00")
         case timedelta():
-            minutes, seconds = divmod(round(cell.total_seconds()), 60)
-            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
+            minutes, seconds = divmod(round(abs(cell).total_seconds()), 60)
+            sign = "-" if cell < timedelta() else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
     return cell.isoformat()
 
 

@@ -16,6 +16,8 @@ from tools.formats.layout import tables_in
 _SEPARATORS = "\t;|,"
 _BATCH_ROWS, _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 2000, 200, 200_000
 
+csv.field_size_limit(2**31 - 1)  # the limit on a file's size is enough
+
 
 def delimited_sheet(text: str, most_cells: int) -> Sheet:
     if text.startswith("```"):  # as copied from a chat
@@ -26,8 +28,7 @@ def delimited_sheet(text: str, most_cells: int) -> Sheet:
         rows = _kept(_reader(text, separator, strict=True), most_cells)
     except csv.Error as error:
         # A quotation mark inside a cell does no harm, unless it swallows the lines after it.
-        with faults.opening(faults.NOT_CSV):
-            rows = _kept(_reader(text, separator, strict=False), most_cells)
+        rows = _kept(_reader(text, separator, strict=False), most_cells)
         if any("\n" in str(cell) for row in rows for cell in row):
             raise ToolError(faults.NOT_CSV) from error
     joined, overlong = _mend(rows, separator) if len(set(map(len, rows)) - {0}) > 1 else ([], [])
@@ -39,10 +40,7 @@ def separator_of(text: str, candidates: str = _SEPARATORS) -> str:
 
     def regularity(separator: str) -> int:
         rows = islice(_reader(text[:_SAMPLE_CHARACTERS], separator, strict=False), _SAMPLE_ROWS)
-        try:
-            return max(Counter(len(row) for row in rows if row[1:]).values(), default=0)
-        except csv.Error:
-            return 0
+        return max(Counter(len(row) for row in rows if row[1:]).values(), default=0)
 
     if hint := _excel_hint(text):
         return hint

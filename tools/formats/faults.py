@@ -70,14 +70,14 @@ NOT_A_FILE = Phrase(
 
 
 @contextmanager
-def opening(damaged: Phrase = DAMAGED) -> Iterator[None]:
+def opening() -> Iterator[None]:
     """Wrap only a library's parsing of the file's bytes: nothing else shows that it is damaged."""
     try:
         yield
     except (ToolError, MemoryError, ImportError):
         raise
     except Exception as error:  # libraries meet a broken file with almost any built-in error
-        raise ToolError(damaged) from error
+        raise ToolError(DAMAGED) from error
 
 
 @contextmanager

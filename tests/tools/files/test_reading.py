@@ -91,6 +91,10 @@ def test_an_unusual_table_loses_nothing_and_gains_no_false_label(text, expected)
     assert text_of("a.csv", text) == expected
 
 
+def test_a_very_long_cell_is_not_taken_for_an_open_quotation_mark():
+    assert text_of("a.csv", f"Item;Note\nTea;{'x' * 150_000}\nJam;y").endswith("x\nJam | y")
+
+
 def test_long_column_names_cannot_multiply_the_size_of_a_table():
     text = ",".join(f"{'name ' * 15}{n}" for n in range(50)) + "\n" + ("1," * 50 + "\n") * 1500
     assert len(text_of("a.csv", text)) < 3 * len(text)
@@ -137,6 +141,7 @@ def test_a_sheet_that_states_the_wrong_size_is_read_whole():
         (datetime(2027, 3, 1, 9, 30), "yyyy/m/d h:mm", "2027-03-01 09:30"),
         (time(9, 0), "h:mm", "09:00"),
         (timedelta(hours=26), "[h]:mm", "26:00"),
+        (timedelta(minutes=-30), "[h]:mm", "-0:30"),
         (True, "General", "TRUE"),
     ],
 )

@@ -52,7 +52,7 @@ def html_grid(source: str) -> list[list[Cell]]:
     grid: list[list[Cell]] = []
     if (page := _parsed(source)) is None:
         return grid
-    tables = [grid_of(table) for table in page.xpath("//table[not(.//table)]")]
+    tables = [_grid_of(table) for table in page.xpath("//table[not(.//table)]")]
     for table in page.xpath("//table[not(.//table)]"):
         table.clear(keep_tail=True)
         table.tag, table.text = "p", _TABLE_MARK
@@ -91,13 +91,13 @@ def write_out_looks(page: Any) -> None:
 def text_of(element: Any) -> str:
     if element.tag == "pre":
         return f"\n{element.text_content()}\n"
-    if element.tag == "table" and is_data_table(element):
+    if element.tag == "table" and _is_data_table(element):
         first = element.xpath("(tr|*/tr)[1]/*")
         has_header = len(first) > 1 and all(cell.tag == "th" for cell in first[1:])
-        rows = table_text(grid_of(element), has_header)
+        rows = table_text(_grid_of(element), has_header)
         return "\n".join(["", *map(text_of, element.iterfind("caption")), rows, ""])
     if element.tag in ("ul", "ol"):
-        write_out_numbers(element)
+        _write_out_numbers(element)
     if element.tag == "input" and element.get("type") in ("checkbox", "radio"):
         return "☑ " if "checked" in element.attrib else "☐ "
     pieces = [_SPACE.sub(" ", element.text or "")]
@@ -113,7 +113,7 @@ def text_of(element: Any) -> str:
     return f"\n{_HEADINGS.get(element.tag, '')}{text.strip()}\n" if element.tag in BLOCKS else text
 
 
-def write_out_numbers(items: Any) -> None:
+def _write_out_numbers(items: Any) -> None:
     """Give each item of a numbered list its label, as the attribute data-label."""
     step = -1 if "reversed" in items.attrib else 1
     number = _count(items, "start", len(items) if step < 0 else 1)
@@ -123,7 +123,7 @@ def write_out_numbers(items: Any) -> None:
         number += step
 
 
-def is_data_table(table: Any) -> bool:
+def _is_data_table(table: Any) -> bool:
     """One that only lays out a page has single cells in its rows, or long text beside a table."""
     if not table.xpath("(tr|*/tr)/*[2]"):
         return False
@@ -132,24 +132,23 @@ def is_data_table(table: Any) -> bool:
     return has_headers or not outer or all(len(cell.text_content()) < 300 for cell in outer)
 
 
-def grid_of(table: Any) -> list[list[Cell]]:
+def _grid_of(table: Any) -> list[list[Cell]]:
     """Return the text of the cells, with merged ones repeated and each on one line."""
     rows = table.xpath("thead/tr") + table.xpath("tr|*[not(self::thead)]/tr")
     grid: list[list[Cell]] = [[] for _ in rows]
     merges: list[Merge] = []
-    taken: set[tuple[int, int]] = set()
+    free_from: dict[int, int] = {}  # for a column, the first row that no cell above reaches into
     for top, row in enumerate(rows):
         left = 0
         for cell in row.xpath("td|th"):
-            while (top, left) in taken:
+            while free_from.get(left, 0) > top:
                 left += 1
-            down, across = (
-                min(_count(cell, n, 1), _WIDEST_SPAN) or 1 for n in ("rowspan", "colspan")
-            )
-            grid[top] += [*[""] * (left - len(grid[top])), on_one_line(text_of(cell))]
+            down, across = _count(cell, "rowspan", 1) or 1, _count(cell, "colspan", 1) or 1
+            across = min(across, _WIDEST_SPAN)
+            grid[top] += [*[""] * (left - len(grid[top])), _on_one_line(text_of(cell))]
             if down * across > 1:
                 merges.append(((top, left), (top + down - 1, left + across - 1)))
-                taken |= {(top + y, left + x) for y in range(1, down) for x in range(across)}
+                free_from |= dict.fromkeys(range(left, left + across), top + down)
             left += across
         grid[top] += [""] * (left - len(grid[top]))
     width = max(map(len, grid), default=0)
@@ -159,7 +158,7 @@ def grid_of(table: Any) -> list[list[Cell]]:
     return grid
 
 
-def on_one_line(text: str) -> str:
+def _on_one_line(text: str) -> str:
     lines = (line.strip().removeprefix("- ").replace(" | ", ", ") for line in text.splitlines())
     return re.sub(r"(?<=[:：.。;；]); |; (?=\()", " ", "; ".join(filter(None, lines)))
 

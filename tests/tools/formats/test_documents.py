@@ -341,3 +341,9 @@ def test_an_open_sheet_s_cell_is_neither_scaled_twice_nor_rid_of_a_strike(kind, 
     cell = f"<table:table-cell office:value-type={kind}><text:p>{shown}</text:p></table:table-cell>"
     body = f"<table:table><table:table-row>{cell}</table:table-row></table:table>"
     assert text_of("a.ods", open_document("spreadsheet", body, style)) == expected
+
+
+def test_a_cell_that_spans_many_rows_keeps_all_of_them_in_their_columns():
+    rows = "<tr>".join(f"<td>Stop {n}<td>{n}" for n in range(1, 61))
+    page = f"<table><tr><th>Line<th>Stop<th>Fare<tr><td rowspan=60>North{rows}</table>"
+    assert text_of("a.html", page).endswith("Line: North | Stop: Stop 60 | Fare: 60")

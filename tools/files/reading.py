@@ -142,7 +142,7 @@ def _written(suffix: str, text: str, options: _Options) -> Section | Sheet:
 
         if suffix in kinds.SHEETS and (cells := html_grid(text)):
             return Sheet("", cells)
-        return Section(html_text(text))
+        return Section(html_text(text) or text)  # it may have nothing but scripts
     return delimited_sheet(text, options.most_cells) if suffix in kinds.DELIMITED else Section(text)
 
 

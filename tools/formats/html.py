@@ -41,10 +41,10 @@ _MARKED = ("sup", "sub", "s", "del", "strike")
 
 
 def html_text(source: str) -> str:
-    """A page with no text outside its scripts is given as it was written."""
+    """A page that cannot be parsed is given as it was written."""
     if (page := _parsed(source)) is None:
         return source
-    return _BLANK_LINES.sub("\n\n", text_of(page)).strip() or source
+    return _BLANK_LINES.sub("\n\n", text_of(page)).strip()
 
 
 def html_grid(source: str) -> list[list[Cell]]:

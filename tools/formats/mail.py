@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from email import policy
 from email.parser import BytesParser
+from mimetypes import guess_extension
 from typing import Any, NamedTuple
 
 from oxmsg import Message
@@ -21,13 +22,21 @@ class Mail(NamedTuple):
 
 def read_mail(data: bytes) -> Mail:
     message: Any = BytesParser(policy=policy.default).parsebytes(data)
-    text = ""
-    # The plain copy has lost the tables, and what was struck out.
-    if body := message.get_body(("html", "plain")):
-        text = decode_text(body.get_payload(decode=True))
-        text = html_text(text) if body.get_content_subtype() == "html" else text
+    texts: list[str] = []
+    files: list[tuple[str, bytes | None]] = []
+    for part in _parts(message):
+        kind, name = part.get_content_type(), part.get_filename()
+        content, is_inline = part.get_payload(decode=True), not part.is_attachment()
+        is_logo = is_inline and kind.startswith("image/") and "Content-ID" in part
+        if part.is_multipart():
+            files.append(("message.eml", part.get_payload(0).as_bytes()))
+        elif kind in ("text/html", "text/plain") and is_inline and not name:
+            text = decode_text(content)
+            texts.append(html_text(text) if kind == "text/html" else text)
+        elif not is_logo:
+            files.append((name or f"attachment{guess_extension(kind) or ''}", content))
     headers = {name: message[name] for name in ("From", "To", "Cc", "Date", "Subject")}
-    return _mail(headers, text, list(_attached(message)))
+    return _mail(headers, "\n\n".join(filter(None, map(str.strip, texts))), files)
 
 
 def read_outlook(data: bytes) -> Mail:
@@ -49,11 +58,15 @@ def _mail(headers: Mapping[str, Any], text: str, files: list[tuple[str, bytes | 
     return Mail("\n".join([*lines, "", text]).replace("\r\n", "\n").strip(), files)
 
 
-def _attached(message: Any) -> Iterator[tuple[str, bytes | None]]:
-    for part in message.iter_parts():
-        if (kind := part.get_content_maintype()) == "multipart":
-            yield from _attached(part)
-        elif kind == "message":
-            yield "message.eml", part.get_payload(0).as_bytes()
-        elif part.get_filename() and (kind != "image" or part.is_attachment()):  # else a logo
-            yield part.get_filename(), part.get_payload(decode=True)
+def _parts(part: Any) -> Iterator[Any]:
+    """Yield the texts and files in order. Of a text's two copies, the plain one has lost its
+    tables and what was struck out."""
+    if part.get_content_maintype() != "multipart":
+        yield part
+        return
+    has_copies = part.get_content_subtype() == "alternative"
+    best = part.get_body(("html", "plain"))
+    for one in part.iter_parts():
+        is_text = one.get_content_maintype() == "text" and one.get_content_subtype() != "calendar"
+        if one is best or not (has_copies and is_text):
+            yield from _parts(one)

@@ -347,3 +347,24 @@ def test_a_cell_that_spans_many_rows_keeps_all_of_them_in_their_columns():
     rows = "<tr>".join(f"<td>Stop {n}<td>{n}" for n in range(1, 61))
     page = f"<table><tr><th>Line<th>Stop<th>Fare<tr><td rowspan=60>North{rows}</table>"
     assert text_of("a.html", page).endswith("Line: North | Stop: Stop 60 | Fare: 60")
+
+
+def test_a_mail_keeps_the_text_after_an_attachment_and_a_photo_that_is_no_logo():
+    mail = EmailMessage()
+    mail.set_content("Here is the ticket.")
+    mail.add_attachment(b"x", "image", "heic", filename="seat.heic", disposition="inline")
+    mail.add_attachment(b"x", "image", "png", filename="logo.png", disposition="inline", cid="<a>")
+    mail.add_attachment("Pay by Friday.", disposition="inline")
+    mail.add_attachment("<html><body></body></html>", subtype="html", disposition="inline")
+    body, photo = read_sections("a.eml", mail.as_bytes())
+    assert body.text == "Attachments: seat.heic\n\nHere is the ticket.\n\nPay by Friday."
+    assert photo.unread.en.startswith("seat.heic")
+
+
+def test_a_mail_that_is_nothing_but_a_file_gives_that_file():
+    mail = EmailMessage()
+    mail["Subject"] = "Scan"
+    mail.set_content(pdf("Seat 14"), "application", "pdf")
+    assert [(s.label, s.text) for s in read_sections("a.eml", mail.as_bytes())[1:]] == [
+        ("attachment.pdf", "Seat 14")
+    ]

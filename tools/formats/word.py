@@ -21,7 +21,8 @@ _POSITIONS: dict[str, Look] = {"superscript": "raised", "subscript": "lowered"}
 def word_text(package: io.BytesIO) -> str:
     """Return the body, with notes and comments after their paragraphs, then headers and footers."""
     trees = trees_of(package)
-    parts = {tree.tag.rpartition("}")[2]: tree for n, tree in trees.items() if n.count("/") == 1}
+    own = (tree for name, tree in trees.items() if name.rpartition("/")[0] == "word")
+    parts = {tree.tag.rpartition("}")[2]: tree for tree in own}
     if "document" not in parts:
         raise ToolError(faults.DAMAGED)
     styles = Styles(parts.get("styles", parts["document"]))

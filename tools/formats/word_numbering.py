@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from docx.oxml.ns import qn
+from docx.oxml.ns import nsmap, qn
+from lxml import etree
 
 from tools.formats.numerals import numeral
 from tools.formats.symbols import symbol_text
@@ -16,6 +17,8 @@ _ONE = {
     **dict.fromkeys(["decimalEnclosedCircle", "decimalEnclosedCircleChinese"], "①"),
     **{"chineseLegalSimplified": "壹", "ideographTraditional": "甲", "decimalZero": "01"},
 }
+_END_IS_DELETED = etree.XPath("w:pPr/w:rPr[w:del or w:moveFrom]", namespaces=nsmap)
+_KEPT_TEXT = etree.XPath(".//w:t[not(ancestor::w:moveFrom)]", namespaces=nsmap)
 
 
 class Numbering:
@@ -25,9 +28,16 @@ class Numbering:
         self._definitions = _by(root, "w:abstractNum", "w:abstractNumId")
         self._counts: dict[str, dict[int, int]] = {}  # lists of one definition count on together
         self._begun: set[tuple[str, int]] = set()
+        self._runs_on = False  # a tracked change joins the next paragraph to one that was counted
 
     def next_label(self, paragraph: Any) -> str:
         """Count the paragraph, and return what stands before it: "3.1 ", "- " or nothing."""
+        has_end = not _END_IS_DELETED(paragraph)
+        begins = not self._runs_on and (has_end or bool(_KEPT_TEXT(paragraph)))
+        self._runs_on = not has_end and (begins or self._runs_on)
+        return self._counted(paragraph) if begins else ""
+
+    def _counted(self, paragraph: Any) -> str:
         list_id = self._styles.of_paragraph(paragraph, "w:numPr", "w:numId")
         if list_id not in self._lists:
             return "- " * self._styles.name_of(paragraph).startswith("list bullet")

@@ -368,3 +368,19 @@ def test_a_mail_that_is_nothing_but_a_file_gives_that_file():
     assert [(s.label, s.text) for s in read_sections("a.eml", mail.as_bytes())[1:]] == [
         ("attachment.pdf", "Seat 14")
     ]
+
+
+@pytest.mark.parametrize("deleted_end", [0, 1], ids=["the end before it", "its own end"])
+def test_a_clause_that_a_tracked_change_deletes_takes_no_number(deleted_end):
+    texts = [run("Rent"), "<w:del><w:r><w:delText>Pets</w:delText></w:r></w:del>", run("Keys")]
+    ends = ["<w:rPr><w:del/></w:rPr>" * (at == deleted_end) for at in range(3)]
+    clause = '<w:pPr><w:pStyle w:val="ListNumber"/>{}</w:pPr>{}'
+    assert word(*map(clause.format, ends, texts)) == "1. Rent\n\n2. Keys"
+
+
+def test_a_template_s_own_data_is_not_taken_for_the_document():
+    document = docx.Document()
+    data = Part(PackURI("/customXml/item9.xml"), "application/xml", b"<document><id/></document>")
+    document.part.relate_to(data, "http://example.com/data")
+    document.add_paragraph("Rent", "List Number")
+    assert word(document=document) == "1. Rent"

@@ -9,7 +9,7 @@ from tools.documents.matching import replaced
 from tools.files import kinds
 from tools.files.contents import PARSING
 from tools.files.listing import find
-from tools.files.reading import naming
+from tools.files.reading import is_text, naming
 from tools.files.workspace import Store, suffix_of, too_large, turn_at
 from tools.files.writing import AS_TEXT, save, write
 from tools.formats.formulas import inert_csv
@@ -18,6 +18,10 @@ from tools.workers.pool import in_worker
 _CANNOT_EDIT = Phrase(
     en="Plainplan cannot change a {suffix} file. It can write a new .docx with the changed text.",
     zh="Plainplan 无法修改 {suffix} 文件，但可以把改好的内容写成新的 .docx 文件。",
+)
+_NOT_TEXT = Phrase(
+    en="This file is not plain text, so Plainplan cannot change it. It can write a new one.",
+    zh="这个文件不是纯文本，Plainplan 无法修改，但可以另写一个新文件。",
 )
 _NO_CHANGE = Phrase(
     en="“old” and “new” are the same, so nothing was changed.", zh="“old”和“new”相同，没有改动。"
@@ -64,6 +68,8 @@ def _edited(
         return job.result(), None
     if suffix in kinds.BINARY:
         raise ToolError(_CANNOT_EDIT.fill(suffix=suffix))
+    if not is_text(name, data):
+        raise ToolError(_NOT_TEXT)
     encoding = "utf-8" if data.isascii() and b"\0" not in data else encoding_of(data)
     before = data.decode(encoding, errors="surrogateescape")
     if before.count("\r\n") > before.count("\n") / 2:

@@ -66,12 +66,18 @@ def read_sheets(name: str, data: bytes, max_bytes: int = MAX_BYTES) -> list[Shee
         return [part for part in _parts(name, data, _Options(max_bytes)) if isinstance(part, Sheet)]
 
 
+def is_text(name: str, data: bytes) -> bool:
+    """Whether it can be shown and changed as it was written."""
+    is_packed = data.startswith((_ZIP, _OLE)) or _is_pdf(name, data)
+    return not is_packed and suffix_of(name) not in kinds.BINARY
+
+
 def preview(name: str, data: bytes) -> str:
     """The text to show for a file: as it was written, or empty if it has none to show."""
     try:
-        if suffix_of(name) in kinds.BINARY:
-            return "\n\n".join(section.text for section in read_sections(name, data))
-        return _plain_text(data)
+        if is_text(name, data):
+            return _plain_text(data)
+        return "\n\n".join(section.text for section in read_sections(name, data))
     except ToolError:
         return ""
 

@@ -6,6 +6,7 @@ import docx
 import pytest
 from docx.shared import Pt
 
+from tests.support.saved_files import pdf
 from tools.contract import YES, ToolError
 from tools.documents.difference import difference_html
 from tools.documents.word import word_file
@@ -213,3 +214,11 @@ def test_a_footnote_stays_in_its_place_and_can_be_changed_itself():
 def test_what_a_word_file_cannot_take_is_refused(old, new, cause):
     with pytest.raises(ToolError, match=cause):
         edited(contract(), old, new)
+
+
+@pytest.mark.parametrize("name", ["ticket", "ticket.txt"])
+async def test_a_file_that_only_has_the_name_of_a_text_is_not_spoilt(name, workspace, call):
+    workspace.write(name, pdf("Seat 14"))
+    with pytest.raises(ToolError, match="not plain text"):
+        await call("edit_file", path=name, old="Seat 14", new="Seat 140")
+    assert len(workspace.entries()) == 1

@@ -46,13 +46,8 @@ def text_pieces(page: Any, turns: int, strokes: Sequence[Piece]) -> list[Piece]:
         last, was = pieces[-1] if pieces else None, look
         look = "struck" if is_struck else "plain"
         # A typewriter's space is as wide as its letters.
-        widest = max(
-            _WIDE_GAP,
-            1.1
-            * (part.right - part.left)
-            / len(part.text.encode(errors="replace"))
-            / (part.height or 1),
-        )
+        letter_width = (part.right - part.left) / len(part.text.encode(errors="replace"))
+        widest = max(_WIDE_GAP, 1.1 * letter_width / (part.height or 1))
         widest += 2 * bool(last and last.text in _BULLETS and len(groups[-1]) == 1)
         if not (last and part.is_level_with(last) and _gap(last, part) < widest):
             groups.append([TextRun(part.text, look)])

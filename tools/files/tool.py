@@ -1,7 +1,7 @@
 """The tools that list, search, read, write and change a workspace's files."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
 
 from language.phrase import Language, Phrase
@@ -57,21 +57,22 @@ def file_tools(
         """Search the user's files by keywords, in the language of the files."""
         index = await asyncio.to_thread(indexed, context.language)
         files, passages = await asyncio.to_thread(index.search, query)
-        contents, heading = list(index.readable.values()), f"Files that match: {some(files)}"
-        not_seen: list[Phrase] = []
-        if index.tokens <= context.evidence_tokens * _WHOLE_SHARE:
-            # The model can then find what is put in other words, or in another language.
-            seen = await asyncio.gather(*(viewer.contents(e, context) for e in index.readable))
-            contents, not_seen = [one for one, _ in seen], [why for _, own in seen for why in own]
-            texts = [text for one in contents if (text := one.counted[context.language]).segments]
-            names = [text.name for text in texts]
-            passages = [part for text in texts for part in text.documents(text.segments, "part")]
-            files, heading = (
-                files or names,
-                f"The files are short, so here is all of: {some(names)}",
+        if index.tokens > context.evidence_tokens * _WHOLE_SHARE:
+            best = Observation(
+                text=f"Files that match: {some(files)}", documents=passages, items=files
             )
-        found = Observation(text=heading, documents=passages, items=files, trace=not_seen)
-        return _with_gaps(found, index, contents)
+            return _with_gaps(best, index, index.readable.values())
+        # The model can then find what is put in other words, or in another language.
+        seen = await asyncio.gather(*(viewer.contents(entry, context) for entry in index.readable))
+        texts = [text for one, _ in seen if (text := one.counted[context.language]).segments]
+        names = [text.name for text in texts]
+        whole = Observation(
+            text=f"The files are short, so here is all of: {some(names)}",
+            documents=[part for text in texts for part in text.documents(text.segments, "part")],
+            items=files or names,
+            trace=[note for _, notes in seen for note in notes],
+        )
+        return _with_gaps(whole, index, (one for one, _ in seen))
 
     @tool(en="Reading {path}", zh="读取 {path}", read_only=True, reads=True)
     async def read_file(path: str, context: ToolContext, part: int = 1) -> Observation:
@@ -120,7 +121,7 @@ def _reading(
     return read.model_copy(update=update)
 
 
-def _with_gaps(found: Observation, index: FileIndex, contents: Sequence[Contents]) -> Observation:
+def _with_gaps(found: Observation, index: FileIndex, contents: Iterable[Contents]) -> Observation:
     """Add why each file, or some of one, was not searched."""
     skipped = [*index.refused, *filter(None, (one.unread for one in contents)), *index.left_out]
     trace = skipped[:NAMED_AT_MOST]

@@ -33,6 +33,7 @@ _SCANS = Phrase(
     en="Some pages of {name} are scans, and were not read: {pages}. {why}",
     zh="{name} 中有些页是扫描件，未能读取：{pages}。{why}",
 )
+_NO_OCR = Phrase(en="Pictures were not read. {why}", zh="图片未能读取。{why}")
 _ATTACHMENT = Phrase(
     en="An attachment of {name} was not read. {why}", zh="{name} 的一个附件未能读取。{why}"
 )
@@ -55,9 +56,12 @@ def contents_of(
 ) -> Contents:
     """OCR is slow, so a file is first read without it, which is all that most need."""
     typed = parsed(_contents, workspace, entry, max_bytes, False)
-    if typed.sections and with_ocr and can_read_pictures():
+    if not (typed.sections and with_ocr and can_read_pictures()):
+        return typed
+    try:
         return parsed(_contents, workspace, entry, max_bytes, True)
-    return typed
+    except ToolError as error:  # what is typed still stands, and a model may see the rest
+        return typed._replace(unread=_NO_OCR.fill(why=error.phrase))
 
 
 def picture_of(workspace: Workspace, entry: Entry, number: int, max_bytes: int) -> bytes:

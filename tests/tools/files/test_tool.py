@@ -5,15 +5,19 @@ from contextvars import copy_context
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from language.phrase import Phrase
 from language.ranking import Bm25
 from tests.support.datasets import ROOT, dataset
-from tests.support.saved_files import pdf, saved, workbook
+from tests.support.saved_files import drawn, pdf, saved, workbook
 from tools.contract import ToolError
+from tools.files import contents
 from tools.files.intake import add_path
 from tools.files.search import FileIndex
 from tools.files.workspace import MAX_BYTES
 from tools.workers.pool import working_for
+from tools.workers.process import GivenUp
 
 
 def cited(observation):
@@ -75,6 +79,25 @@ async def test_unreadable_files_are_named_and_the_rest_are_searched(workspace, c
     assert photo.startswith("photo.GIF: This kind of file")
     assert scan.startswith("scan.pdf: This file has no text")
     assert big.startswith("“big.txt” is larger than the limit of 5 KB")
+
+
+async def test_a_report_is_read_even_if_ocr_of_its_pictures_passes_a_limit(
+    workspace, call, monkeypatch
+):
+    def page(canvas):
+        canvas.drawString(50, 750, "The ferry leaves at nine.")
+        canvas.drawInlineImage(Image.new("RGB", (40, 30), "blue"), 50, 300, 400, 300)
+
+    def in_worker(*job, real=contents.in_worker):
+        if job[-1] is True:
+            raise GivenUp(Phrase(en="It took too long.", zh="超时。"))
+        return real(*job)
+
+    monkeypatch.setattr(contents, "in_worker", in_worker)
+    workspace.write("a.pdf", drawn(page))
+    read = await call("read_file", path="a.pdf")
+    assert read.documents[0].text.startswith("The ferry leaves at nine.")
+    assert read.caveat.en == "Pictures were not read. a.pdf: It took too long."
 
 
 async def test_searches_see_changes_and_read_only_what_changed(workspace, call, monkeypatch):

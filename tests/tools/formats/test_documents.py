@@ -295,7 +295,7 @@ def test_a_comment_has_its_author_and_the_words_that_it_is_about():
     data = open_document("text", f"<text:p>Rent is {note}750.</text:p>")
     assert text_of("a.odt", data) == "Rent is 750.\nComment (Tenant): Why?"
     data = open_document("text", f'<text:h text:outline-level="1">Rent{note}</text:h>')
-    assert text_of("a.odt", data) == "# Rent\nComment (Tenant): Why?"
+    assert text_of("a.odt", data) == "# 1. Rent\nComment (Tenant): Why?"
 
 
 def test_slides_keep_their_numbers_and_are_read_from_the_top():

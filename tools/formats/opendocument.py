@@ -26,9 +26,11 @@ def odt_text(package: io.BytesIO) -> str:
     margins = trees.get("styles.xml", body).iterfind(".//{*}master-page/*")
     for margin in {"".join(one.itertext()): one for one in margins}.values():
         body.extend(list(margin))
-    positions = _settings(trees, "text-position")
-    for span in body.iter("{*}span"):
-        if (position := positions.get(attribute(span, "style-name"), "0"))[0] != "0":
+    displays, positions = _settings(trees, "display"), _settings(trees, "text-position")
+    for span in body.findall(".//{*}span"):
+        if displays.get(style := attribute(span, "style-name")) == "none":
+            span.clear(keep_tail=True)
+        elif (position := positions.get(style, "0"))[0] != "0":
             mark = MARKS["lowered" if position.startswith(("sub", "-")) else "raised"]
             span.text, span.tail = mark + (span.text or ""), MARKS["plain"] + (span.tail or "")
     for line in body.iterfind(".//{*}table-header-rows//{*}p"):

@@ -23,11 +23,12 @@ _UNREAD_PICTURE = "(A picture on this page was not read.)"
 _STAMP_CHARACTERS = 200  # a scanner's name, a date or a page number
 _SCAN_SHARE, _PICTURE_SHARE = 0.5, 0.1  # of the page
 _MOST_RULES = 3000  # more make a map or a plan, whose lines cross its labels
-# Fonts give "ﬁ" for "fi" and the radical "⼭" for "山", which no search would match.
+# Fonts give "ﬁ" for "fi", "𝑥" for "x" and the radical "⼭" for "山", which no search would match.
 _LOOKALIKES = {
-    c: normalize("NFKC", chr(c)) for c in (*range(0x2E80, 0x2FE0), *range(0xFB00, 0xFB07))
+    code: normalize("NFKC", chr(code))
+    for code in (*range(0x2E80, 0x2FE0), *range(0xFB00, 0xFB07), *range(0x1D400, 0x1D800))
 }
-_UNSTORABLE = dict.fromkeys([*range(9), *range(0xD800, 0xE000), 0xFFFE])
+_UNSTORABLE = dict.fromkeys([*range(9), 0xFFFE])
 _LOCK = threading.RLock()  # PDFium is not thread-safe
 
 

@@ -46,7 +46,7 @@ def text_pieces(page: Any, turns: int, strokes: Sequence[Piece]) -> list[Piece]:
         last, was = pieces[-1] if pieces else None, look
         look = "struck" if is_struck else "plain"
         # A typewriter's space is as wide as its letters.
-        letter_width = (part.right - part.left) / len(part.text.encode(errors="replace"))
+        letter_width = (part.right - part.left) / len(part.text.encode())
         widest = max(_WIDE_GAP, 1.1 * letter_width / (part.height or 1))
         widest += 2 * bool(last and last.text in _BULLETS and len(groups[-1]) == 1)
         if not (last and part.is_level_with(last) and _gap(last, part) < widest):
@@ -94,6 +94,8 @@ def _parts(page: Any, turns: int, strokes: Sequence[Piece]) -> Iterator[tuple[Pi
     def box(start: int, end: int) -> Piece:
         first, last = letter(start), letter(end - 1)
         words = text[start:end].replace("\x02", "-").replace("\ufffe", "-")
+        # PDFium gives a rare character, such as 𠮷 or a formula's 𝑥, in two halves.
+        words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return Piece(
             words, min(first.left, last.left), first.top, max(first.right, last.right), first.bottom
         )

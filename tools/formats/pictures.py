@@ -39,6 +39,8 @@ def photo_picture(data: bytes, number: int = 1) -> Image.Image:
     """Return one page: scaled down, turned as the camera noted, and on white paper."""
     with _opened(data) as photo:
         photo.seek(number - 1)
+        if photo.mode.startswith("I;16"):  # Pillow would make all but the darkest greys white
+            photo = photo.convert("I").point(lambda grey: grey / 256).convert("L")
         photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE), reducing_gap=1)  # a JPEG is decoded small
         drawn = ImageOps.exif_transpose(photo).convert("RGBA")
     paper = Image.new("RGB", drawn.size, "white")

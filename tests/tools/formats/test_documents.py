@@ -160,6 +160,7 @@ def test_an_open_document_has_its_numbers_looks_and_notes():
     looks = {
         "Up": 'style:text-position="super 58%"',
         "Out": 'style:text-line-through-style="solid"',
+        "Hidden": 'text:display="none"',
     }
     styles = "".join(
         f'<style:style style:name="{name}" style:family="text"><style:text-properties {look}/></style:style>'
@@ -168,7 +169,7 @@ def test_an_open_document_has_its_numbers_looks_and_notes():
     styles += '<text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-format="a" style:num-suffix=")"/></text:list-style>'
     note = "<text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>Net.</text:p></text:note-body></text:note>"
     items = [
-        '10<text:span text:style-name="Up">6</text:span>',
+        '10<text:span text:style-name="Up">6</text:span><text:span text:style-name="Hidden">7</text:span>',
         f'<text:span text:style-name="Out">900</text:span><text:s/>750{note}',
     ]
     body = "".join(f"<text:list-item><text:p>{item}</text:p></text:list-item>" for item in items)

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
+import typst
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.platypus import Table
@@ -13,6 +14,7 @@ from tests.support.saved_files import drawn, saved, text_of, workbook
 from tools.contract import ToolError
 from tools.files.reading import read_sections
 from tools.formats.pdf import pdf_pages
+from tools.formats.pictures import photo_picture
 
 FARES = [["Ticket", "Summer", "Winter"], ["Adult", "38", "30"], ["Child", "", "12"]]
 CHINESE_FONT = "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc"
@@ -269,3 +271,14 @@ def test_a_page_that_is_printed_sideways_is_read_upright(shown_turned):
         canvas.line(left, 703.5, right, 703.5)
 
     assert texts(drawn(page)) == ["Rent is [struck out: $900 a month], now 750."]
+
+
+def test_a_formula_keeps_its_letters():
+    data = typst.compile(b"Solve $x + y = 5$", ignore_system_fonts=True)
+    assert texts(data) == ["Solve x + y = 5"]
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF"])
+def test_a_scan_of_sixteen_bits_keeps_its_greys(kind):
+    Image.new("I;16", (9, 9), 30 * 256).save(file := io.BytesIO(), kind)
+    assert photo_picture(file.getvalue()).getpixel((0, 0)) == (30, 30, 30)

@@ -1,6 +1,5 @@
 """A run as HTML: the pieces that the page shows, and the one-file export built from them."""
 
-from base64 import b64encode
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -17,6 +16,7 @@ from agent.records.tables import Table, tables_of
 from language.markdown.marks import without_marks
 from language.phrase import Language
 from tools.contract import Attachment
+from tools.documents.web_page import svg_image
 from tools.tables.charts import CHART, chart_svg
 
 _FOLDER = Path(__file__).parent / "templates"
@@ -110,13 +110,7 @@ def source_urls(run: Run) -> dict[int, str]:
 def _attachment_html(run: Run, attachment: Attachment, language: Language) -> Markup:
     text = attachment.markdown.say(language) if attachment.markdown else ""
     figures = to_html(text, source_urls(run), any_address=True)
-    # As an image, a drawing can neither run nor load anything.
-    drawings = (
-        Markup('<img class="chart" alt="{}" src="data:image/svg+xml;base64,{}">').format(
-            chart.title, b64encode(chart_svg(chart).encode()).decode()
-        )
-        for chart in CHART.read([attachment])
-    )
+    drawings = (svg_image(chart_svg(c).encode(), c.title) for c in CHART.read([attachment]))
     return Markup().join([*drawings, figures])
 
 

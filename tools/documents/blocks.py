@@ -1,22 +1,22 @@
 """A document's Markdown as plain blocks, from which every format is made."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.footnote import footnote_plugin
 
 from language.markdown.parser import markdown_parser
+from tools.documents.layout import column_shares, language_of
 
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
 _TAG = re.compile(
     r"<(/?)(b|strong|i|em|u|s|del|sup|sub|p|center|span|div|ul|ol|li)(?: [^<>]*)?>", re.I
 )
-_TIMES = re.compile(r"(?<=\d)\*(?=\d)")
 _LOOKS = {look: look for look in ("strong", "em", "u", "s", "sup", "sub", "center")} | {
     "b": "strong",
     "th": "strong",
@@ -39,37 +39,50 @@ class Span:
 
 @dataclass
 class Block:
-    """A list's children are items, a table's are rows, and a row's are paragraphs."""
+    """It is known by its tag in HTML, such as h2, p, li or td."""
 
-    kind: Literal["heading", "paragraph", "code", "rule", "quote", "list", "item", "table", "row"]
+    tag: str
     spans: list[Span] = field(default_factory=list)
     children: list["Block"] = field(default_factory=list)
-    level: int = 0  # of a heading
     number: int | None = None  # of an item that has one
     indent: int = 0  # of the first line, in points
     align: str = ""
+    shares: Sequence[float] = ()  # of a table's width, by column
+    picture: bytes = b""  # of an img, whose spans describe it
 
     @property
     def text(self) -> str:
         return "".join(span.text for span in self.spans)
 
+    @property
+    def rows(self) -> list[list["Block"]]:
+        """A table's cells."""
+        return [row.children for part in self.children for row in part.children]
+
 
 @dataclass
 class Content:
+    title: str
+    language: str
     blocks: list[Block]
     notes: list[Block]
 
-    @property
-    def title(self) -> str:
-        return next((block.text for block in self.blocks[:1] if block.kind == "heading"), "")
 
-
-def parse(markdown: str) -> Content:
-    return _Reader(markdown).content()
+def parse(markdown: str, pictures: Mapping[str, bytes] = {}) -> Content:
+    """Each of the `pictures` is put between a paragraph that holds its name and a table."""
+    reader, unplaced = _Reader(markdown), dict(pictures)
+    blocks: list[Block] = []
+    for block in reader.blocks():
+        if block.tag == "table" and blocks and (picture := unplaced.pop(blocks[-1].text, None)):
+            blocks.append(Block("img", blocks[-1].spans, picture=picture))
+        blocks.append(block)
+    title = blocks[0].text if blocks and blocks[0].tag in HEADINGS else ""
+    return Content(title, language_of(markdown), blocks, reader.notes)
 
 
 def _tag(state: StateInline, silent: bool) -> bool:
-    if _TIMES.match(state.src, state.pos, state.posMax):  # 2*3*4 has no 3 in italics
+    before, sign, after = (state.src[at : at + 1] for at in range(state.pos - 1, state.pos + 2))
+    if sign == "*" and before.isdecimal() and after.isdecimal():  # 2*3*4 has no 3 in italics
         state.pending += "*" * (not silent)
         state.pos += 1
         return True
@@ -96,50 +109,44 @@ class _Reader:
         definitions = [node for node in self._tree.walk() if node.type == "footnote_reference"]
         self._definitions = {node.meta["label"]: node for node in reversed(definitions)}
         self._numbers: dict[str, int] = {}
-        self._notes: list[Block] = []
+        self.notes: list[Block] = []
 
-    def content(self) -> Content:
-        blocks = list(self._blocks(self._tree.children))
+    def blocks(self) -> Iterator[Block]:
+        yield from self._blocks(self._tree.children)
         # A note that nothing points to is still the writer's text.
         used = [self._definitions[label] for label in self._numbers]
         for node in self._tree.walk():
             if node.type == "footnote_reference" and node not in used:
-                blocks += self._blocks(node.children)
-        return Content(blocks, self._notes)
+                yield from self._blocks(node.children)
 
     def _blocks(self, nodes: Sequence[SyntaxTreeNode]) -> Iterator[Block]:
         last = (0, 0)
         for node in nodes:
             match node.type:
-                case "heading":
-                    yield Block("heading", self._spans(node), level=int(node.tag[1]))
-                    last = (0, 0)
-                case "paragraph":
-                    yield (paragraph := self._paragraph(node))
-                    if all("strong" in span.looks for span in paragraph.spans):
-                        last = (0, 0)  # a heading in all but name
+                case "heading" | "paragraph" | "th" | "td":
+                    yield (block := self._paragraph(node))
+                    if node.type == "heading" or all("strong" in s.looks for s in block.spans):
+                        last = (0, 0)  # a line in bold is a heading in all but name
                 case "fence":
-                    yield Block("code", [Span(node.content.rstrip("\n"), ("code",))])
+                    yield Block("pre", [Span(node.content.rstrip("\n"), ("code",))])
                 case "hr" if "_" in node.markup:  # a line to sign on
-                    yield Block("paragraph", [Span("_" * 24)])
-                case "hr":
-                    yield Block("rule")
-                case "table":
-                    rows = (row for part in node.children for row in part.children)
-                    cells = ([*map(self._paragraph, row.children)] for row in rows)
-                    yield Block("table", children=[Block("row", children=row) for row in cells])
-                case "blockquote":
-                    yield Block("quote", children=list(self._blocks(node.children)))
+                    yield Block("p", [Span("_" * 24)])
                 case "bullet_list" | "ordered_list":
                     items, last = self._items(node, last)
-                    yield Block("list", children=items)
+                    yield Block(node.tag, children=items)
+                case "table":
+                    table = Block("table", children=list(self._blocks(node.children)))
+                    table.shares = column_shares([[c.text for c in row] for row in table.rows])
+                    yield table
+                case "hr" | "blockquote" | "thead" | "tbody" | "tr":
+                    yield Block(node.tag, children=list(self._blocks(node.children)))
 
     def _paragraph(self, node: SyntaxTreeNode) -> Block:
-        paragraph = Block("paragraph", self._spans(node))
+        paragraph = Block(node.tag, self._spans(node))
         paragraph.align = str(node.attrs.get("style", "")).removeprefix("text-align:")
         if any("center" in span.looks for span in paragraph.spans):
             paragraph.align = "center"
-        if node.map and node.parent is self._tree:
+        if node.tag == "p" and node.map and node.parent is self._tree:
             line = self._lines[node.map[0]]
             width = sum(_SPACE_WIDTHS.get(c, 0) for c in line[: len(line) - len(line.lstrip())])
             paragraph.indent = min(width, _WIDEST_INDENT)
@@ -156,8 +163,8 @@ class _Reader:
         last = last if len(node.children) == 1 or node.type == "bullet_list" else (0, 0)
         items = []
         for child in node.children:
-            items.append(item := Block("item", children=list(self._blocks(child.children))))
-            if item.children and item.children[0].kind == "paragraph":
+            items.append(item := Block("li", children=list(self._blocks(child.children))))
+            if item.children and item.children[0].tag == "p":
                 item.spans = item.children.pop(0).spans
             if item.spans and (box := _BOXES.get((first := item.spans[0]).text[:4])):
                 item.spans[0] = replace(first, text=box + first.text[4:])
@@ -204,8 +211,8 @@ class _Reader:
             above = above.parent
         if label in self._numbers or above:  # Word has no note within a note
             return Span(str(self._numbers.get(label, label)), ("sup",))
-        self._notes.append(note := Block("paragraph"))
-        number = self._numbers[label] = len(self._notes)
+        self.notes.append(note := Block("li"))
+        number = self._numbers[label] = len(self.notes)
         for node in self._definitions[label].walk():
             if node.type in ("inline", "fence"):
                 own = self._spans(node) if node.children else [Span(node.content.strip())]

@@ -2,8 +2,7 @@
 
 import unicodedata
 from collections import Counter
-
-from tools.documents.blocks import Block
+from collections.abc import Sequence
 
 _NARROWEST, _WIDEST = 6, 45  # in letters
 
@@ -18,12 +17,12 @@ def language_of(text: str) -> str:
     return {"CJK": "zh", "HANGUL": "ko", "ARABIC": "ar", "HEBREW": "he"}.get(most, "en")
 
 
-def column_shares(table: Block) -> list[float]:
+def column_shares(rows: Sequence[Sequence[str]]) -> list[float]:
     """Return each column's share of the width: more for long cells, and room for each word."""
     widths = []
-    for cells in zip(*(row.children for row in table.children), strict=True):
-        longest = max(_width(cell.text) for cell in cells)
-        word = max((len(w) for cell in cells for w in cell.text.split() if w.isascii()), default=0)
+    for cells in zip(*rows, strict=True):
+        longest = max(map(_width, cells))
+        word = max((len(w) for cell in cells for w in cell.split() if w.isascii()), default=0)
         widths.append(min(_WIDEST, max(_NARROWEST, word, 3 * longest**0.5)) + 2)
     return [width / sum(widths) for width in widths]
 

@@ -1,5 +1,5 @@
 // Sets the blocks of blocks.py. Their text is only ever shown, never evaluated.
-#let data = json(bytes(sys.inputs.document))
+#let data = json(bytes(sys.inputs.data))
 #let east = "Noto Sans CJK " + (ja: "JP", ko: "KR").at(data.language, default: "SC")
 #let is-east = data.language in ("zh", "ja", "ko")
 #let latin = if is-east { (name: "Libertinus Serif", covers: "latin-in-cjk") } else { "Libertinus Serif" }
@@ -43,25 +43,27 @@
 #let side(it) = (center: center, right: right).at(it.align, default: start)
 
 #let blocks(all) = for it in all {
-  if it.kind == "heading" {
-    heading(level: it.level, heavy([#inline(it.spans)]))
-  } else if it.kind == "paragraph" {
+  if it.tag.match(regex("h\d")) != none {
+    align(side(it), heading(level: int(it.tag.last()), heavy([#inline(it.spans)])))
+  } else if it.tag == "p" {
     align(side(it), par([#h(it.indent * 1pt)#inline(it.spans)]))
-  } else if it.kind == "code" {
+  } else if it.tag == "pre" {
     block(fill: luma(245), inset: 8pt, width: 100%, raw(it.spans.first().text, block: true))
-  } else if it.kind == "rule" {
+  } else if it.tag == "hr" {
     line(length: 100%, stroke: 0.5pt + gray)
-  } else if it.kind == "quote" {
+  } else if it.tag == "blockquote" {
     block(stroke: (left: 2pt + luma(200)), inset: (left: 10pt, y: 3pt), blocks(it.children))
-  } else if it.kind == "list" {
+  } else if it.tag in ("ul", "ol") {
     let body(item) = [#inline(item.spans)#blocks(item.children)]
-    if it.children.first().number == none {
+    if it.tag == "ul" {
       list(indent: 0.6em, ..it.children.map(body))
     } else {
       enum(indent: 0.6em, ..it.children.map(item => enum.item(item.number, body(item))))
     }
-  } else if it.kind == "table" {
-    if it.picture != "" { image(bytes(it.picture), format: "svg", width: 100%) }
+  } else if it.tag == "img" {
+    image(bytes(it.picture), format: "svg", width: 100%)
+  } else if it.tag == "table" {
+    let rows = it.children.map(part => part.children).flatten()
     let cells(row) = row.children.map(cell => table.cell(align: side(cell), [#inline(cell.spans)]))
     set text(if it.shares.len() > 7 { 0.7em } else { 0.92em })
     table(
@@ -69,8 +71,8 @@
       stroke: 0.5pt + luma(170),
       inset: 6pt,
       fill: (_, row) => if row == 0 { luma(242) },
-      table.header(..cells(it.children.first())),
-      ..it.children.slice(1).map(cells).flatten(),
+      table.header(..cells(rows.first())),
+      ..rows.slice(1).map(cells).flatten(),
     )
   }
 }

@@ -15,8 +15,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Inches, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from tools.documents.blocks import Block, Span, parse
-from tools.documents.layout import column_shares, language_of
+from tools.documents.blocks import HEADINGS, Block, Span, parse
 
 _CODE_FONT = "Consolas"
 _DEEPEST_STYLE = 3
@@ -30,12 +29,12 @@ _NO_NOTES = f"""<w:footnotes {nsdecls("w")}>
 
 
 def word_file(markdown: str, pictures: Mapping[str, bytes] = {}) -> bytes:
-    """Each of the `pictures` is put after the paragraph whose text is its name."""
-    content, document = parse(markdown), _blank(language_of(markdown))
+    content = parse(markdown, pictures)
+    document = _blank(content.language)
     document.core_properties.title = content.title[:200]
     if content.notes:
         _add_notes(document, content.notes)
-    _add(document, content.blocks, dict(pictures))
+    _add(document, content.blocks)
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
@@ -77,49 +76,43 @@ def _add_notes(document: Any, notes: Sequence[Block]) -> None:
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
 
 
-def _add(
-    document: Any,
-    blocks: Sequence[Block],
-    pictures: dict[str, bytes],
-    style: str | None = None,
-    depth: int = 0,
-) -> None:
+def _add(document: Any, blocks: Sequence[Block], style: str | None = None, depth: int = 0) -> None:
     level = f" {min(depth + 1, _DEEPEST_STYLE)}" * bool(depth)
     for before, block in zip([None, *blocks], blocks, strict=False):
-        match block.kind:
-            case "heading":
-                _add_spans(document.add_heading(level=block.level), block.spans)
-            case "paragraph" | "code":
+        follows_table = before and before.tag == "table"
+        match block.tag:
+            case tag if tag in HEADINGS:
+                _fill(document.add_heading(level=HEADINGS[tag]), block)
+            case "p" | "pre":
                 _fill(paragraph := document.add_paragraph(style=style), block)
-                if before and before.kind == "table":
+                if follows_table:
                     paragraph.paragraph_format.space_before = Pt(10)
-            case "rule":
+            case "hr":
                 document.add_paragraph("―" * 12)
+            case "img":
+                shape = document.add_picture(io.BytesIO(block.picture), width=Inches(5.8))
+                shape._inline.docPr.set("descr", block.text)
             case "table":
-                if before and (picture := pictures.pop(before.text, None)):
-                    shape = document.add_picture(io.BytesIO(picture), width=Inches(5.8))
-                    shape._inline.docPr.set("descr", before.text)
-                elif before and before.kind == "table":  # or Word would join the two
+                if follows_table:  # or Word would join the two
                     document.add_paragraph()
                 _add_table(document, block)
-            case "quote":
-                _add(document, block.children, pictures, "Quote", depth)
-            case "list":
-                _add(document, block.children, pictures, depth=depth)
-            case "item":  # numbers are written out: Word's own would run on into the next list
+            case "blockquote":
+                _add(document, block.children, "Quote", depth)
+            case "ul" | "ol":
+                _add(document, block.children, depth=depth)
+            case "li":  # numbers are written out: Word's own would run on into the next list
                 is_bullet = block.number is None
                 paragraph = document.add_paragraph(style="List" + " Bullet" * is_bullet + level)
                 _add_spans(paragraph, [Span(f"{block.number}. ")] * (not is_bullet) + block.spans)
-                _add(document, block.children, pictures, f"List Continue{level}", depth + 1)
+                _add(document, block.children, f"List Continue{level}", depth + 1)
 
 
 def _add_table(document: Any, block: Block) -> None:
-    shares = column_shares(block)
-    table = document.add_table(0, len(shares), "Table Grid")
-    for column, share in zip(table.columns, shares, strict=True):
+    table = document.add_table(0, len(block.shares), "Table Grid")
+    for column, share in zip(table.columns, block.shares, strict=True):
         column.width = int(_TEXT_WIDTH * share)
-    for row in block.children:
-        for cell, paragraph in zip(table.add_row().cells, row.children, strict=True):
+    for row in block.rows:
+        for cell, paragraph in zip(table.add_row().cells, row, strict=True):
             _fill(cell.paragraphs[0], paragraph)
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # on every page
 

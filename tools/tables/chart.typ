@@ -1,5 +1,5 @@
 // A chart for print. A point is its share of the labels' axis, its value and its series.
-#let chart = json(bytes(sys.inputs.chart))
+#let chart = json(bytes(sys.inputs.data))
 #set page(width: auto, height: auto, margin: 10pt, fill: white)
 #set text(font: "Noto Sans CJK SC", size: 8pt, fill: luma(60))
 

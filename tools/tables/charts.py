@@ -1,6 +1,5 @@
 """A chart of a query's result. What is stored is its figures; they are drawn when asked."""
 
-import json
 import math
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from tools.contract import AttachmentKind, ToolError
+from tools.documents.rendering import typeset
 from tools.formats.typed import typed_date
 from tools.tables import wording as w
 from tools.tables.catalog import value_text
@@ -136,10 +136,7 @@ def chart_png(chart: Chart) -> bytes:
 
 
 def _drawn(chart: Chart, picture: Literal["svg", "png"]) -> bytes:
-    """The labels reach Typst only as data. Each place that it is given is a share of its axis."""
-    import noto_cjk_sans_otc
-    import typst
-
+    """Each place that Typst is given is a share of its axis."""
     labels, series = chart.labels, list(dict.fromkeys(name for _, _, name in chart.points))
     places: dict[Any, float] = {label: at for at, label in enumerate(labels)}
     if chart.scale == "temporal":
@@ -160,11 +157,7 @@ def _drawn(chart: Chart, picture: Literal["svg", "png"]) -> bytes:
         "series": series,
         "lies_down": chart.lies_down,
     }
-    fonts = typst.Fonts(font_paths=[Path(str(noto_cjk_sans_otc.FONT_PATH)).parent])
-    template, inputs = Path(__file__).with_name("chart.typ"), {"chart": json.dumps(data)}
-    made = typst.compile(template.read_bytes(), font_paths=fonts, sys_inputs=inputs, format=picture)
-    assert isinstance(made, bytes)
-    return made
+    return typeset(Path(__file__).with_name("chart.typ"), data, picture)
 
 
 def _ticks(values: Sequence[float]) -> list[float]:

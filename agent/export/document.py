@@ -7,6 +7,7 @@ from agent.records.length import count_words
 from agent.records.run import Run
 from agent.records.tables import tables_of
 from agent.records.wording import answer_with_gaps
+from language.markdown.marks import marks_in
 from tools.documents.manuscript import Format, Manuscript, references_in
 from tools.documents.rendering import render
 from tools.tables.charts import CHART, chart_png, chart_svg
@@ -38,7 +39,7 @@ def stem_from(words: str, otherwise: str = "plainplan", longest: int = 40) -> st
 def answer_document(run: Run, format_: Format) -> bytes:
     """What is missing from the answer is named in it, so that nobody takes a part for the whole."""
     assert run.result
-    language, charts = run.language, CHART.read(run.attachments)
+    language = run.language
     parts = [run.result.text, *(table_markdown(table, language) for table in tables_of(run))]
     parts += [one.markdown.say(language) for one in run.attachments if one.markdown]
     text = answer_with_gaps(
@@ -46,9 +47,15 @@ def answer_document(run: Run, format_: Format) -> bytes:
     )
     sources = {id_: source.document for id_, source in run.sources.items()}
     manuscript = Manuscript(text=text, references=references_in(text, sources))
-    pictures = {
+    quoted = {mark.start() for mark in marks_in(run.result.text, sources)}
+    quoted -= {mark.start() for mark in run.marks}
+    return render(manuscript.for_readers(quoted), format_, chart_pictures(run, format_))
+
+
+def chart_pictures(run: Run, format_: Format) -> dict[str, bytes]:
+    """Return each chart by its title, drawn as this format takes it."""
+    return {
         chart.title: chart_png(chart) if format_ == "docx" else chart_svg(chart).encode()
-        for chart in charts
+        for chart in CHART.read(run.attachments)
         if format_ != "md"
     }
-    return render(manuscript.for_readers(), format_, pictures)

@@ -1,9 +1,7 @@
 """A run as Markdown: what the command prints, and what Word is made from."""
 
 import re
-from urllib.parse import quote
 
-from agent.export.markup import is_web_address
 from agent.export.revisions import revision_cards
 from agent.export.sources import SourceCard, source_cards
 from agent.export.tables import table_markdown
@@ -18,6 +16,7 @@ from language.markdown.escaping import literal_markdown
 from language.markdown.layout import replace_in_prose
 from language.markdown.links import tidy_links
 from language.phrase import Language, Phrase
+from tools.documents.manuscript import source_line
 
 # An escaped backslash, which stays, or the start of a tag, escaped already or not.
 _TAG_START = re.compile(r"(\\\\)|\\?<(?!https?://|br ?/?>)(?=[A-Za-z/!?])")
@@ -115,10 +114,8 @@ def _verdict(claim: Claim, badge: str, language: Language) -> str:
 
 
 def _source_line(card: SourceCard) -> str:
-    address = quote(card.url, safe="%/:?#@!$&+,;=~*'()")
-    where = f" <{address}>" if is_web_address(card.url) else ""
     remarks = ", ".join([*card.details[1:], *card.warnings])
-    return f"- [{card.id}] {literal_markdown(card.title)}{where}{remarks and f' ({remarks})'}"
+    return f"- {source_line(card.id, card.title, card.url)}{remarks and f' ({remarks})'}"
 
 
 def _section(heading: Phrase, language: Language, lines: list[str]) -> str:

@@ -12,6 +12,7 @@ from agent.export.document import answer_document, is_document
 from tests.support.loopback import Response
 from tests.support.model_server import Say
 from tests.support.script import cite, plan, search, searching, step, turns
+from tests.support.web import Page
 from tests.support.world import eventually
 from tools.documents.manuscript import FORMATS
 from tools.files.reading import preview
@@ -123,6 +124,15 @@ def test_an_answer_that_is_a_document_is_handed_on_whole_in_each_format(world):
     ]
     assert word.tables[0].cell(1, 1).text == "免费"
     assert "儿童半价".encode() in word.part.part_related_by(RELATIONSHIP_TYPE.FOOTNOTES).blob
+
+
+def test_a_bracket_that_a_document_only_quotes_is_not_renumbered_as_a_citation(world):
+    pages = [Page("Ferry", "The ferry is red."), Page("Ferry rules", "Ferry fees: paragraph [2].")]
+    world.web.search = lambda query: pages
+    answer = "Paragraph [2] sets the fee."
+    world.script(planner=plan(search("s1", "ferry"), kind="document"), answer=answer, judge="?")
+    run = world.ask()
+    assert (2 in run.sources, answer_document(run, "md").decode()) == (True, answer)
 
 
 def test_a_document_that_was_cut_says_so_in_its_download(world):

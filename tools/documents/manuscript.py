@@ -1,6 +1,6 @@
 """A document as its writer gave it, and as it is handed to a reader."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import Literal
 from urllib.parse import quote
@@ -31,12 +31,14 @@ class Manuscript(BaseModel, frozen=True):
     references: dict[int, Reference] = {}
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
-    def for_readers(self) -> str:
+    def for_readers(self, quoted: Collection[int] = ()) -> str:
         """Return the Markdown with its citations counted from 1, and their sources at the end.
 
         Where the writer has made a list of them, its numbers stand, and only the rest are added.
+        `quoted` has the offset of each [n] that is known to be no citation, as in "clause [2]".
         """
-        text, marks = self.text, marks_in(self.text, self.references)
+        text = self.text
+        marks = [mark for mark in marks_in(text, self.references) if mark.start() not in quoted]
         listed = {int(mark[1]) for mark in MARK.finditer(text) if labelled_line(mark)}
         cited = dict.fromkeys(int(mark[1]) for mark in marks if int(mark[1]) not in listed)
         if not cited:
@@ -48,7 +50,7 @@ class Manuscript(BaseModel, frozen=True):
             text = f"{text[: mark.start()]}[{number}]{text[mark.end() :]}"
         heading = _SOURCES.say("zh" if language_of(text) == "zh" else "en")
         lines = [
-            _line(numbers[id_], self.references[id_])
+            source_line(numbers[id_], self.references[id_].title, self.references[id_].url)
             for id_ in sorted(cited, key=numbers.__getitem__)
         ]
         return "\n\n".join([text.rstrip(), f"## {heading}", *lines]) + "\n"
@@ -59,7 +61,7 @@ def references_in(text: str, sources: Mapping[int, Document]) -> dict[int, Refer
     return {id_: Reference(title=sources[id_].title, url=sources[id_].url) for id_ in ids}
 
 
-def _line(number: int, reference: Reference) -> str:
-    address = quote(reference.url, safe="%/:?#@!$&+,;=~*'()")
+def source_line(number: int, title: str, url: str) -> str:
+    address = quote(url, safe="%/:?#@!$&+,;=~*'()")
     where = f" <{address}>" * address.lower().startswith(("http://", "https://"))
-    return f"[{number}] {literal_markdown(reference.title)}{where}"
+    return f"[{number}] {literal_markdown(title)}{where}"

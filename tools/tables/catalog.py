@@ -1,11 +1,7 @@
 """The tables of a workspace: what they are called, and how a model is told of them."""
 
 import math
-import re
-import sqlite3
 from collections.abc import Mapping, Sequence
-from contextlib import closing
-from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -16,8 +12,8 @@ from tools.files import kinds
 from tools.files.cache import listed
 from tools.files.contents import parsed
 from tools.files.workspace import Entry, Workspace, suffix_of
-from tools.tables.columns import normal
 from tools.tables.loading import Choice, Loader, StoredFile, StoredTable, distinct_names, identifier
+from tools.tables.sql import in_sql, words_in
 
 DESCRIPTION_TOKENS = 1200
 _FILES_DESCRIBED = 10
@@ -57,13 +53,9 @@ class Catalog:
 
     def named_in(self, sql: str) -> list[NamedTable]:
         """Return the tables of the files that the query may mean. An unreadable one raises."""
-        words = words_in(sql)
-        return [
-            table
-            for stem, entry in self._files().items()
-            if any(word == stem or word.startswith(f"{stem}_") for word in words)
-            for table in self._tables(stem, entry)
-        ]
+        words, files = words_in(sql), self._files()
+        meant = (s for s in files if any(word == s or word.startswith(f"{s}_") for word in words))
+        return [table for stem in meant for table in self._tables(files, stem)]
 
     def names(self) -> list[str]:
         return [table.name for table in self._first()[0]]
@@ -85,30 +77,30 @@ class Catalog:
 
     def _first(self, first: Sequence[str] = ()) -> tuple[list[NamedTable], list[Phrase], list[str]]:
         """Return the tables of the first few files, why some have none, and the other files."""
-        files = sorted(self._files().items(), key=lambda pair: pair[1].name not in first)
+        files = self._files()
+        stems = sorted(files, key=lambda stem: files[stem].name not in first)
         tables, faults = [], []
-        for stem, entry in files[:_FILES_DESCRIBED]:
+        for stem in stems[:_FILES_DESCRIBED]:
             try:
-                tables += self._tables(stem, entry)
+                tables += self._tables(files, stem)
             except ToolError as error:
                 faults.append(error.phrase)
-        return tables, faults, [stem for stem, _ in files[_FILES_DESCRIBED:]]
+        return tables, faults, stems[_FILES_DESCRIBED:]
 
     def _files(self) -> dict[str, Entry]:
         sheets = [e for e in listed(self._workspace) if suffix_of(e.name) in kinds.SHEETS]
         stems = distinct_names(identifier(PurePosixPath(entry.name).stem) for entry in sheets)
         return dict(zip(stems, sheets, strict=True))
 
-    def _tables(self, stem: str, entry: Entry) -> list[NamedTable]:
+    def _tables(self, files: Mapping[str, Entry], stem: str) -> list[NamedTable]:
+        entry = files[stem]
         loader = Loader(self.choices.get((entry.name, entry.version), ()))
         stored = parsed(loader, self._workspace, entry, self._max_bytes)
-        names = distinct_names(f"{stem}_{t.suffix}" if t.suffix else stem for t in stored.tables)
-        pairs = zip(names, stored.tables, strict=True)
+        # A workbook's sheet gives way to a file of the same name, such as sales_2026.csv.
+        taken = [other for other in files if other != stem]
+        wanted = (f"{stem}_{table.suffix}" if table.suffix else stem for table in stored.tables)
+        pairs = zip(distinct_names([*taken, *wanted])[len(taken) :], stored.tables, strict=True)
         return [NamedTable(name, entry, table, stored) for name, table in pairs]
-
-
-def words_in(sql: str) -> set[str]:
-    return set(re.findall(r"\w+", normal(sql).lower()))
 
 
 def value_text(value: object) -> str:
@@ -124,25 +116,14 @@ def unit_words(unit: str) -> str:
     return "a share, so 0.12 is 12%" if unit == "%" else f"in {unit}"
 
 
-@lru_cache(10_000)
-def in_sql(name: str) -> str:
-    """Return the name, in quotes if it is a keyword or begins with a digit."""
-    with closing(sqlite3.connect(":memory:")) as database:
-        try:
-            row = database.execute(f"SELECT {name} FROM (SELECT 'it' AS \"{name}\")").fetchone()
-        except sqlite3.Error:
-            row = None
-    return name if row == ("it",) else f'"{name}"'
-
-
 def _described(named: NamedTable) -> str:
     table, columns = named.table, []
     for name, column in table.columns.items():
-        remarks = [table.hints[name], column.unit and unit_words(column.unit)]
+        remarks = [column.hint, column.unit and unit_words(column.unit)]
         if column.ambiguity:
             remarks.append(f"ambiguous: use a {name}_… column only if the user says which")
-        if name in table.misfits:
-            remarks.append(f"has mistyped cells: see {table.misfits[name]}")
+        if column.misfits:
+            remarks.append(f"has mistyped cells: see {column.misfits}")
         about = "; ".join(filter(None, remarks))
         columns.append(f"{in_sql(name)} {column.type}" + f" ({about})" * bool(about))
     source = ", ".join(

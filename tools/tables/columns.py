@@ -38,6 +38,11 @@ class Column:
     caveats: list[Phrase] = field(default_factory=list)  # for whoever uses it
     ambiguity: Phrase | None = None  # why it cannot be used
     others: list["Column"] = field(default_factory=list)
+    # Set when it is stored:
+    name: str = ""
+    hint: str = ""  # its few values, or its range of dates
+    is_whole: bool = False
+    misfits: str = ""  # if it has any, the name of the column that holds them as text
 
     @property
     def strays(self) -> Sequence[Any]:

@@ -1,6 +1,5 @@
 """Runs one SELECT on a private copy of the tables. It can only read, and only for so long."""
 
-import re
 import sqlite3
 import threading
 import time
@@ -14,26 +13,27 @@ from typing import NamedTuple
 from language.phrase import Phrase
 from tools.contract import ToolError
 from tools.tables import wording as w
-from tools.tables.catalog import Catalog, NamedTable, in_sql, value_text, words_in
-from tools.tables.columns import DAY_ZERO, Column, is_misfit, normal
-from tools.tables.loading import affinity, column_name
+from tools.tables.catalog import Catalog, NamedTable, value_text
+from tools.tables.columns import DAY_ZERO, Column, is_misfit
+from tools.tables.loading import STORED, affinity, create_table
+from tools.tables.sql import (
+    EXACT_DIVISION,
+    SUMS,
+    dividends_in,
+    in_sql,
+    measures_in,
+    mended,
+    words_in,
+)
 from tools.workers.memory import budget
 
 SECONDS = 10
 MOST_ROWS = 5000
 _LONGEST_VALUE = 100_000  # bytes
 _MOST_BYTES = 5_000_000  # of the rows that are kept
-_MOST_FILES = 10  # that SQLite attaches
 _FIRST_DAY = 20_000  # as a spreadsheet numbers it; a smaller number is hardly a date
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"([^"]*)"|`([^`]*)`|\[([^\]]*)\]""")
-_BEFORE_A_VALUE = re.compile(r"(?:[=<>]|\b(?:LIKE|THEN|ELSE|BETWEEN)|\bIN ?\([^()]*)\s*$", re.I)
-MEASURED = re.compile(
-    r"""\b(sum|avg|total|min|max|count)( ?\( ?(?:distinct )?(?:\w+\.)?[`"]?)"""
-    r"""(\w+|\*)(?=[`"]? ?\))""",
-    re.IGNORECASE,
-)
-_REFUSALS = ("not authorized", "authorization denied", "prohibited", "one statement")
+_REFUSALS = ("not authorized", "authorization denied", "prohibited", "one statement", "is a view")
 # Spreadsheets and other databases have these, so models write them.
 _DATE_PARTS: dict[str, Callable[[date], int]] = {
     "year": lambda day: day.year,
@@ -48,18 +48,18 @@ class Result(NamedTuple):
     rows: list[tuple[object, ...]]  # the first ones
     total: int
     tables: list[NamedTable]  # that it read
-    used: dict[str, Column]  # and their columns that it read, by name
+    used: list[Column]  # and their columns that it read
 
 
 def run_query(
     catalog: Catalog, sql: str, stop: threading.Event, seconds: float = SECONDS
 ) -> Result:
     """Slow: call it in a thread, and set `stop` to end it."""
-    tables = {table.name: table for table in catalog.named_in(sql)}
-    sql = normal(sql).strip().removeprefix("```sql").removeprefix("```").removesuffix("```")
-    sql = _with_known_names(sql, list(tables.values()))
+    nearby = catalog.named_in(sql)
+    tables = {named.name: named for named in nearby if named.name in words_in(sql)}
+    sql = mended(sql, [named.table for named in tables.values()])
     read: dict[tuple[str, str], None] = {}
-    fault: Exception | None = None
+    misfits: list[Phrase] = []
 
     def authorize(action: int, table: str | None, column: str | None, *where: str | None) -> int:
         if action == sqlite3.SQLITE_READ and table and not table.startswith(("sqlite_", "pragma_")):
@@ -68,44 +68,58 @@ def run_query(
             return sqlite3.SQLITE_DENY
         return sqlite3.SQLITE_OK
 
-    named = [table for table in tables.values() if table.name in words_in(sql)]
-    copied = sum({table.file: table.stored.size for table in named}.values())
-    with budget.copying(copied), closing(_copy_of(named)) as database:
-        misfits = _adapt_columns(database, named, sql)
-        deadline = time.monotonic() + seconds
-        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
-        database.set_progress_handler(lambda: stop.is_set() or time.monotonic() > deadline, 2000)
-        database.set_authorizer(authorize)
-        for name, part in _DATE_PARTS.items():
-            database.create_function(name, 1, partial(_date_part, part), deterministic=True)
-        try:
+    sizes = sorted(len(named.table.database) for named in tables.values())
+    copied = sum(sizes) + max(sizes[:-1], default=0)  # all but the largest pass through a copy
+    try:
+        with budget.copying(copied), closing(sqlite3.connect(":memory:")) as database:
+            _add_functions(database, misfits)
+            _add_tables(database, list(tables.values()), sql)
+            deadline = time.monotonic() + seconds
+            database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+            database.set_progress_handler(
+                lambda: stop.is_set() or time.monotonic() > deadline, 2000
+            )
+            database.set_authorizer(authorize)
             cursor = database.execute(sql)
-            used = {
-                c: tables[t].table.columns[c]
-                for t, c in read
-                if t in tables and c in tables[t].table.columns
-            }
-            words = words_in(sql)  # under a *, an ambiguous column is only shown as it was typed
-            if why := next(
-                (c.ambiguity for n, c in used.items() if n in words and c.ambiguity), None
-            ):
-                raise ToolError(why)
+            found = (tables[t].table.columns.get(c) for t, c in read if t in tables)
+            _check_columns(used := list(filter(None, found)), sql)
             rows, count = _fetch(cursor)
-        except (sqlite3.Error, ValueError) as error:
-            fault = error
-        else:
-            headings = [column[0] for column in cursor.description or ()]
-    if fault:  # explaining it may load other files, which must not hold up other queries
-        why = misfits[0] if misfits else _explained(fault, catalog, list(tables.values()), seconds)
-        raise ToolError(why) from fault
-    if not (own := [table for name, table in tables.items() if any(name == t for t, _ in read)]):
+            names = [column[0] for column in cursor.description or ()]
+    except (sqlite3.Error, ValueError) as error:
+        why = misfits[0] if misfits else _explained(error, catalog, nearby, seconds)
+        raise ToolError(why) from error
+    sources = {table for table, _ in read}
+    if not (own := [named for name, named in tables.items() if f"{name} rows" in sources]):
         raise ToolError(w.READS_NO_TABLE.fill(known=known_names(catalog, [])))
     if all(value is None for row in rows for value in row):
         raise ToolError(w.NO_ROWS)
-    plain = {name: column.heading for name, column in used.items() if not column.suffix}
-    kept = [at for at, name in enumerate(headings) if not name.endswith(" as read")]  # under a *
-    rows = [tuple(row[at] for at in kept) for row in rows]
-    return Result([plain.get(headings[at], headings[at]) for at in kept], rows, count, own, used)
+    plain = {column.name: column.heading for column in used if not column.suffix}
+    headings = [plain.get(name, name.replace(EXACT_DIVISION, "/")) for name in names]
+    return Result(headings, rows, count, own, used)
+
+
+def _check_columns(used: Sequence[Column], sql: str) -> None:
+    """Under a *, an ambiguous column is only shown as it was typed, which does no harm."""
+    words, summed = words_in(sql), {name for how, name in measures_in(sql) if how in SUMS}
+    for column in used:
+        if column.ambiguity and column.name in words:
+            raise ToolError(column.ambiguity)
+        if column.type != "NUMBER" and column.name in summed:
+            raise ToolError(w.NO_NUMBERS.fill(name=column.heading))
+
+
+def _add_functions(database: sqlite3.Connection, misfits: list[Phrase]) -> None:
+    """SQLite does not pass on why a function failed, so that is added to `misfits`."""
+
+    def misfit(name: str, texts: str, row: object, cell: str | None) -> None:
+        if is_misfit(cell):
+            row = value_text(row)[:40] or "–"
+            misfits.append(w.MISFIT.fill(cell=str(cell)[:40], name=name, row=row, texts=texts))
+            raise ValueError(name)
+
+    database.create_function("misfit", 4, misfit, deterministic=True)
+    for name, part in _DATE_PARTS.items():
+        database.create_function(name, 1, partial(_date_part, part), deterministic=True)
 
 
 def _date_part(part: Callable[[date], int], value: object) -> int | None:
@@ -115,87 +129,42 @@ def _date_part(part: Callable[[date], int], value: object) -> int | None:
     return None if value is None else part(date.fromisoformat(str(value)[:10]))
 
 
-def _copy_of(tables: Sequence[NamedTable]) -> sqlite3.Connection:
-    database = sqlite3.connect(":memory:", isolation_level=None)
-    for number, file in enumerate(list(dict.fromkeys(t.file for t in tables))[:_MOST_FILES]):
-        own = [table for table in tables if table.file == file]
-        database.execute(f"ATTACH ':memory:' AS f{number}")
-        database.deserialize(own[0].stored.database, name=f"f{number}")
-        for t in own:
-            database.execute(f'ALTER TABLE f{number}."{t.table.stored_as}" RENAME TO "{t.name}"')
-    return database
+def _add_tables(database: sqlite3.Connection, tables: Sequence[NamedTable], sql: str) -> None:
+    """The largest becomes the database, and the others are copied in: SQLite attaches only ten."""
+    for place, named in enumerate(sorted(tables, key=lambda one: -len(one.table.database))):
+        rows = f'"{named.name} rows"'
+        if place:
+            database.deserialize(named.table.database, name="other")
+            create_table(database, rows, named.table.columns.values())
+            database.executescript(f"INSERT INTO {rows} SELECT * FROM other.{STORED}")
+        else:
+            database.deserialize(named.table.database)
+            database.execute(f"ALTER TABLE {STORED} RENAME TO {rows}")
+            database.execute("ATTACH ':memory:' AS other")
+        _add_view(database, named, sql)
 
 
-def _adapt_columns(
-    database: sqlite3.Connection, tables: Sequence[NamedTable], sql: str
-) -> list[Phrase]:
+def _add_view(database: sqlite3.Connection, named: NamedTable, sql: str) -> None:
     """Keep a division's remainder, and fail at a cell of unknown value, which a sum would skip.
 
-    The list that is returned then has the reason. Other rows can still be queried.
+    Other rows can still be queried.
     """
-    reasons: list[Phrase] = []
-
-    def check(name: str, texts: str, row: object, cell: str | None) -> None:
-        if is_misfit(cell):
-            row = value_text(row)[:40] or "–"
-            reasons.append(w.MISFIT.fill(cell=str(cell)[:40], name=name, row=row, texts=texts))
-            raise ValueError(name)
-
-    database.create_function("misfit", 4, check, deterministic=True)
-    words, packed = words_in(sql), sql.lower().replace(" ", "")
-    for named, table in ((named, named.table) for named in tables):
-        first = next(iter(table.columns))
-        for name in words.intersection(table.columns):
-            column, value = table.columns[name], f'"{name} as read"'
-            # Only year / 10 * 10, for a decade, is meant to lose its remainder.
-            is_decade = f"{name}/10*10" in packed.replace(")", "")
-            is_whole = name in table.whole and ("/" not in sql or is_decade)
-            if texts := table.misfits.get(name):
-                heading, label = column.heading.replace("'", "''"), table.misfits.get(first, first)
-                value = (
-                    f"""coalesce({value}, misfit('{heading}', '{texts}', "{label}", "{texts}"))"""
-                )
-            elif is_whole or name not in table.whole:
-                continue
-            database.executescript(
-                f'ALTER TABLE "{named.name}" RENAME "{name}" TO "{name} as read";'
-                f'ALTER TABLE "{named.name}" ADD "{name}" {affinity(column, is_whole)} AS ({value})'
-            )
-    return reasons
-
-
-def _with_known_names(sql: str, tables: Sequence[NamedTable]) -> str:
-    """Let "Unit Price" stand for unit_price, and a misspelt name or a sum of text fail.
-
-    SQLite takes an unknown name in double quotes for a text, whose sum is 0. It sums 7:30 as 7.
-    """
-    known = {name: c for table in tables for name, c in table.table.columns.items()}
-    values = {v for t in tables for hint in t.table.hints.values() for v in hint.split(", ")}
-    values |= {str(value) for table in tables for row in table.table.sample for value in row}
-
-    def mended(token: re.Match[str]) -> str:
-        if (name := token[1] or token[2] or token[3]) is None:
-            return token[0]
-        is_value = bool(_BEFORE_A_VALUE.search(sql[: token.start()][-200:]))
-        if is_value and name in values:
-            return "'" + name.replace("'", "''") + "'"
-        if column_name(name) in known:
-            return f"`{column_name(name)}`"
-        is_text = is_value or name.startswith("%")
-        return token[0] if is_text or "`" in name else f"`{name}`"
-
-    def summable(call: re.Match[str]) -> str:
-        column, is_sum = (
-            known.get(name := call[3].lower()),
-            call[1].lower() in ("sum", "avg", "total"),
-        )
-        if not (is_sum and column) or column.type == "NUMBER" or column.ambiguity:
-            return call[0]
-        if figures := next((n for n in (f"{name}_hours", f"{name}_number") if n in known), ""):
-            return call[1] + call[2] + figures
-        raise ToolError(w.NO_NUMBERS.fill(name=column.heading))
-
-    return MEASURED.sub(summable, _TOKEN.sub(mended, sql))
+    words, dividends, rows = words_in(sql), dividends_in(sql), f'"{named.name} rows"'
+    first, *_ = columns = named.table.columns.values()
+    shown = []
+    for column in columns:
+        value = own = f'"{column.name}"'
+        if column.name in words and (texts := column.misfits):
+            heading, label = column.heading.replace("'", "''"), first.misfits or first.name
+            value = f"""coalesce({own}, misfit('{heading}', '{texts}', "{label}", "{texts}"))"""
+        is_divided = column.is_whole and column.name in dividends
+        if is_divided or value != own:  # a column, unlike an expression, gets an index for a join
+            own, type_ = f'"{column.name} adapted"', "REAL" if is_divided else affinity(column)
+            database.execute(f"ALTER TABLE {rows} ADD {own} {type_} AS ({value})")
+        shown.append(f'{own} AS "{column.name}"')
+    if "rowid" in words.difference(named.table.columns):  # a view has none of its own
+        shown.append("rowid AS rowid")
+    database.execute(f'CREATE VIEW "{named.name}" AS SELECT {", ".join(shown)} FROM {rows}')
 
 
 def _fetch(cursor: sqlite3.Cursor) -> tuple[list[tuple[object, ...]], int]:

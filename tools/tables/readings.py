@@ -11,8 +11,9 @@ from language.phrase import Phrase
 from tools.contract import Attachment, AttachmentKind, Question, ToolContext, ToolError
 from tools.formats.layout import Role
 from tools.tables import wording as w
-from tools.tables.catalog import Catalog, NamedTable, words_in
+from tools.tables.catalog import Catalog, NamedTable
 from tools.tables.loading import Choice
+from tools.tables.sql import words_in
 
 log = logging.getLogger(__name__)
 

@@ -25,12 +25,13 @@ from tools.files.workspace import fingerprint
 from tools.formats.layout import Role
 from tools.parts import by_rows
 from tools.tables import wording as w
-from tools.tables.catalog import Catalog, NamedTable, unit_words, value_text, words_in
+from tools.tables.catalog import Catalog, NamedTable, unit_words, value_text
 from tools.tables.charts import CHART, Kind, chart_of
-from tools.tables.columns import Notation
+from tools.tables.columns import Notation, normal
 from tools.tables.loading import column_name
-from tools.tables.query import MEASURED, MOST_ROWS, SECONDS, Result, known_names, run_query
+from tools.tables.query import MOST_ROWS, SECONDS, Result, known_names, run_query
 from tools.tables.readings import reading_of, recall, remarks_on, settle
+from tools.tables.sql import measures_in, words_in
 
 ROWS_SHOWN = 200
 _ROWS_IN_PROSE = 8  # a longer result is shown as it is, so that no model retypes it
@@ -77,7 +78,8 @@ def table_tools(catalog: Catalog, seconds: float = SECONDS) -> list[Tool]:
             return result
         if result.total > len(result.rows):
             raise ToolError(w.TOO_MANY.fill(count=result.total, limit=MOST_ROWS))
-        chart = chart_of(kind, " ".join(title.split())[:200], result.columns, result.rows)
+        title = " ".join(title.split())[:200] or result.columns[-1]  # an export finds it by that
+        chart = chart_of(kind, title, result.columns, result.rows)
         drawing = fingerprint(chart.model_dump_json().encode())
         if drawing not in (namesakes := charts.setdefault(chart.title, [])):
             namesakes.append(drawing)
@@ -122,7 +124,7 @@ def table_tools(catalog: Catalog, seconds: float = SECONDS) -> list[Tool]:
 
 
 def _in_quotes(value: str) -> str:
-    return value.replace("'", "''")
+    return normal(value).replace("'", "''")  # or a full-width one would end the text later
 
 
 def _observation(
@@ -134,7 +136,7 @@ def _observation(
     for_chart: bool = False,
 ) -> Observation:
     sql, file = " ".join(sql.split()), result.tables[0].file
-    units = [f"{c.heading} is {unit_words(c.unit)}." for c in result.used.values() if c.unit]
+    units = dict.fromkeys(f"{c.heading} is {unit_words(c.unit)}." for c in result.used if c.unit)
     rows = [
         " | ".join(f"{name}: {_cell(v)}" for name, v in zip(result.columns, row, strict=True))
         for row in result.rows[:ROWS_SHOWN]
@@ -147,9 +149,9 @@ def _observation(
     )
     text = by_rows(source.title, [(source, bytes(1 + len(units)) + b"\1" * len(rows))])
     documents = replace(text, total=result.total).documents(text.segments, "result")
-    caveats = [p for c in result.used.values() for p in [*c.caveats, c.ambiguity] if p]
-    caveats += dict.fromkeys(remark for table in result.tables for remark in remarks_on(table))
-    caveat = Phrase.joined(caveats) if caveats else None
+    caveats = [p for c in result.used for p in [*c.caveats, c.ambiguity] if p]
+    caveats += [remark for table in result.tables for remark in remarks_on(table)]
+    caveat = Phrase.joined(list(dict.fromkeys(caveats))) if caveats else None
     words = ["Drew the chart." * for_chart, caveat.en if caveat else ""]
     if result.total > len(rows):
         words.append(f"These are only the first {len(rows)} of {result.total} rows.")
@@ -165,8 +167,8 @@ def _observation(
 
 def _what_was_counted(sql: str, result: Result) -> Phrase:
     """Such as "total of Amount, by Region (2026-05)". Code writes it, so it claims nothing."""
-    headings = {name: Phrase.verbatim(column.heading) for name, column in result.used.items()}
-    calls = dict.fromkeys((how.lower(), name.lower()) for how, _, name in MEASURED.findall(sql))
+    headings = {column.name: Phrase.verbatim(column.heading) for column in result.used}
+    calls = measures_in(sql)
     measures = [
         w.MEASURES.get(how, w.MEASURES["sum"]).fill(name=headings.get(name, w.ROWS))
         for how, name in calls

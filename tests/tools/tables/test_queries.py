@@ -85,6 +85,18 @@ async def test_what_spoils_a_sum_is_said(ask, cells, said):
         ("Date,N\n46095,1\n46126,2", "SUM(n) FROM t WHERE MONTH(date) = 4", "2"),
         ("Year,M\n2023,3\n2019,5", "MAX(year || '-' || m) FROM t", "2023-3"),
         ("Year,M\n2023,3\n2019,5", "MIN(year / 10 * 10) + MIN(m / 2) FROM t", "2011.5"),
+        ("Year,M\n2023,3", "year || '/' || m FROM t", "2023/3"),
+        ("Who,Score\nA,7", "score / 10 * 100 FROM t", "70"),
+        ("Who,N\nA,1\nB,3", "SUM(CASE WHEN n > 2 THEN 1 ELSE 0 END) / COUNT(*) FROM t", "0.5"),
+        (
+            "Who,N\nA,1\nB,9\nC,4",
+            "n FROM t ORDER BY n LIMIT 1 OFFSET (SELECT COUNT(*) / 2 FROM t)",
+            "4",
+        ),
+        ("Who,N\nA,1\nB,9\nC,4", "who FROM t ORDER BY rowid DESC LIMIT 1", "C"),
+        ("N,Who\n7,A", "* FROM t WHERE n / 2 > 3", "7"),
+        ("Who,N\nA,1", "-- it's /* all\nCOUNT(*) /* a / b */ FROM t WHERE who <> 'a/b'", "1"),
+        ("Job,Time,Rate\nA,1:30,10\nB,0:45,20", "SUM(time * rate) FROM t", "30"),
         ("Job,Time\nA,1:30\nB,10:45\nC,0:15", "SUM(time) FROM t", "12.5"),
         ("Job,Time\nA,9:30\nB,10:45", "job FROM t ORDER BY time DESC LIMIT 1", "B"),
         ("Job,Time\nA,1h 30m\nB,45 min\nC,2 Std.\nD,1小时15分钟", "SUM(time) FROM t", "5.5"),
@@ -141,6 +153,33 @@ async def test_tables_are_named_after_their_files_and_sheets_and_can_be_joined(
         'JOIN plan_staff USING (region) JOIN plan_预算_1 b USING (region) WHERE lead = "Li"'
     )
     assert text(found).endswith("Sum is in 万元.\nSince: 2026-03-01 | Sum: 35 | mean: 3.5")
+
+
+async def test_a_query_reads_a_file_for_each_month(ask, workspace):
+    for month in range(1, 13):
+        workspace.write(f"m{month}.csv", f"Who,N\nAl,{month}\nBo,0.5\n".encode())
+    year = " UNION ALL ".join(f"SELECT n FROM m{month} WHERE who = 'al'" for month in range(1, 13))
+    found = await ask(f"SELECT SUM(n) FROM ({year})")
+    assert (found.items, len(found.computed_over)) == (["78"], 12)
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize(
+    ("csv", "why"),
+    [("K;V\nx;1.234\ny;2.500", "ambiguous"), ("K,V\n7,low\n2,high", "plain numbers")],
+)
+async def test_a_sound_column_does_not_cover_for_its_namesake(ask, workspace, order, csv, why):
+    workspace.write("a.csv", csv.encode())
+    workspace.write("b.csv", b"K,V\nx,1\ny,5\n")
+    both = " UNION ALL ".join(f"SELECT v FROM {name}" for name in order)
+    with pytest.raises(ToolError, match=why):
+        await ask(f"SELECT SUM(v) FROM ({both})")
+
+
+async def test_a_sheet_and_a_file_of_one_name_are_two_tables(ask, workspace):
+    workspace.write("t.xlsx", saved(workbook(A=[["K", "N"], ["x", 1]], B=[["K", "N"], ["x", 2]])))
+    workspace.write("t a.csv", b"K,N\nx,3\n")
+    assert [(await ask(f"SELECT n FROM {t}")).items for t in ("t_a", "t_a_2")] == [["3"], ["1"]]
 
 
 @pytest.mark.parametrize(

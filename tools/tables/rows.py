@@ -1,7 +1,7 @@
 """Which rows of a table are no records. Arithmetic and shape prove it, or leave it in doubt."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
@@ -27,84 +27,122 @@ class _Sum(NamedTuple):
 
 def odd_rows(table: Table, columns: Sequence[Column]) -> dict[int, Verdict]:
     """Return a verdict for each row that may be no record, by its place among the rows."""
-    count = len(table.rows)
-    numbers = [next((c for c in (own, *own.others) if c.type == "NUMBER"), None) for own in columns]
-    amounts = [c.values if all(c.values) else [v or 0 for v in c.values] for c in numbers if c]
-    figures = [own for own in amounts if count < 4 or not _only_counts(own)]
-    sums = [_sums(own) for own in figures]
-    top = [at for at in range(min(SAMPLE, (count + 1) // 2)) if not any(at in own for own in sums)]
-    gaps = [_gaps(column) for column in columns]
-    top = top[1:] if any(abs(2 * own[0] - sum(own)) < _CENT for own in figures) else top
-    usual = [own for own in gaps if len(own.intersection(top)) <= len(top) // 10]
-    odd = set[int]().union(*usual)  # each lacks a cell that records have
-    verdicts, proven = _totals(figures, sums, odd, count - _FOOT)
-    last = count - 1
-    end = next((at for at in range(last, 0, -1) if any(own[at] for own in figures)), 0)
-    is_dated = any(column.type == "DATE" and column.values[end] for column in columns)
-    if end and not is_dated and all(_is_summary(own[end], own[:end]) for own in figures):
-        verdicts.setdefault(end, "unclear")
-    totals = sorted(verdicts)
-    # A total may also stand over its rows, as in a pivot table.
-    upturned = [list(reversed(own)) for own in figures]
-    for own, at in product(upturned, verdicts):
-        own[last - at] = 0
-    flipped = {last - at for at in odd}
-    for at, verdict in _totals(upturned, [*map(_sums, upturned)], flipped, last)[0].items():
-        if last - at not in proven:
-            verdicts[last - at] = verdict if at in flipped else "adds up"
+    rows = _Rows(table, columns)
+    rows.judge_totals()
+    rows.judge_foot()
+    rows.judge_rules()
+    among = list(rows.odd_among_records())
+    for at in among if len(among) <= _MOST_GAPS else ():
+        rows.verdicts.setdefault(at, "unclear")
+    return rows.verdicts
 
-    def is_apart(at: int) -> bool:
-        return at > 1 and table.numbers[at] - table.numbers[at - 1] > step
 
-    def words(at: int) -> list[str]:
-        return [own[at] for own in strays if own and own[at]]
+class _Rows:
+    """A table's rows, known by their place. Each judgement builds on the verdicts before it."""
 
-    strays = [(number or own).strays for number, own in zip(numbers, columns, strict=True)]
-    step = min((b - a for a, b in pairwise(table.numbers[:SAMPLE])), default=1)
-    begun = False  # the foot
-    for at in range(max(1, count - _FOOT - 4), count):
-        has_figures, row = any(own[at] for own in amounts), table.rows[at]
-        is_lone = row.count("") == len(row) - 1 > 0 and not has_figures
-        later = [total for total in totals if total > at]
-        follows = any(total < at for total in totals[-2:]) and at >= count - _FOOT
-        begun |= is_apart(at) and len(columns) < 3
-        if at in verdicts or (
-            not has_figures and any(map(_is_mistyped, words(at))) and not follows
-        ):
-            continue
-        is_trailing = all(n in odd or n in verdicts for n in range(at, count))
-        if follows and is_lone and not later:
-            verdicts[at] = "note"
-        elif follows and later and is_trailing and at in proven and _alike(usual, at, later[0]):
-            verdicts[at] = "total"  # such as the tax between a net and a gross amount
-        elif is_trailing or begun or (follows and not _is_subtotalled(at, later, sums)):
-            verdicts[at] = "unclear"
-    odd |= {at for own in strays for at, word in enumerate(own) if word}
-    value_gaps = [own for own, column in zip(gaps, columns, strict=True) if column.type != "TEXT"]
-    for at in set.intersection(*value_gaps or [set()]):
-        if not any(map(str.isalnum, line_of(table.rows[at]))):  # a rule of dashes, or spaces
-            verdicts[at] = "note"
-    seen = Counter(word for at in odd for word in words(at))
-    middle = []
-    for at in odd.difference(verdicts):
-        row, own = table.rows[at], words(at)
-        if any(amount[at] for amount in amounts):
-            is_unnamed = "name" not in map(kind_of, row) and "date" not in map(kind_of, row)
-            middle += [at] * (at not in proven and (bool(totals) or is_unnamed))
-        elif row.count("") == len(row) - 1:  # the heading of a section?
-            middle += [at] * (len(row) > 2 or is_apart(at))
-        else:  # the header of another table?
-            middle += [at] * (
-                any(seen[word] == 1 for word in own) and not any(map(_is_mistyped, own))
-            )
-    middle += [
-        at
-        for at in range(2, min(count, 1000))
-        if is_apart(at) and amounts and all(kind_of(own[at]) == "year" for own in amounts)
-    ]
-    for at in middle if len(middle) <= _MOST_GAPS else ():
-        verdicts.setdefault(at, "unclear")
-    return verdicts
+    def __init__(self, table: Table, columns: Sequence[Column]) -> None:
+        self.table, self.columns, self.count = table, columns, len(table.rows)
+        numbers = [
+            next((c for c in (own, *own.others) if c.type == "NUMBER"), None) for own in columns
+        ]
+        self.strays = [(number or own).strays for number, own in zip(numbers, columns, strict=True)]
+        self.amounts = [
+            c.values if all(c.values) else [v or 0 for v in c.values] for c in numbers if c
+        ]
+        self.figures = [own for own in self.amounts if self.count < 4 or not _only_counts(own)]
+        self.sums = [_sums(own) for own in self.figures]
+        self.step = min((b - a for a, b in pairwise(table.numbers[:SAMPLE])), default=1)
+        self.gaps = [_gaps(column) for column in columns]
+        top = self._first_records()
+        self.usual = [own for own in self.gaps if len(own.intersection(top)) <= len(top) // 10]
+        self.odd = set[int]().union(*self.usual)  # each lacks a cell that records have
+        self.verdicts: dict[int, Verdict] = {}
+        self.totals: list[int] = []  # that stand, or may stand, under their rows
+        self.proven = range(0)  # the rows that exact totals account for
+
+    def judge_totals(self) -> None:
+        figures, last = self.figures, self.count - 1
+        self.verdicts, self.proven = _totals(figures, self.sums, self.odd, self.count - _FOOT)
+        end = next((at for at in range(last, 0, -1) if any(own[at] for own in figures)), 0)
+        is_dated = any(column.type == "DATE" and column.values[end] for column in self.columns)
+        if end and not is_dated and all(_is_summary(own[end], own[:end]) for own in figures):
+            self.verdicts.setdefault(end, "unclear")
+        self.totals = sorted(self.verdicts)
+        # A total may also stand over its rows, as in a pivot table.
+        upturned = [list(reversed(own)) for own in figures]
+        for own, at in product(upturned, self.totals):
+            own[last - at] = 0
+        flipped = {last - at for at in self.odd}
+        for at, verdict in _totals(upturned, [*map(_sums, upturned)], flipped, last)[0].items():
+            if last - at not in self.proven:
+                self.verdicts[last - at] = verdict if at in flipped else "adds up"
+
+    def judge_foot(self) -> None:
+        """Judge the last rows by the totals around them, and by the cells that they lack."""
+        count, verdicts, has_begun = self.count, self.verdicts, False
+        for at in range(max(1, count - _FOOT - 4), count):
+            has_figures, row = self._has_figures(at), self.table.rows[at]
+            later = [total for total in self.totals if total > at]
+            follows = any(total < at for total in self.totals[-2:]) and at >= count - _FOOT
+            has_begun |= self._is_apart(at) and len(self.columns) < 3
+            is_mistyped = not has_figures and any(map(_is_mistyped, self._words(at)))
+            if at in verdicts or (is_mistyped and not follows):
+                continue
+            is_lone = row.count("") == len(row) - 1 > 0 and not has_figures
+            is_trailing = all(n in self.odd or n in verdicts for n in range(at, count))
+            is_like_next = later and all((at in own) == (later[0] in own) for own in self.usual)
+            if follows and is_lone and not later:
+                verdicts[at] = "note"
+            elif follows and is_like_next and is_trailing and at in self.proven:
+                verdicts[at] = "total"  # such as the tax between a net and a gross amount
+            elif is_trailing or has_begun or (follows and not self._is_subtotalled(at, later)):
+                verdicts[at] = "unclear"
+
+    def judge_rules(self) -> None:
+        """A row of dashes, or of spaces, is a note."""
+        pairs = zip(self.gaps, self.columns, strict=True)
+        for at in set.intersection(*[own for own, c in pairs if c.type != "TEXT"] or [set()]):
+            if not any(map(str.isalnum, line_of(self.table.rows[at]))):
+                self.verdicts[at] = "note"
+
+    def odd_among_records(self) -> Iterator[int]:
+        odd = self.odd | {at for own in self.strays for at, word in enumerate(own) if word}
+        seen = Counter(word for at in odd for word in self._words(at))
+        for at in odd.difference(self.verdicts):
+            row, words = self.table.rows[at], self._words(at)
+            if self._has_figures(at):  # a total that does not add up?
+                is_unnamed = {"name", "date"}.isdisjoint(map(kind_of, row))
+                is_doubted = at not in self.proven and (bool(self.totals) or is_unnamed)
+            elif row.count("") == len(row) - 1:  # the heading of a section?
+                is_doubted = len(row) > 2 or self._is_apart(at)
+            else:  # the header of another table?
+                is_doubted = 1 in map(seen.get, words) and not any(map(_is_mistyped, words))
+            if is_doubted:
+                yield at
+        for at in filter(self._is_apart, range(min(self.count, 1000))):  # a header of years?
+            if {kind_of(own[at]) for own in self.amounts} == {"year"}:
+                yield at
+
+    def _first_records(self) -> list[int]:
+        top = range(min(SAMPLE, (self.count + 1) // 2))
+        is_under_total = any(abs(2 * own[0] - sum(own)) < _CENT for own in self.figures)
+        return [at for at in top if not any(at in own for own in self.sums)][is_under_total:]
+
+    def _has_figures(self, at: int) -> bool:
+        return any(own[at] for own in self.amounts)
+
+    def _words(self, at: int) -> list[str]:
+        """Return the row's cells that their columns could not read."""
+        return [own[at] for own in self.strays if own and own[at]]
+
+    def _is_apart(self, at: int) -> bool:
+        return at > 1 and self.table.numbers[at] - self.table.numbers[at - 1] > self.step
+
+    def _is_subtotalled(self, at: int, later: Sequence[int]) -> bool:
+        """Whether the next total is that of this row's own group."""
+        sums = [own for own in self.sums if later and later[0] in own]
+        start = min((own[later[0]].start for own in sums), default=at)
+        return bool(later) and not any(start <= row < at for own in sums for row in own)
 
 
 def _totals(
@@ -186,14 +224,6 @@ def _is_summary(last: float, others: Sequence[float]) -> bool:
     return is_mean or is_half or (last > largest and abs(last / total - 1) < leeway)
 
 
-def _is_subtotalled(at: int, later: Sequence[int], sums: Sequence[dict[int, _Sum]]) -> bool:
-    """Whether the next total is that of this row's own group."""
-    ends = [own[later[0]] for own in sums if later and later[0] in own]
-    return bool(later) and not any(
-        end.start <= row < at for own in sums for end in ends for row in own if later[0] in own
-    )
-
-
 def _is_mistyped(stray: str) -> bool:
     """Whether it is a figure gone wrong, such as 1,2OO, and no remark such as "see page 3"."""
     return sum(map(str.isdecimal, stray)) >= sum(map(str.isalpha, stray))
@@ -208,10 +238,6 @@ def _gaps(column: Column) -> set[int]:
     empty = "" if column.type == "TEXT" else None
     values = () if all(column.values) else column.values
     return {at for at, value in enumerate(values) if value == empty}
-
-
-def _alike(gaps: Sequence[Set[int]], one: int, other: int) -> bool:
-    return all((one in own) == (other in own) for own in gaps)
 
 
 def _digits(value: float) -> int:

@@ -30,7 +30,8 @@ DETAILS = [
 ]
 TABLE = Phrase(en="Table", zh="表格")
 
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
+# 48.000 is none: much of the world writes thousands so.
+_NUMBER = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(\.\d+)?")
 
 
 def sorted_by(table: Table, column: int, descending: bool = False) -> Table:
@@ -121,8 +122,9 @@ def _fill(sheet: Any, lines: Sequence[Sequence[str]]) -> None:
     for number, line in enumerate(lines, 1):
         for column, text in enumerate(line, 1):
             cell = sheet.cell(number, column)
-            if _NUMBER.fullmatch(text):
-                cell.value = float(text)
+            if found := _NUMBER.fullmatch(text):
+                cell.value = float(text)  # shown with the decimals it had: 3.10 is not 3.1
+                cell.number_format = "0.".ljust(len(found[1]) + 1, "0") if found[1] else "0"
             else:
                 cell.value, cell.data_type = NOT_IN_XML.sub("", text), "s"  # never a formula
                 cell.quotePrefix = looks_live(text)  # not even once it has been edited

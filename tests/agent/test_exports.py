@@ -6,6 +6,7 @@ import re
 
 import docx
 import lxml.html
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,8 +16,10 @@ from agent.export.html import run_page
 from agent.export.markdown import run_markdown
 from agent.export.markup import to_html
 from agent.export.report import from_json, report, to_json
+from agent.export.tables import table_workbook
 from agent.export.word import run_document
 from agent.records.commands import Steer
+from agent.records.tables import Row, Table
 from language.phrase import PlainError
 from tests.support import shaoyang
 from tests.support.script import plan, search
@@ -109,6 +112,14 @@ def test_the_renderer_links_nothing_but_sources(pieces):
 @pytest.mark.parametrize("text", ["3~5 days, 10~20", "$5 and $10", ":red[hot]", "<b>x</b> & y"])
 def test_markdown_traps_show_as_written(text):
     assert lxml.html.fromstring(to_html(text)).text_content().strip() == text
+
+
+def test_a_figure_reads_in_a_workbook_as_it_did_in_its_source():
+    rows = [Row(figure, None, [], False) for figure in ("48.000", "3.10", "0.125", "1200")]
+    data = table_workbook(None, Table("T", "Item", [], rows), "en")
+    cells = openpyxl.load_workbook(io.BytesIO(data))["Table"]["A"][1:]
+    assert [cell.value for cell in cells] == ["48.000", 3.1, 0.125, 1200]
+    assert [cell.number_format for cell in cells[1:]] == ["0.00", "0.000", "0"]
 
 
 def test_bold_works_before_chinese_text():

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.loopback import Loopback, Response
 from tests.support.web import point_ddgs_at
-from tools.search import bocha, brave, tavily, wikipedia
+from tools.search.services import Bocha, Brave, Tavily, Wikipedia
 
 
 @pytest.fixture(autouse=True)
@@ -17,7 +17,7 @@ def services(monkeypatch):
         server.replies = {}
         server.asked = lambda: [request.path.split("/")[1] for request in server.received]
         point_ddgs_at(f"{server.url}/ddgs", monkeypatch)
-        for name, module in {"tavily": tavily, "brave": brave, "bocha": bocha}.items():
-            monkeypatch.setattr(module, "ENDPOINT", f"{server.url}/{name}")
-        monkeypatch.setattr(wikipedia, "SITE", server.url + "/wikipedia/{language}")
+        for service in (Tavily, Brave, Bocha):
+            monkeypatch.setattr(service, "address", f"{server.url}/{service.name.lower()}")
+        monkeypatch.setattr(Wikipedia, "address", server.url + "/wikipedia/{language}")
         yield server

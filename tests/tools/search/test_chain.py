@@ -129,7 +129,7 @@ async def test_a_search_that_nobody_waits_for_ends(chain_of, services):
 
 
 async def test_searches_beyond_the_burst_are_held_back(chain_of, services, monkeypatch):
-    monkeypatch.setattr("tools.search.tavily.Tavily.pace", Pace(burst=2, per_second=0.01))
+    monkeypatch.setattr("tools.search.services.Tavily.pace", Pace(burst=2, per_second=0.01))
     chain = chain_of({"deadline": 2}, tavily=FOUND)
     await asyncio.gather(chain.search(Query("one")), chain.search(Query("two")))
     with pytest.raises(ToolError, match="limiting"):

@@ -12,7 +12,7 @@ from tests.support.loopback import Loopback, Response, json_response
 from tests.support.web import Page, article
 from tools.contract import ToolContext, ToolError
 from tools.search.chain import SearchChain
-from tools.search.contract import Query
+from tools.search.contract import Pace, Query
 from tools.search.ddgs import Ddgs
 from tools.search.failures import SearchError
 from tools.search.settings import SearchSettings
@@ -91,7 +91,8 @@ async def test_an_engine_that_ignores_dates_is_not_asked_for_news(engines, servi
 
 @pytest.mark.parametrize(("a_second", "served"), [(1, 1), (50, 4)])
 async def test_brave_is_asked_as_fast_as_its_headers_allow(a_second, served, services, monkeypatch):
-    monkeypatch.setattr("tools.search.brave._MARGIN", 0.1)  # one a second is then one in ten
+    monkeypatch.setattr("tools.search.services._MARGIN", 0.1)  # one a second is then one in ten
+    monkeypatch.setattr("tools.search.services.Brave.pace", Pace(burst=1, per_second=0.1))
     found = {"web": {"results": [{"url": "https://hills.example/"}]}}
     services.replies["brave"] = json_response(found, **{"X-RateLimit-Limit": f"{a_second}, 0"})
     chain = SearchChain(SearchSettings(("brave",), brave_key="key"), deadline=3)

@@ -31,10 +31,6 @@ BEHIND_VPN = Phrase(
     zh="没有访问 {host}：运行本应用的电脑上的 VPN 或代理软件使用了虚拟地址（198.18.0.0/15），"
     "无法判断域名的真实去向。请关闭它的“Fake IP”模式，或用 `plainplan` 启动仅供自己使用的应用。",
 )
-UNKNOWN_HOST = Phrase(
-    en="{host} could not be found. Check the address and your connection.",
-    zh="找不到 {host}。请检查地址和网络连接。",
-)
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 _FAKE_IP = IPv4Network("198.18.0.0/15")  # a VPN gives each name one, and looks the name up itself
@@ -65,19 +61,10 @@ class AddressGuard:
         self._allowed = {entry for host in allow_hosts if (entry := _host_and_port(host))}
         self._resolver = resolver
 
-    async def check(self, url: str | httpx2.URL) -> None:
-        """Raises BlockedAddress, or a plain ToolError for a name that does not resolve."""
-        target = web_address(url)
-        try:
-            await self.addresses(target)
-        except httpx2.ConnectError as error:
-            raise ToolError(UNKNOWN_HOST.fill(host=target.host)) from error
-
     def client(self, **httpx_options: Any) -> httpx2.AsyncClient:
         """A client whose every request, redirects included, passes this guard."""
-        transport = _GuardedTransport(self, httpx_options.pop("verify", None) or ssl_context())
         httpx_options.setdefault("headers", {"User-Agent": USER_AGENT})
-        return httpx2.AsyncClient(transport=transport, **httpx_options)
+        return httpx2.AsyncClient(transport=_GuardedTransport(self), **httpx_options)
 
     def public_only(self) -> "AddressGuard":
         """This guard without its `allow_hosts`."""
@@ -148,9 +135,8 @@ def _host_and_port(entry: str) -> tuple[str, int | None] | None:
 
 
 class _GuardedTransport(httpx2.AsyncBaseTransport):
-    def __init__(self, guard: AddressGuard, verify: Any) -> None:
+    def __init__(self, guard: AddressGuard) -> None:
         self._guard = guard
-        self._verify = verify
         # A pool for each name, or a connection verified for one would serve another on its IP.
         self._pools: dict[tuple[str, str | None], httpx2.AsyncHTTPTransport] = {}
 
@@ -193,7 +179,7 @@ class _GuardedTransport(httpx2.AsyncBaseTransport):
     def _pool(self, host: str, proxy: str | None) -> httpx2.AsyncHTTPTransport:
         if (host, proxy) not in self._pools:
             try:
-                self._pools[host, proxy] = httpx2.AsyncHTTPTransport(self._verify, proxy=proxy)
+                self._pools[host, proxy] = httpx2.AsyncHTTPTransport(ssl_context(), proxy=proxy)
             except (ValueError, httpx2.InvalidURL):
                 # Not chained: the cause quotes the setting, which may hold a password.
                 raise httpx2.ProxyError("the proxy setting is not a usable address") from None

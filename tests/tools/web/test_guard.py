@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+from contextlib import aclosing
 from datetime import UTC, datetime, timedelta
 
 import httpx2
@@ -14,7 +15,8 @@ from agent.account import Ask
 from tests.support.loopback import Loopback, Response
 from tests.support.script import plan, step
 from tools.contract import ToolError
-from tools.web.guard import AddressGuard, BlockedAddress, is_public
+from tools.web.guard import AddressGuard, BlockedAddress, is_public, web_address
+from tools.web.reader import PageReader
 
 PUBLIC = "100.128.0.1"  # only ever classified
 
@@ -26,6 +28,11 @@ def resolving_to(*addresses):
         return addresses
 
     return resolver
+
+
+def check(guard, url):
+    """Has the guard judge an address, and connects to nothing."""
+    return guard.addresses(web_address(url))
 
 
 @pytest.fixture
@@ -49,7 +56,7 @@ def test_no_private_range_counts_as_public(address):
 @pytest.mark.parametrize("address", [PUBLIC, f"::ffff:{PUBLIC}", f"64:ff9b::{PUBLIC}", "2a0f::7"])
 async def test_a_public_address_passes(address):
     assert is_public(address)
-    await AddressGuard(resolver=resolving_to(address)).check("https://hills.example/")
+    await check(AddressGuard(resolver=resolving_to(address)), "https://hills.example/")
 
 
 @pytest.mark.parametrize(
@@ -59,12 +66,12 @@ async def test_a_public_address_passes(address):
 async def test_no_spelling_reaches_a_private_server(host, server):
     resolver = resolving_to("127.0.0.1") if host == "in.example" else resolving_to()
     with pytest.raises(BlockedAddress):
-        await AddressGuard(resolver=resolver).check(f"http://{host}:{server.port}/")
+        await check(AddressGuard(resolver=resolver), f"http://{host}:{server.port}/")
 
 
 async def test_one_private_address_among_public_ones_blocks_the_name():
     with pytest.raises(BlockedAddress, match="private network"):
-        await AddressGuard(resolver=resolving_to(PUBLIC, "127.0.0.1")).check("http://h.example")
+        await check(AddressGuard(resolver=resolving_to(PUBLIC, "127.0.0.1")), "http://h.example")
 
 
 @pytest.mark.parametrize(
@@ -72,12 +79,13 @@ async def test_one_private_address_among_public_ones_blocks_the_name():
 )
 async def test_only_web_addresses_pass(url):
     with pytest.raises(BlockedAddress, match="not a web address"):
-        await AddressGuard(["h.example"], resolving_to(PUBLIC)).check(url)
+        await check(AddressGuard(["h.example"], resolving_to(PUBLIC)), url)
 
 
-async def test_an_unknown_name_is_said_to_be_unknown():
-    with pytest.raises(ToolError, match="could not be found"):
-        await AddressGuard(resolver=resolving_to()).check("http://h.example")
+async def test_an_unknown_name_gets_advice():
+    async with aclosing(PageReader(AddressGuard(resolver=resolving_to()))) as reader:
+        with pytest.raises(ToolError, match=r"h\.example could not be reached\. Check the address"):
+            await reader.read("http://h.example")
 
 
 @pytest.mark.parametrize("entry", ["NAS.example", " nas.example:{} ", "http://nas.example:{}/"])
@@ -104,7 +112,7 @@ async def test_a_name_that_turns_private_after_the_check_is_blocked(server):
         return [answers.pop(0)]
 
     guard, url = AddressGuard(resolver=fickle), f"http://h.example:{server.port}/"
-    await guard.check(url)
+    await check(guard, url)
     async with guard.client() as client:
         with pytest.raises(BlockedAddress):
             await client.get(url)
@@ -125,18 +133,19 @@ def certify(name, file):
     return file
 
 
-async def test_the_certificate_must_match_the_name(tmp_path):
+async def test_the_certificate_must_match_the_name(tmp_path, monkeypatch):
     file = certify("right.example", tmp_path / "certificate.pem")
     serving, trusting = (
         ssl.SSLContext(p) for p in (ssl.PROTOCOL_TLS_SERVER, ssl.PROTOCOL_TLS_CLIENT)
     )
     serving.load_cert_chain(file)
     trusting.load_verify_locations(file)
+    monkeypatch.setattr("tools.web.guard.ssl_context", lambda: trusting)
     server = Loopback(lambda _: Response("hello"))
     server._server.socket = serving.wrap_socket(server._server.socket, server_side=True)
     guard = AddressGuard(["right.example", "wrong.example"], resolving_to("127.0.0.1"))
     with server:
-        async with guard.client(verify=trusting) as client:
+        async with guard.client() as client:
             assert (await client.get(f"https://right.example:{server.port}")).text == "hello"
             with pytest.raises(httpx2.ConnectError, match="mismatch"):
                 await client.get(f"https://wrong.example:{server.port}")
@@ -176,7 +185,9 @@ FAKE_IP = "198.19.0.7"  # only ever classified
 @pytest.mark.parametrize("host", [FAKE_IP, "router", "nas.lan.", "printer.local"])
 async def test_trusting_a_vpn_opens_no_number_and_no_home_name(host):
     with pytest.raises(BlockedAddress, match="private network"):
-        await AddressGuard(resolver=resolving_to(FAKE_IP), trusts_vpn=True).check(f"http://{host}/")
+        await check(
+            AddressGuard(resolver=resolving_to(FAKE_IP), trusts_vpn=True), f"http://{host}/"
+        )
 
 
 async def test_only_the_vpns_own_address_is_used():

@@ -8,8 +8,7 @@ import asyncio
 import logging
 import os
 import shutil
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -21,7 +20,7 @@ from language.phrase import Phrase
 from tools.contract import ToolError
 from tools.web.extraction import Download
 from tools.web.guard import AddressGuard
-from tools.web.http import REQUEST_FAULTS, TooLarge, read_body
+from tools.web.http import REQUEST_FAULTS, TooLarge
 from tools.workers.memory import budget
 from tools.workers.process import Allowance
 
@@ -79,30 +78,21 @@ async def render(download: Download, guard: AddressGuard, limit: Allowance = REN
 
     # A public page's scripts must not read the private hosts that the owner has allowed.
     client = (guard if guard.names(url) else guard.public_only()).client(follow_redirects=True)
-    with _reserved(limit.megabytes):
-        starting = asyncio.create_task(async_playwright().start())
+    budget.workers.add(reserved := lambda: limit.megabytes)
+    starting = asyncio.create_task(async_playwright().start())
+    try:
+        browser = await _launch(await asyncio.shield(starting), url.host)
+        async with asyncio.timeout(limit.seconds), client:
+            html = await _within_memory(browser, _Visit(download, client, limit), limit)
+    except (Error, OSError, MemoryError) as error:  # TimeoutError is an OSError
+        raise ToolError(NOT_RENDERED.fill(host=url.host)) from error
+    finally:
         try:
-            browser = await _launch(await asyncio.shield(starting), url.host)
-            async with asyncio.timeout(limit.seconds), client:
-                html = await _within_memory(browser, _Visit(download, client, limit), limit)
-        except (Error, OSError, MemoryError) as error:  # TimeoutError is an OSError
-            raise ToolError(NOT_RENDERED.fill(host=url.host)) from error
-        finally:
             with suppress(Error, OSError):  # it never started, which is reported above
                 await (await starting).stop()  # and with it the browser
+        finally:
+            budget.workers.discard(reserved)
     return Download(download.url, html.encode(errors="replace"), "text/html", is_rendered=True)
-
-
-@contextmanager
-def _reserved(megabytes: float) -> Iterator[None]:
-    def held() -> float:
-        return megabytes
-
-    budget.workers.add(held)
-    try:
-        yield
-    finally:
-        budget.workers.discard(held)
 
 
 async def _launch(playwright: "Playwright", host: str) -> "Browser":
@@ -215,27 +205,20 @@ class _Visit:
             return await route.abort()
         self._requests += 1
         sent = {name: value for name, value in request.headers.items() if name in _SENT_ON}
+        body = bytearray()
         try:
             async with self._client.stream("GET", request.url, headers=sent) as response:
-                body = await read_body(response, _MOST_BYTES, self._counter())
+                async for piece in response.aiter_bytes():
+                    body += piece
+                    self._bytes += len(piece)  # all of a page's responses share one limit
+                    if self._bytes > _MOST_BYTES:
+                        raise TooLarge
         except (*REQUEST_FAULTS, ToolError, TooLarge, RuntimeError):  # the last once it is closed
             return await route.abort()
         headers = {name: value for name, value in response.headers.items() if name in _PASSED_BACK}
         return await route.fulfill(
-            status=response.status_code, headers=headers | _SANDBOX, body=body
+            status=response.status_code, headers=headers | _SANDBOX, body=bytes(body)
         )
-
-    def _counter(self) -> Callable[[int], Awaitable[None]]:
-        """Return what adds one response to the bytes of all, which share one limit."""
-        counted = 0
-
-        async def count(size: int) -> None:
-            nonlocal counted
-            self._bytes, counted = self._bytes + size - counted, size
-            if self._bytes > _MOST_BYTES:
-                raise TooLarge
-
-        return count
 
 
 async def _can_launch() -> bool:

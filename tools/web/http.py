@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -54,17 +54,11 @@ async def wait_in_thread(call: Callable[[], T]) -> T:
     return await asyncio.get_running_loop().run_in_executor(_WAITING_ROOM, call)
 
 
-async def read_body(
-    response: httpx2.Response,
-    max_bytes: int,
-    on_growth: Callable[[int], Awaitable[None]] | None = None,
-) -> bytes:
+async def read_body(response: httpx2.Response, max_bytes: int) -> bytes:
     """The body of a streamed response. The limit counts bytes after decompression."""
-    pieces, size = [], 0
+    body = bytearray()
     async for piece in response.aiter_bytes():
-        pieces.append(piece)
-        if (size := size + len(piece)) > max_bytes:
+        body += piece
+        if len(body) > max_bytes:
             raise TooLarge
-        if on_growth:
-            await on_growth(size)
-    return b"".join(pieces)
+    return bytes(body)

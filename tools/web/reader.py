@@ -2,8 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -15,7 +14,7 @@ from tools.web.addresses import canonical
 from tools.web.browser import render
 from tools.web.extraction import Download, Refresh, extract, preload
 from tools.web.guard import AddressGuard, web_address
-from tools.web.http import REQUEST_FAULTS, USER_AGENT, TooLarge, read_body, user_agent
+from tools.web.http import REQUEST_FAULTS, USER_AGENT, user_agent
 from tools.web.slots import UNFILLED
 from tools.web.walls import BOT_CHECK, LOGIN_WALL
 from tools.workers.memory import budget
@@ -152,8 +151,8 @@ class PageReader:
         self, url: httpx2.URL, arrived: asyncio.Event
     ) -> tuple[str, Document]:
         for _ in range(_MOST_REFRESHES + 1):
-            async with self._room() as make_room:
-                download = await self._download(url, make_room)
+            async with AsyncExitStack() as room:
+                download = await self._download(url, room)
                 arrived.set()
                 found = await self._extract(download, url.host)
                 if isinstance(found, Document):
@@ -175,25 +174,6 @@ class PageReader:
         filled = await self._extract(rendered, host)
         return filled if isinstance(filled, Document) else page
 
-    @asynccontextmanager
-    async def _room(self) -> AsyncIterator[Callable[[], Awaitable[None]]]:
-        """A page that turns out large waits its turn, or dozens would lie in memory unread."""
-        large = _LARGE_PAGES.setdefault(
-            asyncio.get_running_loop(), asyncio.Semaphore(_LARGE_AT_ONCE)
-        )
-        is_held = False
-
-        async def make_room() -> None:
-            nonlocal is_held
-            if not is_held:
-                is_held = await large.acquire()
-
-        try:
-            yield make_room
-        finally:
-            if is_held:
-                large.release()
-
     async def _extract(self, download: Download, host: str) -> Document | Refresh:
         allowance = PARSING.times(self._max_bytes / USUAL_BYTES)
         try:
@@ -201,36 +181,37 @@ class PageReader:
         except GivenUp as error:
             raise ToolError(TOO_HEAVY.fill(host=host)) from error
 
-    async def _download(
-        self, url: httpx2.URL, make_room: Callable[[], Awaitable[None]]
-    ) -> Download:
-        async def wait_for_room(size: int) -> None:
-            """The site's clock stands still meanwhile."""
-            left = (clock.when() or 0) - loop.time()
-            if size > _LARGE_BYTES and not clock.expired():
-                clock.reschedule(None)
-                await make_room()
-                clock.reschedule(loop.time() + left)
-
-        loop, clock = asyncio.get_running_loop(), asyncio.timeout(self._deadline)
+    async def _download(self, url: httpx2.URL, room: AsyncExitStack) -> Download:
+        """A page that turns out large takes a turn, which it holds until `room` closes."""
+        body, clock = bytearray(), asyncio.timeout(self._deadline)
         try:
             async with clock, self._client.stream("GET", url) as response:
                 if refusal := _refusal(response, self._contact):
                     raise ToolError(refusal.fill(host=url.host, status=response.status_code))
-                return Download(
-                    str(_bare(response.url)),
-                    await read_body(response, self._max_bytes, wait_for_room),
-                    response.headers.get("Content-Type", "").lower(),
-                )
+                async for piece in response.aiter_bytes():
+                    if (size := len(body) + len(piece)) > self._max_bytes:
+                        megabytes = self._max_bytes / 1e6
+                        raise ToolError(TOO_LARGE.fill(host=url.host, megabytes=megabytes))
+                    if len(body) <= _LARGE_BYTES < size and not clock.expired():
+                        await _take_turn(room, clock)
+                    body += piece
         except TimeoutError:
             raise ToolError(SLOW.fill(host=url.host)) from None
-        except TooLarge:
-            megabytes = self._max_bytes / 1e6
-            raise ToolError(TOO_LARGE.fill(host=url.host, megabytes=megabytes)) from None
         except httpx2.TooManyRedirects as error:
             raise ToolError(ENDLESS_REDIRECTS.fill(host=url.host)) from error
         except REQUEST_FAULTS as error:
             raise ToolError(UNREACHABLE.fill(host=url.host)) from error
+        media_type = response.headers.get("Content-Type", "").lower()
+        return Download(str(_bare(response.url)), bytes(body), media_type)
+
+
+async def _take_turn(room: AsyncExitStack, clock: asyncio.Timeout) -> None:
+    """Or dozens of large pages would lie in memory unread. The site's clock stops meanwhile."""
+    loop = asyncio.get_running_loop()
+    left = (clock.when() or 0) - loop.time()
+    clock.reschedule(None)
+    await room.enter_async_context(_LARGE_PAGES.setdefault(loop, asyncio.Semaphore(_LARGE_AT_ONCE)))
+    clock.reschedule(loop.time() + left)
 
 
 async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:

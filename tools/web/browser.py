@@ -52,6 +52,7 @@ _START_SECONDS = 60
 _LOOK_SECONDS, _QUIET_LOOKS = 0.1, 5
 _MOST_REQUESTS, _MOST_BYTES = 150, 30_000_000
 _NEEDED = ("document", "script", "xhr", "fetch", "stylesheet")
+_DATA = ("script", "xhr", "fetch", "eventsource")  # without these a placeholder may stay
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--proxy-server=http://nowhere.invalid",
@@ -65,6 +66,15 @@ _FLAGS = (
 _SANDBOX = {"content-security-policy": "sandbox allow-scripts allow-same-origin"}
 _SENT_ON = ("accept", "origin", "referer", "x-requested-with")
 _PASSED_BACK = ("content-type", "access-control-allow-origin", "access-control-allow-credentials")
+# A page's HTML holds neither the text of its frames nor that of its web components.
+_WRITE_OUT_FRAME = """(frame, innerText) => frame.checkVisibility()
+    && frame.after(Object.assign(document.createElement('div'), {innerText}))"""
+_WRITE_OUT_COMPONENTS = """function writeOut(root) {
+    for (const host of (root ?? document).querySelectorAll('*')) if (host.shadowRoot) {
+        writeOut(host.shadowRoot);
+        host.prepend(...host.shadowRoot.childNodes);
+    }
+}"""
 
 
 async def render(download: Download, guard: AddressGuard, limit: Allowance = RENDERING) -> Download:
@@ -83,7 +93,7 @@ async def render(download: Download, guard: AddressGuard, limit: Allowance = REN
     try:
         browser = await _launch(await asyncio.shield(starting), url.host)
         async with asyncio.timeout(limit.seconds), client:
-            html = await _within_memory(browser, _Visit(download, client, limit), limit)
+            return await _within_memory(browser, _Visit(download, client, limit), limit)
     except (Error, OSError, MemoryError) as error:  # TimeoutError is an OSError
         raise ToolError(NOT_RENDERED.fill(host=url.host)) from error
     finally:
@@ -92,7 +102,6 @@ async def render(download: Download, guard: AddressGuard, limit: Allowance = REN
                 await (await starting).stop()  # and with it the browser
         finally:
             budget.workers.discard(reserved)
-    return Download(download.url, html.encode(errors="replace"), "text/html", is_rendered=True)
 
 
 async def _launch(playwright: "Playwright", host: str) -> "Browser":
@@ -116,11 +125,11 @@ async def _launch(playwright: "Playwright", host: str) -> "Browser":
     raise ToolError(NO_BROWSER.fill(host=host))
 
 
-async def _within_memory(browser: "Browser", visit: "_Visit", limit: Allowance) -> str:
+async def _within_memory(browser: "Browser", visit: "_Visit", limit: Allowance) -> Download:
     session = await browser.new_browser_cdp_session()
     processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
     pid = next(process["id"] for process in processes if process["type"] == "browser")
-    reading = asyncio.create_task(visit.html(browser))
+    reading = asyncio.create_task(visit.rendered(browser))
     try:
         while not (await asyncio.wait([reading], timeout=2 * _LOOK_SECONDS))[0]:
             if await asyncio.to_thread(_megabytes, pid) > limit.megabytes:
@@ -149,31 +158,30 @@ class _Visit:
 
     def __init__(self, download: Download, client: httpx2.AsyncClient, limit: Allowance) -> None:
         self._download, self._client, self._limit = download, client, limit
-        self._is_open = False
+        self._is_open = self._lacks_data = False
         self._requests = self._pending = self._bytes = 0
 
-    async def html(self, browser: "Browser") -> str:
+    async def rendered(self, browser: "Browser") -> Download:
         context = await browser.new_context(
             accept_downloads=False, service_workers="block", timezone_id="UTC", locale="en-US"
         )
         await context.route("**/*", self._answer)
         page = await context.new_page()
+        page.on("websocket", lambda _: setattr(self, "_lacks_data", True))  # none connects
         await page.goto(self._download.url, wait_until="commit")
         # A page that never rests is read as it stands, while there is still time.
         with suppress(TimeoutError):
             async with asyncio.timeout(self._limit.seconds * 0.6):
                 await page.wait_for_load_state("domcontentloaded")
                 await self._settled(page)
-        # Each frame's text goes where the frame stood.
         for frame in page.main_frame.child_frames:
             if frame.url.startswith("http"):
-                inner = await frame.evaluate("document.body?.innerText ?? ''")
-                await (await frame.frame_element()).evaluate(
-                    "(frame, text) => frame.after(Object.assign("
-                    "document.createElement('div'), {innerText: text}))",
-                    inner,
-                )
-        return await page.content()
+                text = await frame.evaluate("document.body?.innerText ?? ''")
+                await (await frame.frame_element()).evaluate(_WRITE_OUT_FRAME, text)
+        await page.evaluate(_WRITE_OUT_COMPONENTS)
+        html = (await page.content()).encode(errors="replace")
+        lacks_data = self._lacks_data or self._pending > 0
+        return Download(self._download.url, html, "text/html", True, lacks_data)
 
     async def _settled(self, page: "Page") -> None:
         quiet, seen = 0, None
@@ -185,27 +193,32 @@ class _Visit:
     async def _answer(self, route: "Route") -> None:
         from playwright.async_api import Error
 
-        self._pending += 1
-        try:
-            with suppress(Error):  # the browser has closed meanwhile
-                await self._respond(route)
-        finally:
-            self._pending -= 1
-
-    async def _respond(self, route: "Route") -> None:
         request = route.request
-        if request.is_navigation_request() and not request.frame.parent_frame:
-            if self._is_open:
-                return await route.fulfill(status=204)  # which leaves the page where it is
-            self._is_open = True
-            headers = {**_SANDBOX, "content-type": "text/html; charset=utf-8"}
-            return await route.fulfill(headers=headers, body=decode_text(self._download.body))
+        self._pending += 1
+        with suppress(Error):  # the browser has closed meanwhile
+            if request.is_navigation_request() and not request.frame.parent_frame:
+                await self._open(route)
+            elif not await self._serve(route) and request.resource_type in _DATA:
+                self._lacks_data = True
+        self._pending -= 1
+
+    async def _open(self, route: "Route") -> None:
+        if self._is_open:
+            return await route.fulfill(status=204)  # which leaves the page where it is
+        self._is_open = True
+        headers = {**_SANDBOX, "content-type": "text/html; charset=utf-8"}
+        html = await asyncio.to_thread(decode_text, self._download.body)
+        return await route.fulfill(headers=headers, body=html)
+
+    async def _serve(self, route: "Route") -> bool:
+        """Fetch what the page asks for, or refuse it. Return whether it got what it wanted."""
+        request, body = route.request, bytearray()
         is_needed = request.method == "GET" and request.resource_type in _NEEDED
         if not is_needed or self._requests >= _MOST_REQUESTS:
-            return await route.abort()
+            await route.abort()
+            return False
         self._requests += 1
         sent = {name: value for name, value in request.headers.items() if name in _SENT_ON}
-        body = bytearray()
         try:
             async with self._client.stream("GET", request.url, headers=sent) as response:
                 async for piece in response.aiter_bytes():
@@ -214,11 +227,13 @@ class _Visit:
                     if self._bytes > _MOST_BYTES:
                         raise TooLarge
         except (*REQUEST_FAULTS, ToolError, TooLarge, RuntimeError):  # the last once it is closed
-            return await route.abort()
+            await route.abort()
+            return False
         headers = {name: value for name, value in response.headers.items() if name in _PASSED_BACK}
-        return await route.fulfill(
+        await route.fulfill(
             status=response.status_code, headers=headers | _SANDBOX, body=bytes(body)
         )
+        return response.is_success
 
 
 async def _can_launch() -> bool:

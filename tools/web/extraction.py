@@ -56,6 +56,7 @@ class Download:
     body: bytes
     media_type: str = ""
     is_rendered: bool = False  # a browser has run its scripts
+    lacks_data: bool = False  # they did not get all that they asked for
 
 
 @dataclass(frozen=True)
@@ -136,11 +137,11 @@ def _page(download: Download, tree: Any) -> Document:
     about = trafilatura.extract_metadata(tree, url, dating)
     canonical = preferred(url, tree.xpath("string(//head/link[@rel='canonical']/@href)"))
     anchors, paging, values = links_in(tree, url), paging_of(tree, url), data_in(tree)
-    may_change = has_scripts(tree) and not download.is_rendered
+    may_change = download.lacks_data if download.is_rendered else has_scripts(tree)
     tidy(tree)
     main = main_element(tree, about.title or "")
     links, main_links = main_first(anchors, main)
-    lacks_scripts = may_change and mark_slots(main)
+    lacks_scripts = may_change and mark_slots(main, download.is_rendered)
     regions = regions_of(tree, main)
     data = data_text(values, "\n".join([about.title or "", *regions, *(w for w, _ in links)]))
     near, far = (data, "") if len(data) <= _BESIDE_CHARACTERS else ("", data)

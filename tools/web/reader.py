@@ -167,11 +167,11 @@ class PageReader:
         try:
             async with self._browsers:
                 rendered = await render(download, self._guard)
+            filled = await self._extract(rendered, host)
         except ToolError:
             if page.text.replace(UNFILLED, "").strip():
                 return page
             raise
-        filled = await self._extract(rendered, host)
         return filled if isinstance(filled, Document) else page
 
     async def _extract(self, download: Download, host: str) -> Document | Refresh:

@@ -18,36 +18,47 @@ _CANDIDATES = (
     "[not(.//a|.//img|.//input|.//button|.//h1|ancestor::a|ancestor::button|ancestor::pre)]"
     "[not(ancestor::h1|ancestor::h2|ancestor::h3|ancestor::h4)]"
 )
+_COUNTERS = (  # anywhere on the page but in its chrome, where they count a basket's items
+    "//*[@id][not(*)][contains(., '0')]"
+    "[not(ancestor-or-self::a|ancestor-or-self::button|ancestor::header|ancestor::nav)]"
+)
 
 
 def has_scripts(page: Any) -> bool:
     return bool(page.xpath("//script[not(contains(@type, 'json'))]"))
 
 
-def mark_slots(main: Any) -> bool:
+def mark_slots(main: Any, is_rendered: bool) -> bool:
     """Put a mark in place of each placeholder. Return whether scripts seem to have work to do."""
     size = text_bytes(main)
-    slots = [one for one in main.xpath(_CANDIDATES) if _is_slot(one, size)]
+    slots = [one for one in main.xpath(_CANDIDATES) if _is_slot(one, size, is_rendered)]
+    slots += [one for one in main.xpath(_COUNTERS) if _is_zero(one)]
     for slot in slots:
         if text_bytes(slot):
             slot.clear(keep_tail=True)
             slot.text = UNFILLED
-    return bool(slots) or size < _BARE_PAGE
+    return bool(slots) or (size < _BARE_PAGE and not is_rendered)
 
 
-def _is_slot(element: Any, page_size: int) -> bool:
+def _is_slot(element: Any, page_size: int, is_rendered: bool) -> bool:
     text = "".join(element.text_content().split())
     if len(text) > _LONGEST_PLACEHOLDER:
         return False
-    if element.get("aria-busy") == "true" or (text.startswith("{{") and text.endswith("}}")):
-        return True
-    if "id" in element.attrib and "0" in text and not text.strip("0.,:$£€¥%"):
+    is_template = text.startswith("{{") and text.endswith("}}")
+    if element.get("aria-busy") == "true" or is_template or _is_zero(element):
         return True
     if page_size > _LONG_PAGE:
         return False
     is_waiting = text.endswith(("…", "...")) and len(text) < _BARE_PAGE / 2
     is_empty = not text and "id" in element.attrib and element.tag != "span"
-    return is_waiting or (is_empty and page_size < _SHORT_PAGE) or _names_its_data(element)
+    # These look the same once scripts have done their work.
+    is_container = (is_empty and page_size < _SHORT_PAGE) or _names_its_data(element)
+    return is_waiting or (is_container and not is_rendered)
+
+
+def _is_zero(element: Any) -> bool:
+    text = "".join(element.text_content().split())
+    return "id" in element.attrib and "0" in text and not text.strip("0.,:$£€¥%")
 
 
 def _names_its_data(element: Any) -> bool:

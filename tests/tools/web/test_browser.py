@@ -43,10 +43,33 @@ def helpers():
     return [one for one in children if "python" not in one.name() and one.status() != "zombie"]
 
 
-async def test_a_page_and_its_frames_are_read_as_scripts_leave_them(site, read):
+async def test_a_page_its_frames_and_its_components_are_read_as_scripts_leave_them(site, read):
     site.routes["/map"] = Response("<body><script>document.write('Start: ' + 'Quay')</script>")
-    page = await read(shell(more="<iframe src=/map></iframe>"))
-    assert (page.text, page.web.lacks_scripts) == ("Places left: 212\nStart: Quay", False)
+    more = (
+        "<iframe src=/map></iframe><iframe src=/map hidden></iframe><fare-box id=fare></fare-box>"
+    )
+    script = f"fare.attachShadow({{mode: 'open'}}).innerHTML = '<p>Fare: £4</p>'; {FILL}"
+    page = await read(shell(script, more))
+    assert page.text == "Places left: 212\nStart: Quay\nFare: £4"
+    assert not page.web.lacks_scripts
+
+
+@pytest.mark.parametrize(
+    ("script", "shown"),
+    [
+        (FILL.replace("'/left'", "'/left', {method: 'POST'}"), UNFILLED),
+        (
+            "new WebSocket(`ws://${location.host}`).onmessage = m => left.innerText = m.data",
+            UNFILLED,
+        ),
+        (FILL.replace("/left", "/none"), "0"),
+    ],
+    ids=["post", "socket", "truly none"],
+)
+async def test_a_zero_is_a_value_only_if_the_scripts_got_their_data(site, read, script, shown):
+    site.routes["/none"] = Response("0")
+    page = await read(shell(script))
+    assert (page.text, page.web.lacks_scripts) == (f"Places left: {shown}", shown == UNFILLED)
 
 
 async def test_no_request_of_a_page_gets_round_the_guard_or_sends_a_form(site, read):

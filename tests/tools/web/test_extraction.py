@@ -149,6 +149,12 @@ def test_a_placeholder_is_not_read_as_a_value(slot):
     assert not page_of(f"<main>{PROSE}Left: {slot}</main>").web.lacks_scripts
 
 
+def test_a_counter_in_a_side_box_is_a_placeholder_and_a_baskets_is_not():
+    page = "<header>Basket <b id=b>0</b></header><main>{}</main>{}<script src=a.js></script>"
+    assert not page_of(page.format(PROSE, "")).web.lacks_scripts
+    assert f"Left: {UNFILLED}" in read(page.format(PROSE, "<div>Left: <b id=n>0</b></div>"))
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [

@@ -1,5 +1,6 @@
 """Where a page leads: its links, and the other pages of the list or article that it is part of."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -46,28 +47,33 @@ def paging_of(page: Any, url: str) -> Paging | None:
         numbered = {}
     if not (numbered or after or before):
         return None
-    number = _own_number(numbered) if numbered else None if before else 1
+    number = _own_number(numbered, url) if numbered else None if before else 1
     nearest = sorted(numbered, key=lambda n: abs(n - (number or 0)))[:_NEAREST_PAGES]
     others = {
         to: label
         for label, found in (("previous page", before), ("next page", after))
         for _, to in found[:1]
     }
-    others |= {numbered[n]: f"page {n}" for n in sorted(nearest)}
+    others |= {numbered[n]: f"page {n}" for n in sorted(nearest) if n != number}
     total = max(*numbered, (number or 2) + bool(after), 2)
     return Paging(number=number, total=total, others=tuple((n, to) for to, n in others.items()))
 
 
-def _own_number(numbered: dict[int, str]) -> int:
-    """The page's own number is the one without a link between two that have one, or at an end."""
+def _own_number(numbered: dict[int, str], url: str) -> int:
+    """The page's own number is the one without a link between two that have one, or at an end.
+
+    The first page may well link to itself, as list?page=1.
+    """
+    if 1 not in numbered or _stem_and_numbers(url)[1] <= _stem_and_numbers(numbered[1])[1]:
+        return 1
     gaps = (n + 1 for n in sorted(numbered) if n + 1 not in numbered and n + 2 in numbered)
-    return 1 if 1 not in numbered else next(gaps, max(numbered) + 1)
+    return next(gaps, max(numbered) + 1)
 
 
 def _is_sibling(url: str, other: str) -> bool:
     """Whether the addresses differ by a small number, and at most a word such as ?page= with it."""
     (one, own), (two, theirs) = _stem_and_numbers(url), _stem_and_numbers(other)
-    differing = own ^ theirs
+    differing = (own - theirs) + (theirs - own)
     return (
         (one.startswith(two) or two.startswith(one))
         and abs(len(one) - len(two)) <= len("pagenumber")
@@ -76,10 +82,10 @@ def _is_sibling(url: str, other: str) -> bool:
     )
 
 
-def _stem_and_numbers(url: str) -> tuple[str, set[str]]:
+def _stem_and_numbers(url: str) -> tuple[str, Counter[str]]:
     parts = urlsplit(url)
     rest = f"{splitext(parts.path)[0]}?{parts.query}"
-    numbers = {"".join(run) for is_digit, run in groupby(rest, str.isdigit) if is_digit}
+    numbers = Counter("".join(run) for is_digit, run in groupby(rest, str.isdigit) if is_digit)
     return parts.netloc + "".join(filter(str.isalpha, rest)), numbers
 
 

@@ -15,7 +15,7 @@ _FURNITURE = {"BreadcrumbList", "ImageObject", "SiteNavigationElement", "WebPage
 
 def data_in(page: Any) -> list[Any]:
     """Return the page's data, as JSON values. Sites often publish it slightly broken."""
-    scripts = page.xpath("//script[@type='application/ld+json']")
+    scripts = page.xpath("//script[contains(@type, 'ld+json')]")
     scripts += page.xpath("//script[@type='application/json']")
     values = []
     for script in scripts:
@@ -44,7 +44,10 @@ def _lines(value: Any, name: str, visible: str, depth: int) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
             yield from _lines(item, name, visible, depth + 1)
-    elif isinstance(value, dict) and (kind := str(value.get("@type", ""))) not in _FURNITURE:
+    elif isinstance(value, dict) and _plain(value.get("@type")) in _FURNITURE:
+        yield from _lines(value.get("mainEntity"), name, visible, depth + 1)
+    elif isinstance(value, dict):
+        kind = _plain(value.get("@type"))
         own = {key: item for key, item in value.items() if not key.startswith(("@", "_", "/"))}
         fields = {key: text for key, item in own.items() if (text := _plain(item))}
         # A figure is news even if its digits are somewhere on the page.

@@ -103,6 +103,12 @@ def test_cells_are_kept_apart_and_figures_together(markup, expected):
     assert expected in read(markup)
 
 
+def test_what_a_page_is_about_is_read_from_inside_its_description_of_itself():
+    data = {"@type": "WebPage", "mainEntity": {"@type": ["Offer", "Trip"], "price": 14}}
+    script = f"<script type='application/ld+json; charset=utf-8'>{json.dumps(data)}</script>"
+    assert "Offer, Trip — price: 14" in read(PROSE + script)
+
+
 def test_tags_that_are_never_closed_lose_no_text():
     assert "Row 1199" in read("".join(f"<div>Row {n}" for n in range(1200)))
 

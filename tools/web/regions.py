@@ -1,8 +1,9 @@
 """All the text of a page, in the order of its worth: main text, side boxes, the site's chrome."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
+from functools import cache
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -75,15 +76,20 @@ def main_element(page: Any, title: str) -> Any:
     """Return the element that the page calls its main one, or the one around its article."""
     if len(marked := page.xpath("//main[not(@hidden)]|//*[@role='main']")) == 1:
         return marked[0]
-    held = _article_in(page)
+    article = cache(lambda: _article_in(page))  # slow, and a headline often settles it
+
+    def holds(element: Any, share: float) -> bool:
+        return article()[element] >= share * article()[page]
+
     if (headline := _headline(page, title)) is not None:
         for one in headline.iterancestors():
             size = text_bytes(one) - text_bytes(headline) - sum(map(text_bytes, one.iter("a")))
-            has_body = one.tag != "header" and len(one.xpath(".//p|.//tr")) > 1
-            is_much = held[one] >= _HEADED_SHARE * held[page] or (has_body and size > _LEAD_BYTES)
-            if is_much and size >= _LEAST_BYTES:
-                return _widened(one, held, _MAIN_SHARE * held[page])
-    enough = (one for one, size in held.items() if size >= _MAIN_SHARE * held[page])
+            has_body = (
+                one.tag != "header" and size > _LEAD_BYTES and len(one.xpath(".//p|.//tr")) > 1
+            )
+            if has_body or (size >= _LEAST_BYTES and holds(one, _HEADED_SHARE)):
+                return _widened(one, lambda main: holds(main, _MAIN_SHARE))
+    enough = (one for one in article() if holds(one, _MAIN_SHARE))
     main = max(enough, key=lambda one: len(list(one.iterancestors())), default=page)
     most = text_bytes(main) + _LEAD_BYTES
     while (parent := main.getparent()) is not None and text_bytes(parent) <= most:
@@ -91,13 +97,15 @@ def main_element(page: Any, title: str) -> Any:
     return main
 
 
-def _widened(main: Any, held: Counter[Any], enough: float) -> Any:
+def _widened(main: Any, is_enough: Callable[[Any], bool]) -> Any:
     """Take in more of the article, but stop short of what also holds menus or teasers."""
     for wider in main.iterancestors():
-        links = len(wider.findall(".//a")) - len(main.findall(".//a"))
-        if held[main] >= enough or links > _MOST_FURTHER_LINKS:
+        if len(wider.findall(".//a")) - len(main.findall(".//a")) > _MOST_FURTHER_LINKS:
             break
-        main = wider
+        if text_bytes(wider) > text_bytes(main):
+            if is_enough(main):
+                break
+            main = wider
     return main
 
 

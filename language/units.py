@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from language.detection import Languages, locales
 from language.numerals import LETTER, any_of
@@ -27,7 +27,6 @@ class Unit(NamedTuple):
 Units = frozenset[Unit]  # all that a spelling may mean: ¥ is a yuan or a yen
 
 _CURRENCIES = "USD EUR GBP CNY JPY HKD TWD SGD AUD CAD NZD CHF INR KRW THB SEK NOK DKK PLN BRL MXN"
-CURRENCIES = tuple(_CURRENCIES.split())
 _DAY = 86_400
 
 # Each unit, its name in CLDR, which has its spellings in every language, and those that CLDR lacks.
@@ -87,6 +86,8 @@ _PERIODS_CLDR_LACKS = {
     "月": "months",
     "年": "years",
 }
+_PREFIXES_CLDR_LACKS = ("百分之", "时速", "时速为", "摄氏", "华氏")
+_PER_CLDR_LACKS = ("a", "an", "each", "every", "每", "一")
 _EACH = re.compile(r"每([^\d，。；、,;每]{1,7})$")
 
 KM, KM_AN_HOUR, MINUTES, HOURS = (
@@ -103,45 +104,18 @@ class _Vocabulary(NamedTuple):
 
 @lru_cache(64)
 def _vocabulary(languages: Languages) -> _Vocabulary:
-    spelled: dict[Unit, set[str]] = {unit: set(own.split(",")) for unit, (_, own) in _UNITS.items()}
-    prefixes, per = (
-        {"百分之", "时速", "时速为", "摄氏", "华氏"},
-        {"a", "an", "each", "every", "每", "一"},
-    )
+    spelled = defaultdict(set, {unit: set(own.split(",")) for unit, (_, own) in _UNITS.items()})
+    prefixes, per = set(_PREFIXES_CLDR_LACKS), set(_PER_CLDR_LACKS)
     for locale in locales(languages):
         data = locale._data  # Babel formats with these tables, and has no reader for them
         per.add(data["compound_unit_patterns"]["per"]["long"]["compound"].format("", "").strip())
         for unit, (name, _) in _UNITS.items():
-            for width in ("long", "short"):
-                forms = data["unit_patterns"].get(name, {}).get(width, {})
-                words = {f[3:].strip() for n, f in forms.items() if n != "per" and f[:3] == "{0}"}
-                # "5 a 10", "5 in Rome" and 289年 are no durations or lengths.
-                spelled[unit] |= {
-                    w
-                    for w in words - {"in", "ac", "年", "년"}
-                    if len(w) > 1 or w == "%" or w > "\u2e80"
-                }
-        for code in CURRENCIES:
-            sign = locale.currency_symbols.get(code, code)
-            names = {
-                locale.currencies.get(code, code),
-                *data["currency_names_plural"].get(code, {}).values(),
-            }
-            signs = {code, sign, *_SIGNS_CLDR_LACKS.get(code, "").split(",")}
-            signs |= (
-                {"$"}
-                if sign.endswith("$") or "ollar" in locale.currencies.get(code, code)
-                else set()
-            )
-            noun = -1 if locale.language in ("en", "de", "nl") else 0  # Swiss franc, franc suisse
-            nouns = {name.replace("-", " ").split()[noun] for name in names}
-            spelled.setdefault(Unit(code, code), set()).update(signs, names, nouns)
-            prefixes |= (signs | {name for name in names if name.endswith("币")}) - {
-                "",
-                "元",
-                "块",
-                "円",
-            }
+            spelled[unit] |= _unit_words(data["unit_patterns"].get(name, {}))
+        for code in _CURRENCIES.split():
+            signs, names = _currency_words(locale, code)
+            spelled[Unit(code, code)] |= signs | names
+            prefixes |= signs | {name for name in names if name.endswith("币")}
+    prefixes -= {"", "元", "块", "円"}
     meanings: dict[str, Units] = defaultdict(frozenset)
     for unit, words in spelled.items():
         for word in words - {""}:
@@ -152,6 +126,24 @@ def _vocabulary(languages: Languages) -> _Vocabulary:
         rf" ?(?:/|{any_of(per - {''})}) ?",
     )
     return _Vocabulary(dict(meanings), *(re.compile(p, re.IGNORECASE) for p in patterns))
+
+
+def _unit_words(patterns: Any) -> set[str]:
+    """Return what follows the number. "5 a 10", "5 in Rome" and 289年 have no unit."""
+    forms = (form for width in ("long", "short") for form in patterns.get(width, {}).items())
+    words = {form[3:].strip() for name, form in forms if name != "per" and form[:3] == "{0}"}
+    return {w for w in words - {"in", "ac", "年", "년"} if len(w) > 1 or w == "%" or w > "\u2e80"}
+
+
+def _currency_words(locale: Any, code: str) -> tuple[set[str], set[str]]:
+    """Return its signs, and its names with and without their country."""
+    sign, name = locale.currency_symbols.get(code, code), locale.currencies.get(code, code)
+    signs = {code, sign, *_SIGNS_CLDR_LACKS.get(code, "").split(",")}
+    if sign.endswith("$") or "ollar" in name:
+        signs.add("$")
+    names = {name, *locale._data["currency_names_plural"].get(code, {}).values()}
+    noun = -1 if locale.language in ("en", "de", "nl") else 0  # Swiss franc, franc suisse
+    return signs, names | {one.replace("-", " ").split()[noun] for one in names}
 
 
 def unit_after(after: str, languages: Languages = ()) -> tuple[Units, str]:

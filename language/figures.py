@@ -33,9 +33,9 @@ from language.units import (
 )
 
 # One character for one, so that offsets hold.
-_NARROW = str.maketrans(
-    "０１２３４５６７８９：．／－￥\u00a0\u2009億萬’", "0123456789:./-¥ \u202f亿万'"
-)
+_NARROW = str.maketrans("：．／－￥\u00a0\u2009億萬’٫٬", ":./-¥ \u202f亿万'.,")
+for _zero in "０٠۰०০๐":  # full-width, Arabic, Persian, Devanagari, Bengali and Thai digits
+    _NARROW |= {ord(_zero) + digit: ord("0") + digit for digit in range(10)}
 _RANGE_END = re.compile(r" ?(?:[-–—~～至到]|to|and) ?\d[\d,.]*(?: [mb]illion|[万亿])?")
 _ABOUT = re.compile(
     r"(?:\b(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|(?:more|less) than)"

@@ -22,6 +22,8 @@ def verdict(source, sentence, languages=("", "")):
 @pytest.mark.parametrize(
     ("language", "text", "value"),
     [
+        ("ar", "١٬٢٥٠٫٥", "1250.5"),
+        ("hi", "१२,५०,०००", "1250000"),
         ("de", "2.480,75 €", "2480.75"),
         ("de", "36.000", "36000"),
         ("de", "1,250 kg", "1.25"),

@@ -28,12 +28,13 @@ STOP_WORDS = frozenset((_ENGLISH_FILLER + _CHINESE_FILLER).split())
 
 # Kana, Hangul, Thai, Lao, Burmese and Khmer: no space ends a word, or parts it from its ending.
 _UNSPACED = "\u3041-\u30fa\u30fc\uac00-\ud7a3\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3"
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are marks, which \w does not match
 _RUN = re.compile(
-    rf"[{HAN}]+|[{_UNSPACED}]+|\d+(?:,\d{{3}})+(?!\d)|\d+\.\d+|[^\W{HAN}{_UNSPACED}]+"
+    rf"[{HAN}]+|[{_UNSPACED}]+|[{_INDIC}]+|\d+(?:,\d{{3}})+(?!\d)|\d+\.\d+|[^\W{HAN}{_UNSPACED}]+"
 )
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_ACCENT = re.compile("[\u0300-\u036f]")
+_ACCENT = re.compile("[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652]")  # with Hebrew and Arabic vowels
 _PLAIN = dict(zip("øØłŁđĐı", "oOlLdDi", strict=True))  # these have no accent to take off
 _STROKED = re.compile(f"[{''.join(_PLAIN)}]")
 _IRREGULAR = {"children": "child", "men": "man", "women": "woman", "feet": "foot"}

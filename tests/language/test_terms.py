@@ -39,3 +39,8 @@ def test_threads_get_the_same_terms():
         together = list(pool.map(terms, texts))
     assert together == [terms(text) for text in texts]
     assert {"run", "citi", "崀山"} <= set(together[7])
+
+
+def test_a_vowel_sign_does_not_cut_a_word():
+    assert terms("दिल्ली का किराया।") == ["दिल्ली", "का", "किराया"]
+    assert terms("كِتَاب") == terms("كتاب")

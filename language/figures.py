@@ -8,12 +8,14 @@
 `language` is the BCP 47 tag that the text is known to be in, or "" if it may be in any. Its own
 words are heeded too. Where they do not settle whether 48.000 is 48 or 48,000, it may agree with
 both, and proves neither. Without the argument, a text too short to tell is taken for English.
+
+Words such as "about", "over" and "fell" are not read here. A model reads them, for `with_hedges`.
 """
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from language.amounts import Amount, find_amounts
 from language.dates import PartialDate, find_dates
@@ -37,25 +39,15 @@ _NARROW = str.maketrans("：．／－￥\u00a0\u2009億萬’٫٬", ":./-¥ \u20
 for _zero in "０٠۰०০๐":  # full-width, Arabic, Persian, Devanagari, Bengali and Thai digits
     _NARROW |= {ord(_zero) + digit: ord("0") + digit for digit in range(10)}
 _RANGE_END = re.compile(r" ?(?:[-–—~～至到]|to|and) ?\d[\d,.]*(?: [mb]illion|[万亿])?")
-_ABOUT = re.compile(
-    r"(?:\b(?:about|around|roughly|approx\w*\.?|nearly|almost|some|over|under|(?:more|less) than)"
-    r"|[~≈约近]|超过|将近|大概)[为合]? ?\D{0,3}$",
-    re.IGNORECASE,
-)
-_OR_SO = re.compile(r"[多余+]|\D{0,3}(?:左右|上下)")
 _MINUS = re.compile(r"(?:(?<![A-Za-z-])[-–－]|−|\b(?:minus|negative) |零下|负)[$€£¥]?$")
 _IN_RANGE = re.compile(r"\d[^\s\d，。；,;|:：至到~～]{0,4} ?[-–－][$€£¥]?$")  # 3万-5万
 _MAY_BE_A_DASH = re.compile(r"(?:^|[\n\u3400-\u9fff])(?<![是为到至约])-$")  # 成人票-120元
-_OVER = re.compile(r"(?:\b(?:over|more than|at least)|超过) ?\D{0,3}$", re.IGNORECASE)
-_UNDER = re.compile(r"(?:\b(?:under|(?:less|fewer) than)|不[到足]) ?\D{0,3}$", re.IGNORECASE)
 _IN_WORDS = {30: r"half[ -](?:an )?hour|半个?小时", 60: r"\ban hour"}
 _SCALE = re.compile(r"[万亿千]|[mb]illion|thousand", re.IGNORECASE)
-_FALL = re.compile(
-    r"\b(?:f[ae]ll|drop|down|los[st]|declin|decreas|shr[aiu]nk|deficit|below)|[降减跌亏]", re.I
-)
 _REST_OF_HOURS = re.compile(r"(?: [a-z]{1,3})? ?(?P<minutes>\d\d?)|个半小时| and a half hours")
 _NUMBERING = re.compile(r"(?:\b(?:Day|Step|Option|Tip)|方案|步骤|第) ?$")
 _YEAR = re.compile(r"(?:1\d|20)\d\d")
+_HEDGES, _UNREAD = "~<>-", "?"
 _LEEWAY = 0.1  # how far a rough or rounded figure may be from the exact one
 
 
@@ -66,12 +58,11 @@ class Figure:
     value: float = 0  # of an amount, with its sign
     units: Units = frozenset()
     period: str = ""  # of a rate: "days" in "5 euros a day"
-    is_rough: bool = False  # "about 300"
-    bound: int = 0  # 1 in "over 300", and -1 in "under 300"
-    either_sign: bool = False  # "fell 5%" may also be written -5%
+    # "~" for "about 300", ">" for "over", "<" for "under", and "-" where either sign may be meant
+    hedge: str = field(default="", compare=False)
     is_label: bool = False  # "Day 2", "the 1980s", and 5月, which is May elsewhere
     is_firm: bool = True  # unlike "two of them" or "Day 2", which a source need not spell out
-    may_be_hedged: bool = False  # it is in a language whose "about" and "fell" are not read
+    may_be_a_time: bool = False  # its language may write nine o'clock as 9 h
 
     @property
     def start(self) -> int:
@@ -85,6 +76,18 @@ class Figure:
     def is_count(self) -> bool:
         return not self.units and self.value in range(2, 13) and not self.is_label
 
+    @property
+    def loosely(self) -> "Figure":
+        """This figure with any hedge that suits it: 300 may be "over 300", but 312 is exact."""
+        return replace(self, hedge=_UNREAD)
+
+    @property
+    def _notch(self) -> float:
+        """How far it is to the next number that is as round: 100 from 300, and 50 from 250."""
+        assert isinstance(self.parsed, Amount)
+        _, digits, places = self.parsed.value.normalize().as_tuple()
+        return 10.0 ** int(places) * (5 if len(digits) > 1 and digits[-1] == 5 else 1)
+
     def agrees_with(self, stated: "Figure") -> bool:
         """Whether a text that says `stated` holds this figure, perhaps rounded or converted."""
         is_settled = len(self._readings()) == len(stated._readings()) == 1
@@ -92,11 +95,7 @@ class Figure:
 
     def may_agree_with(self, stated: "Figure") -> bool:
         """Whether they agree in some reading of each."""
-        mine = self._readings()
-        if self.may_be_hedged and isinstance(self.parsed, Amount) and not self.is_year:
-            is_round = self.parsed.step > 1 or self.value % 100 == 0
-            mine += [replace(one, is_rough=is_round, either_sign=True) for one in mine]
-        return any(one._same(other) for one in mine for other in stated._readings())
+        return any(one._same(other) for one in self._readings() for other in stated._readings())
 
     def _readings(self) -> list["Figure"]:
         if not (isinstance(self.parsed, Amount) and self.parsed.rival):
@@ -117,7 +116,7 @@ class Figure:
             case PartialDate(year=year, day=None), Amount():
                 return stated.is_year and stated.value == year
             case Amount(), ClockTime(value=time) if self.units == HOURS:  # à 9 h
-                return self.may_be_hedged and not time.minute and (self.value - time.hour) % 12 == 0
+                return self.may_be_a_time and not time.minute and (self.value - time.hour) % 12 == 0
             case ClockTime() as mine, ClockTime() as theirs:
                 hours = 12 if mine.either_half or theirs.either_half else 24
                 same_hour = (mine.value.hour - theirs.value.hour) % hours == 0
@@ -130,11 +129,18 @@ class Figure:
     def rounds(self, exact: float) -> bool:
         """Whether this figure is `exact`, to the digits that it is written with."""
         assert isinstance(self.parsed, Amount)
-        if self.bound and exact and 1 <= (exact / (self.value or 1)) ** self.bound < 2:
+        ratio, gap = exact / (self.value or 1), abs(self.value - exact)
+        if (">" in self.hedge and 1 <= ratio < 2) or ("<" in self.hedge and 0.5 < ratio <= 1):
+            return True
+        if self.hedge == _UNREAD and 0.5 < ratio < 2 and gap < self._notch - 1e-9:
             return True
         leeway = abs(exact) * _LEEWAY
-        allowed = leeway if self.is_rough else min(float(self.parsed.step) / 2, leeway)
-        return abs(self.value - exact) <= allowed + 1e-9
+        allowed = leeway if "~" in self.hedge else min(float(self.parsed.step) / 2, leeway)
+        return gap <= allowed + 1e-9
+
+    def may_round(self, exact: float) -> bool:
+        """Whether it is the nearest to `exact` of the numbers that are as round."""
+        return abs(abs(self.value) - abs(exact)) <= min(self._notch / 2, abs(exact) * _LEEWAY)
 
     def conversion(self, stated: "Figure") -> tuple[float, Unit] | None:
         """Return `stated` in this figure's unit, where that is another of the same measure."""
@@ -149,10 +155,9 @@ class Figure:
             return False
         if self.units and stated.units and not self.units & stated.units:
             return bool((converted := self.conversion(stated)) and self.rounds(converted[0]))
-        signs = (1, -1) if self.either_sign or stated.either_sign else (1,)
-        may_round = (
-            self.is_rough or self.bound or stated.parsed.step < self.parsed.step
-        ) and not self.is_year
+        signs = (1, -1) if {"-", _UNREAD} & {*self.hedge, *stated.hedge} else (1,)
+        is_rounder = self.hedge.strip("-") or stated.parsed.step < self.parsed.step
+        may_round = is_rounder and not self.is_year
         values = (sign * stated.value for sign in signs)
         return any(self.rounds(value) if may_round else self.value == value for value in values)
 
@@ -201,6 +206,17 @@ def figures_in(text: str, language: str | None = None) -> list[Figure]:
     return figures
 
 
+def with_hedges(figures: Sequence[Figure], hedges: str, language: str) -> list[Figure]:
+    """Give figures the hedges that a model has read around them: "~300; >8 million; -5%"."""
+    signs: dict[float, str] = {}
+    for entry in map(str.strip, hedges.split(";")):
+        words = entry.lstrip(f"{_HEDGES} ")
+        signs |= {f.value: entry.removesuffix(words) for f in figures_in(words, language)}
+    return [
+        replace(f, hedge=f.hedge + signs.get(abs(f.value), "").replace(" ", "")) for f in figures
+    ]
+
+
 def _parse(text: str, languages: Languages) -> list[Amount | ClockTime | PartialDate]:
     """The digits of a date or a time are not amounts as well."""
     text, taken = text.translate(_NARROW), bytearray(len(text))
@@ -219,23 +235,15 @@ def _moment(text: str, parsed: ClockTime | PartialDate) -> Figure:
 
 
 def _amount(text: str, parsed: Amount, languages: Languages) -> Figure:
-    before, after = (
-        text[max(0, parsed.start - 24) : parsed.start],
-        text[parsed.end : parsed.end + 40],
-    )
-    after = after.replace("\u00a0", " ").replace("\u202f", " ")
+    before = text[max(0, parsed.start - 24) : parsed.start]
+    after = text[parsed.end : parsed.end + 40].replace("\u00a0", " ").replace("\u202f", " ")
     number = text[parsed.start : parsed.end]
-    is_rough = bool(_ABOUT.search(before) or _OR_SO.match(after))
     if whole := _hours_and_minutes(parsed, after, languages):
-        return Figure(
-            whole, text[whole.start : whole.end], float(whole.value), MINUTES, is_rough=is_rough
-        )
+        return Figure(whole, text[whole.start : whole.end], float(whole.value), MINUTES)
     rest = _RANGE_END.match(after)  # "5 to 10 km" names its unit once
     after = after[rest.end() :] if rest else after
-    (of_prefix, prefix), (units, suffix) = (
-        unit_before(before, languages),
-        unit_after(after, languages),
-    )
+    of_prefix, prefix = unit_before(before, languages)
+    units, suffix = unit_after(after, languages)
     units = of_prefix & units or of_prefix or units
     is_in_range = bool(_IN_RANGE.search(before))
     minus = not is_in_range and _MINUS.search(before)
@@ -253,14 +261,10 @@ def _amount(text: str, parsed: Amount, languages: Languages) -> Figure:
         value=-float(parsed.value) if minus else float(parsed.value),
         units=units,
         period=period,
-        is_rough=is_rough,
-        bound=1
-        if _OVER.search(before) or "多" in number + after[:1]
-        else -bool(_UNDER.search(before)),
-        either_sign=bool(may_be_a_dash or _FALL.search(before) or _FALL.search(after[:16])),
+        hedge="-" if may_be_a_dash else "",
         is_label=is_label,
         is_firm=not (is_small_word or is_label or ends_range),
-        may_be_hedged=any(not tag.startswith(("en", "zh")) for tag in languages),
+        may_be_a_time=any(not tag.startswith(("en", "zh")) for tag in languages),
     )
 
 
@@ -303,13 +307,11 @@ def _shorthands(figure: Figure) -> Iterator[str]:
 def _written_as(figure: Figure) -> Iterator[tuple[float, float]]:
     """Yield the ranges that hold the unsigned number of any amount that agrees with the figure."""
     if not isinstance(parsed := figure.parsed, Amount):
-        yield from (
-            [(parsed.year, parsed.year)] if isinstance(parsed, PartialDate) and parsed.year else []
-        )
+        if isinstance(parsed, PartialDate) and parsed.year:
+            yield parsed.year, parsed.year
         return
     leeway = abs(figure.value) * 2 * _LEEWAY
-    leeway = leeway if figure.is_rough or figure.may_be_hedged else min(leeway, float(parsed.step))
-    leeway = abs(figure.value) if figure.bound else leeway
+    leeway = abs(figure.value) if figure.hedge.strip("-") else min(leeway, float(parsed.step))
     ends = figure.value - leeway, figure.value + leeway
     yield abs(figure.value) - leeway, abs(figure.value) + leeway
     for unit in figure.units:

@@ -1,7 +1,7 @@
 """Turns a reader's reply into findings. A note that its source does not bear out is dropped."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, NamedTuple
 
@@ -171,6 +171,7 @@ def _texts(run: Run, read: Sequence[PassageRef]) -> Iterator[SourceText]:
 def _has_figures_of(quote: Quote, text: SourceText, value: str, item: str) -> bool:
     """Whether the quote holds the value's figures, and in a table, in the item's own row."""
     figures = [figure for figure in figures_in(value, text.language or None) if figure.is_firm]
+    figures = [replace(f, hedge="-") if f.value < 0 else f for f in figures]  # -5% for "fell 5%"
     if not all(any(map(figure.agrees_with, quote.figures)) for figure in figures):
         return False
     return not item or text.keeps_to_its_row(quote, item, figures)

@@ -29,6 +29,7 @@ class Judgement(NamedTuple):
     verdict: Literal["supported", "contradicted", "not_stated", "no_fact"]
     quote: str = ""  # several are joined by " … "
     working: str = ""  # how a figure follows from the sources': "2 * 14 + 6"
+    hedges: str = ""  # figures that its words qualify: "~300; >8 million; <5 km; -5%"
 
 
 class Judge(Protocol):

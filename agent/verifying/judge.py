@@ -29,13 +29,15 @@ _VERDICTS: dict[str, Literal["supported", "contradicted", "not_stated", "no_fact
 class Judged(BaseModel):
     quote: str | None = ""
     working: str | None = ""
+    hedges: str | None = ""
     verdict: str | bool = ""
 
     @property
     def judgement(self) -> Judgement | None:
         word = str(self.verdict).strip().lower()
         known = (ours for said, ours in _VERDICTS.items() if word in (said, ours))
-        return next((Judgement(v, self.quote or "", self.working or "") for v in known), None)
+        words = self.quote or "", self.working or "", self.hedges or ""
+        return next((Judgement(verdict, *words) for verdict in known), None)
 
 
 class ModelJudge:
@@ -74,6 +76,7 @@ class ModelJudge:
             if is_small and len(cases) > 1:  # or it loses track of which one it is judging
                 fields["statement"] = {"const": clip(statement, 40)}
             fields |= {"working": TEXT} if case.unfound or not is_small else {}
+            fields |= {"hedges": TEXT} if case.unfound and not is_small else {}
             shapes[str(number)] = object_schema(fields | {"verdict": TEXT | {"enum": [*_VERDICTS]}})
         reply = await self._model.ask(
             Keyed[Judged],

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from language.detection import detect_language
-from language.figures import Figure, figures_in
+from language.figures import Figure, figures_in, with_hedges
 from language.markdown.layout import HIDDEN, without_math
 from language.markdown.links import ADDRESS, LINK
 from language.markdown.marks import MARK, brackets_in
@@ -24,11 +24,12 @@ class Statement:
     language: str
     asserts: bool = True  # a heading or a question does not
     links: tuple[str, ...] = ()  # the pages that a pasted sentence cites
+    hedges: str = ""  # as a judge has read them
 
     @cached_property
     def numbers(self) -> list[Figure]:
         """A cell's do not include its row's or column's name."""
-        return _figures(self.sentence, self.language)
+        return with_hedges(_figures(self.sentence, self.language), self.hedges, self.language)
 
     @property
     def figures(self) -> list[Figure]:

@@ -1,7 +1,7 @@
 """Takes as much of a judge's word as code can prove. A warning needs proof, as green does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from agent.evidence.source_text import Quote, SourceText, quote_parts
@@ -63,12 +63,13 @@ def weigh(
     """
     if judgement.verdict == "no_fact":
         return Outcome()
-    statement, quotes = entry.statement, _quotes(judgement.quote, entry, evidence)
+    statement = replace(entry.statement, hedges=judgement.hedges)
+    quotes = _quotes(judgement.quote, entry, evidence)
     workings = _workings(judgement, entry, quotes, evidence, is_weak, proved)
     results = {f: w for f in statement.numbers for w in workings if w.gives(f)}
     used = [figure for working in workings for figure in working.operands]
     stated = [*used, *(f for q in quotes for f in evidence.sources[q.source].figures_around(q))]
-    # A capable judge can read an "about", or a bare table's 1,250, where code cannot.
+    # A capable judge can read a bare table's 1,250, where code cannot.
     holds = Figure.agrees_with if is_weak else Figure.may_agree_with
     unproved = [
         f for f in statement.numbers if f not in results and not any(holds(f, s) for s in stated)
@@ -107,13 +108,14 @@ def weigh(
 def unexplained(
     entry: Entry, missing: Sequence[Figure], evidence: Evidence, quotes: Sequence[Quote] = ()
 ) -> Outcome:
-    """Flag a figure that the sources lack, unless it may have been worked out from others."""
+    """Flag a figure that the sources lack, unless it may be worked out from others, or hedged."""
     others = [figure for figure in entry.statement.numbers if figure not in entry.missing]
     read = [figure for x in entry.shown for figure in evidence.figures_in(x.source, x.text)]
     known = [*others, *(f for q in quotes for f in q.figures), *entry.earlier, *read]
-    if all(may_follow(figure, known) for figure in missing):
-        return Outcome()
     own = [evidence.sources[id_] for id_ in entry.statement.cited or evidence.sources]
+    indexes = [evidence.given_figures, *(text.figures for text in (*own, evidence.tools))]
+    if all(may_follow(f, known) or any(i.may_hold(f.loosely) for i in indexes) for f in missing):
+        return Outcome()
     words = set(terms(entry.statement.text))
     found = (text.nearest(words) for text in own)
     count, nearest = max(found, key=lambda one: one[0], default=(0, None))

@@ -50,8 +50,7 @@ class Working(NamedTuple):
         if not isinstance(figure.parsed, Amount):
             return is_denied and any(type(f.parsed) is type(figure.parsed) for f in self.operands)
         ratio = abs(self.value_as(figure) / (figure.value or 1))
-        may_be_rough = figure.may_be_hedged and figure.value % 5 == 0 and 0.9 < ratio < 1.1
-        return is_denied or (0.5 < ratio < 2 and not may_be_rough)
+        return is_denied or (0.5 < ratio < 2 and not figure.may_round(self.value_as(figure)))
 
     def distance_from(self, figure: Figure) -> float:
         return abs(_value_of(figure) - self.value_as(figure))
@@ -113,12 +112,18 @@ def may_follow(figure: Figure, known: Sequence[Figure]) -> bool:
     sums = _simple_sums(values)
     if not isinstance(figure.parsed, Amount):
         return _value_of(figure) in sums
-    return any(Working("", value, {}).gives(figure) for value in sums)
+    # Only a total may be rough: of so many other sums, one is near any round number.
+    is_total = any(map(figure.may_round, _totals(values)))
+    return is_total or any(Working("", value, {}).gives(figure) for value in sums)
+
+
+def _totals(values: Sequence[float]) -> Iterator[float]:
+    for count in range(2, len(values) + 1):
+        yield from map(sum, combinations(values, count))
 
 
 def _simple_sums(values: Sequence[float]) -> Iterator[float]:
-    for count in range(2, len(values) + 1):
-        yield from map(sum, combinations(values, count))
+    yield from _totals(values)
     for a, b in permutations(values, 2):
         yield from (a - b, a * b, a / b, a / b - 1, a * b / 100, a - a * b / 100)
     for a, b, count in product(values, [0, *values], (2, 3, 4)):

@@ -1,13 +1,13 @@
 import pytest
 
-from language.figures import FigureIndex, figures_in
+from language.figures import FigureIndex, figures_in, with_hedges
 
 
-def holds(source, sentence):
+def holds(source, sentence, hedges=""):
     index = FigureIndex(source)
     figures = [figure for figure in figures_in(sentence) if figure.is_firm]
     assert figures
-    return all(map(index.may_hold, figures))
+    return all(map(index.may_hold, with_hedges(figures, hedges, "")))
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,6 @@ def holds(source, sentence):
         ("90分钟", "一个半小时"),
         ("20°C", "68°F"),
         ("零下5℃", "-5°C"),
-        ("growth: -5%", "It fell 5%"),
         ("5-10 km", "10 km"),
         ("open 9 - 17", "17"),
         ("Budget: 52000", "52,000元"),
@@ -43,8 +42,6 @@ def holds(source, sentence):
         ("120 km/h", "每小时120公里"),
         ("预算(万元): 38", "38万元"),
         ("apple,12,300", "12"),
-        ("8,936,817", "over 8 million"),
-        ("186万", "100多万"),
         ("half an hour", "30 minutes"),
     ],
 )
@@ -79,3 +76,18 @@ def test_a_figure_is_found_in_any_spelling(source, sentence):
 )
 def test_another_value_unit_currency_or_sign_is_another_figure(source, sentence):
     assert not holds(source, sentence)
+
+
+@pytest.mark.parametrize(
+    ("source", "sentence", "hedges", "expected"),
+    [
+        ("growth: -5%", "It fell 5%", "-5%", True),
+        ("8,936,817", "over 8 million", ">8 million", True),
+        ("186万", "100多万", "> 100万", True),
+        ("8.3 km", "about 5 miles", "~5", True),
+        ("700 people", "over 1,000 people", ">1,000", False),
+        ("in 2011", "around 2010", "~2010", False),
+    ],
+)
+def test_a_hedge_that_a_model_has_read_widens_a_figure(source, sentence, hedges, expected):
+    assert holds(source, sentence, hedges) == expected

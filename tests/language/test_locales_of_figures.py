@@ -16,7 +16,7 @@ def verdict(source, sentence, languages=("", "")):
     assert figures
     if all(map(index.agreeing, figures)):
         return "proved"
-    return "open" if all(map(index.may_hold, figures)) else "refuted"
+    return "open" if all(index.may_hold(figure.loosely) for figure in figures) else "refuted"
 
 
 @pytest.mark.parametrize(

@@ -309,6 +309,46 @@ def test_a_figure_is_read_by_the_language_of_its_own_text(figure, expected, weak
     assert outcome(f"Preis: {figure} € [1].", ("supported", quote), **options) == expected
 
 
+HEDGED = [
+    ("Just shy of 300 people came [1].", "Last year 297 people came.", "<300"),
+    ("Es kamen mehr als 8 Millionen Gäste [1].", "There were 8,936,817 guests.", ">8 Millionen"),
+    ("游客有100多万[1]。", "去年游客有186万。", ">100万"),
+    ("Sales slid by roughly 5% [1].", "The change in sales was -5.4%.", "~-5%"),
+    ("The change in sales was -5% [1].", "Sales slid by 5%.", "-5%"),
+]
+
+
+@pytest.mark.parametrize(("text", "quote", "hedges"), HEDGED)
+def test_a_hedged_figure_is_green_by_the_judges_reading_and_never_flagged(text, quote, hedges):
+    known = {"sources": [Citable(1, "", "", [quote])]}
+    assert outcome(text, ("supported", quote, "", hedges), **known) == "supported"
+    assert outcome(text, ("supported", quote), **known) == "unchecked"
+    assert outcome(text, ("contradicted", quote), weak=True, **known) == "unchecked"
+    assert outcome(text, **known) == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("text", "hedges"),
+    [
+        ("Over 300 people came [1].", ">300"),
+        ("About 400 people came [1].", "~400"),
+        ("Under 200 people came [1].", "<200"),
+        ("In all, 300 people came [1].", ""),
+        ("They talked about 300 people [1].", ""),
+        ("About 290 people came, and paid 50 yuan [1].", "~290"),
+    ],
+)
+def test_a_hedge_proves_only_its_own_figure_on_its_own_side_and_nearby(text, hedges):
+    quote = "Last year 290 people came, and paid 52 yuan."
+    judgement = ("supported", quote, "", hedges)
+    assert outcome(text, judgement, sources=[Citable(1, "", "", [quote])]) != "supported"
+
+
+def test_a_rough_sum_is_worked_out():
+    judgement = (*BOTH, "120 + 60", "<200")
+    assert outcome("Both pay under 200 yuan [1].", judgement) == "supported"
+
+
 def test_a_conversion_is_shown_with_its_working():
     [claim] = claims_of("The trail is 5 miles.", ("supported", "The main trail is 8 km long."))
     assert (claim.verdict, claim.working) == ("supported", ["8 km = 4.97 miles"])

@@ -24,7 +24,7 @@ from tools.ability import plan_step
 from tools.contract import Document, Question, ToolContext, tool
 from tools.trips import costs
 from tools.trips.hours import open_times, windows
-from tools.trips.notices import Facts, read_notices
+from tools.trips.notices import read_notices
 from tools.trips.trip import Day, Item, Person, Sight, Trip
 
 NOTICES = Path(__file__).with_suffix(".jsonl")
@@ -35,7 +35,7 @@ def main() -> None:
     grammar = argparse.ArgumentParser(description=__doc__)
     grammar.add_argument("--name", default="notices", help="its folder in benchmarks/results")
     file = RESULTS / grammar.parse_args().name / "results.jsonl"
-    batches, read = defaultdict[str, list[Row]](list), dict[str, Facts]()
+    batches, read = defaultdict[str, list[Row]](list), dict[str, Trip]()
     for notice in rows(NOTICES):
         batches[f"{notice['language']}-{notice['currency']}"].append(notice)
     be_patient()
@@ -50,14 +50,15 @@ def main() -> None:
         }
         trip = Trip(title="", currency=notices[0]["currency"], travellers=1, days=[PRICED_ON])
         context = replace(context, sources=pages, request="Visit these places.")
-        read[batch] = await read_notices(trip, [notice["name"] for notice in notices], context)
+        await read_notices(trip, [notice["name"] for notice in notices], context)
+        read[batch] = trip
         return Question(text=Phrase.verbatim("Done."))  # pauses the run before it writes an answer
 
     def measure(batch: str) -> Row:
         steps = [plan_step("s1", "Read", "read_batch", {"batch": batch})]
         plan = plan_steps(ProposedPlan.model_validate(steps).steps)
         run = account.wait(account.start(Ask("Read the notices.", plan=plan)))
-        if batch not in read or read[batch].unchecked:
+        if batch not in read or read[batch].gaps:
             raise SystemExit(f"{batch} got no usable reply ({run.status}). Run the command again.")
         sights = read[batch].sights
         return {

@@ -8,8 +8,7 @@ from datetime import date, timedelta
 import psutil
 
 from tools.trips.checks import check
-from tools.trips.layout import Layout
-from tools.trips.survey import Survey
+from tools.trips.layout import add_sights
 from tools.trips.trip import Day, Hours, Person, Sight, Spot, Trip
 
 DAYS, PLACES, TOWNS = 7, 35, 10
@@ -36,8 +35,8 @@ def main() -> None:
     print("| Town | Sights placed | Problems | Seconds | Of the processor |\n" + "| --- " * 5 + "|")
     for seed in range(TOWNS):
         trip, began, busy = generated(seed), time.perf_counter(), time.process_time()
-        Layout(trip, {}, "en").add_sights(list(trip.sights))
-        check(trip, Survey({}), FIRST)
+        add_sights(trip, list(trip.sights), [], "en")
+        check(trip, FIRST)
         seconds.append(time.perf_counter() - began)
         placed, problems = PLACES - len(trip.reserve), len(trip.checks.problems)
         used = time.process_time() - busy

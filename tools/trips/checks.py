@@ -8,13 +8,12 @@ from language.phrase import Phrase
 from tools.trips import party
 from tools.trips.costs import check_costs
 from tools.trips.hours import check_hours, hours_faults, look_up_hours
-from tools.trips.legs import MINUTE, check_legs, leg_faults, settle_modes
-from tools.trips.router import Roads
-from tools.trips.survey import Survey, gaps
-from tools.trips.trip import ONE_DAY, CheckResults, Day, Fault, Item, Trip
+from tools.trips.legs import check_legs, leg_faults, settle_modes
+from tools.trips.survey import gaps
+from tools.trips.trip import MINUTE, ONE_DAY, CheckResults, Day, Fault, Item, Trip
 from tools.trips.weather import is_wet
-from tools.trips.words import duration, joined
-from tools.trips.zones import check_zones, set_zones
+from tools.trips.words import duration, listing
+from tools.trips.zones import set_zones
 
 LONG_DAY = timedelta(hours=14)
 HUNGRY_AFTER = timedelta(hours=5)
@@ -55,10 +54,13 @@ _HOLIDAY = Phrase(
     zh="第{day}天是公共假日：{name}。开放时间可能有变，车票和住宿请早订。",
 )
 _WET = Phrase(
-    en="Day {day} looks wet. Take an umbrella, or have a fallback for: {titles}.",
-    zh="第{day}天可能有降水，这些安排请带伞或另作准备：{titles}。",
+    en="Day {day} looks wet. Take an umbrella, or have a fallback for: {names}.",
+    zh="第{day}天可能有降水，这些安排请带伞或另作准备：{names}。",
 )
-
+_NO_ZONES = Phrase(
+    en="The time zones of these flights are not known, so their times were not checked: {names}.",
+    zh="不知道这些航班两端的时区，所以没有核对它们的时间：{names}。",
+)
 _SHORTENED = Phrase(
     en='"{title}" has {has}, though {suggested} is suggested.',
     zh="“{title}”只安排了{has}，建议游览{suggested}。",
@@ -68,73 +70,59 @@ _NO_DATE = Phrase(
     zh="没有确切的出发日期，暂按明天出发安排。告诉我哪天走，就可以改。",
 )
 _USUAL_LENGTH = Phrase(
-    en="No source says how long these take, so their lengths are guesses: {titles}.",
-    zh="这些景点没有查到游览时长，是估计的：{titles}。",
+    en="No source says how long these take, so their lengths are guesses: {names}.",
+    zh="这些景点没有查到游览时长，是估计的：{names}。",
 )
+_IN_ORDER = Phrase(en="Times are in order and do not overlap.", zh="时间先后有序，互不冲突。")
+_CONSECUTIVE = Phrase(en="Dates are consecutive and not in the past.", zh="日期连续，且没有过期。")
+_BEDS = Phrase(en="Every night has a stay or a night journey.", zh="每晚都有住宿或夜间交通。")
 _SOLD_OUT = Phrase(en="Whether tickets and rooms are still available.", zh="是否还有余票和空房。")
 _LOCAL_FARES = Phrase(
     en="Getting from stop to stop is not in the total.", zh="各站之间的交通费没有计入合计。"
 )
 
 
-def check(trip: Trip, survey: Survey, today: date, collisions: Sequence[Phrase] = ()) -> None:
+def check(trip: Trip, today: date, collisions: Sequence[Phrase] = ()) -> None:
     """Hold a located trip to every rule, afresh. `collisions` explain its faults of timing."""
-    trip.checks = checks = CheckResults(unchecked=[*gaps(trip, survey, today), _SOLD_OUT])
+    trip.checks = checks = CheckResults(unchecked=[*gaps(trip, today), _SOLD_OUT])
     trip.assumptions = [*[_NO_DATE] * (not trip.is_dated), *party.assumptions(trip)]
     settle_modes(trip)
     set_zones(trip)
     for item in trip.items:
         look_up_hours(item, trip)
-    if collisions and any(timing_faults(trip, survey.roads)):
+    if collisions and any(timing_faults(trip)):
         checks.problems += collisions
-    _check_schedule(trip, today)
-    check_zones(trip)
+    checks.judge((fault.reason for fault in _clashes(trip)), _IN_ORDER)
+    checks.judge(_wrong_dates(trip, today), _CONSECUTIVE)
+    if len(trip.days) > 1:
+        checks.judge(_nights_without_a_bed(trip), _BEDS)
+    for number, day in enumerate(trip.days, 1):
+        checks.warnings += _discomforts(number, day)
+    backwards = (i.title for i in trip.items if i.kind == "travel" and i.ends_at < i.starts_at)
+    checks.unchecked += listing(_NO_ZONES, backwards)
     check_costs(trip)
-    check_legs(trip, survey.roads)
+    check_legs(trip)
     check_hours(trip)
     # A nap that was asked for is a demand. One that only an age suggests is not.
-    (checks.problems if party.has_need(trip, party.NAP) else checks.warnings).extend(
-        party.missed_naps(trip)
-    )
+    notes = checks.problems if party.NAP in trip.needs else checks.warnings
+    notes += party.missed_naps(trip)
     checks.warnings += [*party.unmet_needs(trip), *_short_visits(trip)]
     if trip.is_laid_out:
         checks.unchecked.append(_LOCAL_FARES)
-        visits = (item for day in trip.days for item in day.sights)
-        if guessed := [i.title for i in visits if not ((s := trip.facts_of(i)) and s.minutes)]:
-            trip.assumptions.append(_USUAL_LENGTH.fill(titles=joined(guessed)))
+        guessed = (visit.title for visit in trip.visits if not trip.facts_of(visit).minutes)
+        trip.assumptions += listing(_USUAL_LENGTH, guessed)
 
 
-def timing_faults(trip: Trip, roads: Roads) -> Iterator[Fault]:
+def timing_faults(trip: Trip) -> Iterator[Fault]:
     """The broken rules that other times might mend."""
-    return chain(_clashes(trip), hours_faults(trip), leg_faults(trip, roads))
-
-
-def _check_schedule(trip: Trip, today: date) -> None:
-    checks = trip.checks
-    checks.judge(
-        (fault.reason for fault in _clashes(trip)),
-        Phrase(en="Times are in order and do not overlap.", zh="时间先后有序，互不冲突。"),
-    )
-    checks.judge(
-        _wrong_dates(trip, today),
-        Phrase(en="Dates are consecutive and not in the past.", zh="日期连续，且没有过期。"),
-    )
-    if len(trip.days) > 1:
-        checks.judge(
-            _nights_without_a_bed(trip),
-            Phrase(en="Every night has a stay or a night journey.", zh="每晚都有住宿或夜间交通。"),
-        )
-    for number, day in enumerate(trip.days, 1):
-        checks.warnings += _discomforts(number, day)
+    return chain(_clashes(trip), hours_faults(trip), leg_faults(trip))
 
 
 def _short_visits(trip: Trip) -> Iterator[Phrase]:
-    for item in trip.items:
-        sight, has = trip.facts_of(item), item.end - item.start
-        if sight and sight.minutes and timedelta() <= has < (suggested := sight.minutes * MINUTE):
-            yield _SHORTENED.fill(
-                title=item.title, has=duration(has), suggested=duration(suggested)
-            )
+    for visit in trip.visits:
+        has, usual = visit.end - visit.start, (trip.facts_of(visit).minutes or 0) * MINUTE
+        if timedelta() <= has < usual:
+            yield _SHORTENED.fill(title=visit.title, has=duration(has), suggested=duration(usual))
 
 
 def _clashes(trip: Trip) -> Iterator[Fault]:
@@ -153,9 +141,8 @@ def _clashes(trip: Trip) -> Iterator[Fault]:
                 yield Fault(number, _ABSENT.fill(**words), item)
             if last and item.starts_at < last.ends_at:
                 when = _NEXT_DAY if last.end.date() > item.start.date() else ""
-                yield Fault(
-                    number, _OVERLAP.fill(**words, other=last.title, end=last.end, when=when), item
-                )
+                overlap = _OVERLAP.fill(**words, other=last.title, end=last.end, when=when)
+                yield Fault(number, overlap, item)
             last = item
 
 
@@ -186,8 +173,8 @@ def _nights_without_a_bed(trip: Trip) -> Iterator[Phrase]:
 def _covers_night(item: Item, day: Day) -> bool:
     """A stay that is over by noon belongs to the night before."""
     if item.kind == "stay":
-        return item.end > datetime.combine(day.date, time(12))
-    return item.kind == "travel" and item.end > datetime.combine(day.date + ONE_DAY, time())
+        return item.end > day.midnight + ONE_DAY / 2
+    return item.kind == "travel" and item.end > day.midnight + ONE_DAY
 
 
 def _discomforts(number: int, day: Day) -> Iterator[Phrase]:
@@ -200,6 +187,6 @@ def _discomforts(number: int, day: Day) -> Iterator[Phrase]:
         yield _NO_MEAL.fill(day=number)
     if day.holiday:
         yield _HOLIDAY.fill(day=number, name=day.holiday)
-    outdoors = [item.title for item in day.sights if item.is_outdoor is not False]
-    if outdoors and day.weather and is_wet(day.weather):
-        yield _WET.fill(day=number, titles=joined(outdoors))
+    if is_wet(day.weather):
+        outdoors = (sight.title for sight in day.sights if sight.is_outdoor is not False)
+        yield from listing(_WET, outdoors, day=number)

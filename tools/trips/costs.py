@@ -9,7 +9,7 @@ from tools.contract import ToolContext
 from tools.trips.hours import open_spans
 from tools.trips.party import CHILD_UNTIL, rooms_for
 from tools.trips.trip import Day, Doubt, Item, Person, Price, Trip, known_cost
-from tools.trips.words import joined, money
+from tools.trips.words import listing, money
 
 ADULT = 35  # the age of anyone whose age was not given
 CENT = Decimal("0.01")
@@ -25,21 +25,13 @@ _SAVE = Phrase(
 _NO_BUDGET = Phrase(en="leave budget out if none was given", zh="如果没有预算，请不要填 budget")
 _WITHIN = Phrase(en="The known costs are within the budget.", zh="已知费用在预算之内。")
 _UNPRICED = Phrase(
-    en="These costs are unknown, so the real total may be higher: {titles}.",
-    zh="这些项目费用未知，实际花费可能更高：{titles}。",
+    en="These costs are unknown, so the real total may be higher: {names}.",
+    zh="这些项目费用未知，实际花费可能更高：{names}。",
 )
 _NO_CHILD_PRICE = Phrase(
-    en="No price for a child of that age was found, so a higher one is counted: {titles}.",
-    zh="没有查到这个年龄的儿童价，暂按较高的票价计算：{titles}。",
+    en="No price for a child of that age was found, so a higher one is counted: {names}.",
+    zh="没有查到这个年龄的儿童价，暂按较高的票价计算：{names}。",
 )
-
-
-def claims_of(item: Item) -> list[Doubt]:
-    """What of an item a source could bear out."""
-    is_service = item.kind == "travel" and item.mode not in ("walk", "road")
-    departure: list[Doubt] = ["departure"] if is_service else []
-    is_priced = item.cost or (item.cost is not None and item.kind == "sight")
-    return [*departure, "price"] if is_priced else departure
 
 
 def mark(item: Item, doubt: Doubt, is_found: bool) -> None:
@@ -48,9 +40,8 @@ def mark(item: Item, doubt: Doubt, is_found: bool) -> None:
 
 def sum_up(trip: Trip) -> None:
     """Work every cost out from its prices, for the party and the day."""
-    for day in trip.days:
-        for item in day.items:
-            price(item, day, trip)
+    for _, day, item in trip.entries():
+        price(item, day, trip)
 
 
 def price(item: Item, day: Day, trip: Trip) -> None:
@@ -93,14 +84,11 @@ def is_listed(item: Item, trip: Trip, context: ToolContext) -> bool:
 def check_costs(trip: Trip) -> None:
     sum_up(trip)
     for item in trip.items:
-        item.confirm = [doubt for doubt in claims_of(item) if doubt not in item.found]
+        item.confirm = [doubt for doubt in item.claims if doubt not in item.found]
     trip.estimated = known_cost(item for item in trip.items if "price" in item.confirm)
-    dear = (item.title for day in trip.days for item in day.items if _overpays(item, day, trip))
-    if overpaid := dict.fromkeys(dear):
-        trip.assumptions.append(_NO_CHILD_PRICE.fill(titles=joined(overpaid)))
-    if trip.unpriced:
-        titles = joined(dict.fromkeys(item.title for item in trip.unpriced))
-        trip.checks.unchecked.append(_UNPRICED.fill(titles=titles))
+    dear = (item.title for _, day, item in trip.entries() if _overpays(item, day, trip))
+    trip.assumptions += listing(_NO_CHILD_PRICE, dear)
+    trip.checks.unchecked += listing(_UNPRICED, (item.title for item in trip.unpriced))
     if trip.budget is None or len(trip.unpriced) == len(trip.items):
         return
     dearest = max(trip.items, key=lambda item: item.cost or 0)
@@ -114,7 +102,7 @@ def check_costs(trip: Trip) -> None:
 
 
 def _is_by_head(item: Item) -> bool:
-    is_ticket = item.mode not in ("walk", "road") or "departure" in item.found
+    is_ticket = item.is_service or "departure" in item.found
     return is_ticket if item.kind == "travel" else item.kind != "stay"
 
 

@@ -1,8 +1,6 @@
 """What differs between two versions of a trip, in words."""
 
-from collections.abc import Iterator
-from operator import itemgetter
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from language.phrase import Phrase
 from tools.trips import words
@@ -16,88 +14,69 @@ _NONE = Phrase(en="none", zh="无")
 _SOURCE = Phrase(en="Source", zh="来源")
 
 
-class _Entry(NamedTuple):
-    day: int
-    item: Item
-
-
 def changes_between(old: Trip, new: Trip) -> Iterator[Phrase]:
-    titles = (Phrase.verbatim(trip.title) for trip in (old, new))
-    yield from _altered(Phrase(en="Title", zh="标题"), *titles)
-    yield from _altered(Phrase(en="Trip", zh="行程"), words.overview(old), words.overview(new))
-    yield from _altered(words.NEEDS, *(joined(t.needs) if t.needs else _NONE for t in (old, new)))
-    if (old.party and old.travellers == new.travellers) or any(
-        one.age is not None for one in new.party
-    ):
-        yield from _altered(
-            Phrase(en="Travellers", zh="同行的人"), words.people(old), words.people(new)
-        )
+    def altered(what: Phrase, of: Callable[[Trip], Phrase | str]) -> Iterator[Phrase]:
+        if of(old) != of(new):
+            yield _ALTERED.fill(what=what, old=of(old), new=of(new))
+
+    yield from altered(Phrase(en="Title", zh="标题"), lambda trip: trip.title)
+    yield from altered(Phrase(en="Trip", zh="行程"), words.overview)
+    yield from altered(words.NEEDS, lambda trip: joined(trip.needs or [_NONE]))
+    has_ages = any(one.age is not None for one in new.party)
+    if has_ages or (old.party and old.travellers == new.travellers):
+        yield from altered(Phrase(en="Travellers", zh="同行的人"), words.people)
     yield from item_changes(old, new)
-    totals = (words.subtotal(trip.items, trip.currency) for trip in (old, new))
-    yield from _altered(Phrase(en="Total", zh="合计"), *totals)
-    yield from _altered(Phrase(en="Budget", zh="预算"), _budget(old), _budget(new))
+    yield from altered(words.TOTAL, lambda trip: words.subtotal(trip.items, trip.currency))
+    yield from altered(Phrase(en="Budget", zh="预算"), _budget)
 
 
 def item_changes(old: Trip, new: Trip) -> list[Phrase]:
-    return [change for _, change in sorted(_by_day(old, new), key=itemgetter(0))]
+    """Day by day: what went, what came, and what changed."""
+    had, has = ({i.uid or i.number: (n, i) for n, _, i in trip.entries()} for trip in (old, new))
+    lines = [
+        (day, phrase.fill(day=day_name(day), title=item.title, start=item.start))
+        for phrase, these, others in ((_REMOVED, had, has), (_ADDED, has, had))
+        for key, (day, item) in these.items()
+        if key not in others
+    ]
+    for key in (key for key in has if key in had):
+        lines += ((has[key][0], line) for line in _differences(had[key], has[key], old, new))
+    return [line for _, line in sorted(lines, key=lambda entry: entry[0])]
 
 
-def _by_day(old: Trip, new: Trip) -> Iterator[tuple[int, Phrase]]:
-    had, has = _entries(old), _entries(new)
-    for day, item in (entry for uid, entry in had.items() if uid not in has):
-        yield day, _REMOVED.fill(day=day_name(day), title=item.title)
-    for day, item in (entry for uid, entry in has.items() if uid not in had):
-        yield day, _ADDED.fill(day=day_name(day), title=item.title, start=item.start)
-    for before, after in ((had[uid], entry) for uid, entry in has.items() if uid in had):
-        yield from ((after.day, line) for line in _differences(before, after, old, new))
-
-
-def _differences(before: _Entry, after: _Entry, old: Trip, new: Trip) -> Iterator[Phrase]:
+def _differences(
+    before: tuple[int, Item], after: tuple[int, Item], old: Trip, new: Trip
+) -> Iterator[Phrase]:
     """One line for what, when and how much, and one for each remark.
 
     The remarks on a thing that was replaced go with it unsaid.
     """
-    is_same = before.item.title == after.item.title
-    day = [day_name(after.day)] * (before.day == after.day or not is_same)
-    what = joined([*day, *[after.item.title] * is_same], ", ", " ")
-    titles_say_where = not is_same and all(
-        name in item.title for item in (before.item, after.item) for name in item.places
-    )
-    pairs = zip(
-        _details(before, old.currency, titles_say_where),
-        _details(after, new.currency, titles_say_where),
-        strict=True,
-    )
+    (old_day, was), (day, now) = before, after
+    is_same = was.title == now.title
+    titles_say_where = not is_same and all(n in i.title for i in (was, now) for n in i.places)
+
+    def details(day: int, item: Item, trip: Trip) -> list[Phrase | str]:
+        return [
+            item.title,
+            words.KINDS[item.kind],
+            day_name(day),
+            f"{item.start:%H:%M}–{item.end:%H:%M}",
+            "" if titles_say_where else " → ".join(item.places) or "–",
+            words.price(item, trip.currency),
+            Phrase(en="fixed", zh="已固定") if item.fixed else Phrase(en="not fixed", zh="未固定"),
+        ]
+
+    about = joined([day_name(day), now.title], ", ", " ")
+    pairs = zip(details(*before, old), details(*after, new), strict=True)
     if differing := [pair for pair in pairs if pair[0] != pair[1]]:
-        was, now = (joined(filter(None, side), ", ", "，") for side in zip(*differing, strict=True))
-        yield _ALTERED.fill(what=what, old=was, new=now)
-    had, has = _remarks(before.item), _remarks(after.item)
-    about = joined([day_name(after.day), after.item.title], ", ", " ")
+        what = day_name(day) if not is_same else about if day == old_day else now.title
+        first, second = (joined(side, ", ", "，") for side in zip(*differing, strict=True))
+        yield _ALTERED.fill(what=what, old=first, new=second)
+    had, has = _remarks(was), _remarks(now)
     for label in (label for label in has if has[label] != had[label]):
         if is_same or (has[label] and label is not _SOURCE):
             texts = {"old": had[label] or _NONE, "new": has[label] or _NONE}
             yield _ALTERED.fill(what=joined([about, label], " · ", " · "), **texts)
-
-
-def _entries(trip: Trip) -> dict[str, _Entry]:
-    return {
-        item.uid or str(item.number): _Entry(n, item)
-        for n, day in enumerate(trip.days, 1)
-        for item in day.items
-    }
-
-
-def _details(entry: _Entry, currency: str, omit_places: bool) -> list[Phrase | str]:
-    item = entry.item
-    return [
-        item.title,
-        words.KINDS[item.kind],
-        day_name(entry.day),
-        f"{item.start:%H:%M}–{item.end:%H:%M}",
-        "" if omit_places else " → ".join(item.places) or "–",
-        words.price(item, currency),
-        Phrase(en="fixed", zh="已固定") if item.fixed else Phrase(en="not fixed", zh="未固定"),
-    ]
 
 
 def _remarks(item: Item) -> dict[Phrase, str]:
@@ -112,12 +91,6 @@ def _remarks(item: Item) -> dict[Phrase, str]:
     }
 
 
-def _budget(trip: Trip) -> Phrase:
-    if trip.budget is None:
-        return Phrase(en="none", zh="不限")
-    return Phrase.verbatim(words.money(trip.budget, trip.currency))
-
-
-def _altered(what: Phrase, old: Phrase, new: Phrase) -> Iterator[Phrase]:
-    if old != new:
-        yield _ALTERED.fill(what=what, old=old, new=new)
+def _budget(trip: Trip) -> Phrase | str:
+    unlimited = Phrase(en="none", zh="不限")
+    return unlimited if trip.budget is None else words.money(trip.budget, trip.currency)

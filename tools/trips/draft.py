@@ -1,11 +1,10 @@
 """Turns a model's arguments into a trip, or says of each value why it cannot be read."""
 
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -58,7 +57,7 @@ _HOURS = Phrase(
     zh=" OpenStreetMap 的格式，例如 Tu-Su 09:00-17:00；不知道就留空",
 )
 _KIND = Phrase(en="travel, sight, meal, rest or stay", zh=" travel、sight、meal、rest 或 stay")
-_CURRENCY = Phrase(en="a code such as CNY or USD", zh=" CNY、USD 这样的货币代码")
+_CODE = Phrase(en="a code such as CNY or USD", zh=" CNY、USD 这样的货币代码")
 _MOST = Phrase(en="1 to {most} of them", zh=" 1 到 {most} 项")
 
 
@@ -121,27 +120,28 @@ class Drafter:
         form = MONEY.fill(currency=trip.currency)
         return self.need(field, given, read, form) if one_line(given) else None
 
-    def heading(self, given: Mapping[str, Any]) -> Trip:
+    def heading(
+        self, title: object, region: object, currency: object, travellers: object, party: object
+    ) -> Trip:
         """A trip with no days yet."""
-        people, money = given["party"], given["currency"]
-        party = read_objects(Person, "party", people, MAX_TRAVELLERS) if people else []
-        travellers = max(len(party), self.count("travellers", given["travellers"], MAX_TRAVELLERS))
-        currency = self.need("currency", money, values.read_currency(money), _CURRENCY)
-        title = self.need("title", "", one_line(given["title"]) or None, NAME)
-        if len(needs := values.read_names(given["needs"])) > MAX_NEEDS:
-            self.need("needs", needs, None, _MOST.fill(most=MAX_NEEDS))
-        self.finish()  # no cost can be read without these
+        people = read_objects(Person, "party", party, MAX_TRAVELLERS) if party else []
+        count = max(len(people), self.count("travellers", travellers, MAX_TRAVELLERS))
         trip = Trip(
-            title=title or "",
-            currency=currency or "",
-            travellers=travellers,
-            party=[*party, *[Person()] * (travellers - len(party))],
-            region=one_line(given["region"]),
-            needs=as_needs(needs),
+            title=self.need("title", "", one_line(title) or None, NAME) or "",
+            currency=self.need("currency", currency, values.read_currency(currency), _CODE) or "",
+            travellers=count,
+            party=[*people, *[Person()] * (count - len(people))],
+            region=one_line(region),
             days=[],
         )
-        trip.budget = self.money("budget", given["budget"], trip)
+        self.finish()  # no cost can be read without these
         return trip
+
+    def add_demands(self, trip: Trip, budget: object, needs: object) -> None:
+        trip.budget = self.money("budget", budget, trip)
+        trip.needs = as_needs(values.read_names(needs))
+        if len(trip.needs) > MAX_NEEDS:
+            self.need("needs", needs, None, _MOST.fill(most=MAX_NEEDS))
 
     def add_days(self, trip: Trip, given: object) -> None:
         for number, written in enumerate(read_objects(_WrittenDay, "days", given, MAX_DAYS), 1):
@@ -187,9 +187,8 @@ class Drafter:
         if fields.source is not None:  # a source that the run never read is no source
             sources = self._context.sources
             cited = [n for n, page in sources.items() if page.url == fields.source]
-            item.source = next(
-                (n for n in cited or values.read_counts(fields.source) if n in sources), None
-            )
+            numbers = cited or values.read_counts(fields.source)
+            item.source = next((number for number in numbers if number in sources), None)
         hours, last = one_line(fields.hours), self.clock("last_entry", fields.last_entry)
         known = item.hours.notation if item.hours else "24/7"
         if (hours or last) and item.kind in ("sight", "meal"):

@@ -1,8 +1,8 @@
 """Applies changes to a trip. `apply` makes them, and `settle` finds times once roads are known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
+from typing import NamedTuple
 
 from language.phrase import Phrase
 from tools.contract import ToolContext, ToolError
@@ -11,8 +11,7 @@ from tools.trips.costs import change_party
 from tools.trips.draft import MONEY, NAME, Drafter, read_objects
 from tools.trips.hours import look_up_hours
 from tools.trips.legs import settle_modes
-from tools.trips.placing import Placer, give_facts, on_day, visit_length
-from tools.trips.router import Roads
+from tools.trips.placing import Placer, give_facts, shifted, visit_length
 from tools.trips.scheduler import DaySchedule, is_timetabled
 from tools.trips.trip import (
     MAX_DAYS,
@@ -46,8 +45,7 @@ _TOO_BIG = Phrase(
 ).fill(days=MAX_DAYS, items=MAX_ITEMS, needs=MAX_NEEDS)
 
 
-@dataclass
-class _Wish:
+class _Wish(NamedTuple):
     """What the changes ask of an item that needs a place in its day."""
 
     is_timed: bool = False  # it must start when it says
@@ -57,15 +55,15 @@ class _Wish:
 
 class Editor:
     def __init__(self, trip: Trip, context: ToolContext) -> None:
-        self._trip, self._context, self._read = trip, context, Drafter(context)
-        self._placer = Placer(trip, {}, context.language)
+        self._trip, self._read = trip, Drafter(context)
+        self._placer = Placer(trip, context.language)
         self._wishes: dict[int, _Wish] = {}  # by the item's number
-        self._touched: list[Day] = []
         self._bare: list[Day] = []  # that may lack their meals or their night
         self._fits = self._rests = False
         self._new: set[int] = set()  # the numbers of visits that have no facts yet
         trip.party = trip.party or [Person()] * trip.travellers  # as older trips were stored
         settle_modes(trip)
+        self._before = _agendas(trip)
 
     @property
     def new_sights(self) -> list[Item]:
@@ -82,83 +80,75 @@ class Editor:
         if not 0 < max(sizes) <= MAX_ITEMS or len(sizes) > MAX_DAYS or len(trip.needs) > MAX_NEEDS:
             raise ToolError(_TOO_BIG)
 
-    def settle(self, roads: Roads) -> list[Phrase]:
+    def settle(self) -> list[Phrase]:
         """Find times for what changed, and return what collides where none could be found."""
-        trip, collisions = self._trip, list[Phrase | None]()
+        trip, placer, collisions = self._trip, self._placer, list[Phrase | None]()
         for item in self.new_sights:
             give_facts(item, trip)
         for item in trip.items:
             look_up_hours(item, trip)
         set_zones(trip)
-        placer = Placer(trip, roads, self._context.language)
-        days = list(enumerate(trip.days))
-        waiting = [
-            (n, item) for n, day in days for item in day.items if item.number in self._wishes
-        ]
+        waiting = [(n - 1, item) for n, _, item in trip.entries() if item.number in self._wishes]
         for day in trip.days:
             day.items = [item for item in day.items if item.number not in self._wishes]
-        bare, touched = (
-            {n for n, day in days if any(day is d for d in some)}
-            for some in (self._bare, self._touched)
-        )
-        for index in sorted((touched | placer.lodge(waiting)) - {n for n, _ in waiting}):
-            if not (placer.retime(index) or placer.reorder(index)):
-                collisions.append(DaySchedule(trip, index, roads).collision())
-        for index in sorted(bare):
+        placer.lodge(waiting)
+        for index, agenda in enumerate(_agendas(trip)):
+            if not (agenda in self._before or index in dict(waiting) or placer.retime(index)):
+                collisions.append(DaySchedule(trip, index).collision())
+        bare = [index for index, day in enumerate(trip.days) if day in self._bare]
+        for index in bare:
             placer.furnish(index)
-        for index, item in waiting:
-            collisions.append(self._grant(self._wishes[item.number], item, index, placer))
-        for index, day in days:
+        collisions += [self._grant(item, index) for index, item in waiting]
+        for index, day in enumerate(trip.days):
             if self._rests and party.naps(trip):
                 placer.add_rest(index)
-            if index in bare and not day.sights:
-                placer.fill(index)
+            for spare in trip.reserve if index in bare and not day.sights else []:
+                if not spare.is_ruled_out:
+                    placer.add_sight(spare, [index])
         if self._fits:
             placer.fit()
         return [] if self._fits else list(dict.fromkeys(filter(None, collisions)))
 
-    def _grant(self, wish: _Wish, item: Item, index: int, placer: Placer) -> Phrase | None:
-        day, is_fixed = self._trip.days[index], item.fixed
+    def _grant(self, item: Item, index: int) -> Phrase | None:
+        day, wish, is_fixed = self._trip.days[index], self._wishes[item.number], item.fixed
         if wish.is_unmeasured:
-            item.end = item.start + visit_length(self._trip.name_of(item), self._trip)
+            item.end = item.start + visit_length(self._trip.facts_of(item))
         if item.kind == "sight" and wish.may_be_cut:
-            item = placer.wished(item, day)
+            item = self._placer.wished(item, day)
         item.fixed = wish.is_timed
-        is_placed = placer.place(item, index, wish.may_be_cut)
-        collision = None if is_placed else placer.force(item, index)
+        is_placed = self._placer.place(item, index, wish.may_be_cut)
+        collision = None if is_placed else self._placer.force(item, index)
         next(placed for placed in day.items if placed.number == item.number).fixed = is_fixed
         return collision
 
     def _find(self, change: Change) -> tuple[Day, Item]:
         """By its number, or by its name or a part of it."""
-        days, wanted = self._trip.days, folded(change.item)
-        entries = [(day, item) for day in days for item in day.items]
+        entries, wanted = list(self._trip.entries()), folded(change.item)
         number = wanted.removeprefix("#").partition(" ")[0] if wanted[:1] == "#" else wanted
-        named = [e for e in entries if wanted and wanted in folded(f"{e[1].title} {e[1].place}")]
+        named = [e for e in entries if wanted and wanted in folded(f"{e[2].title} {e[2].place}")]
         for found in (
-            [(day, item) for day, item in entries if str(item.number) == number],
-            [(day, item) for day, item in named if folded(item.title) == wanted],
-            named,
-            [(day, item) for day, item in named if item.kind == "sight"],
-            [(day, item) for day, item in named if days.index(day) + 1 == change.day],
+            [(day, item) for _, day, item in entries if str(item.number) == number],
+            [(day, item) for _, day, item in named if folded(item.title) == wanted],
+            [(day, item) for _, day, item in named],
+            [(day, item) for _, day, item in named if item.kind == "sight"],
+            [(day, item) for n, day, item in named if n == change.day],
         ):
             if len(found) == 1:
-                index = days.index(found[0][0])
-                self._touched += days[index : index + 1 + (found[0][1].kind == "stay")]
                 return found[0]
-        items = joined(f"#{item.number} {item.title}" for _, item in named or entries)
+        items = joined(f"#{item.number} {item.title}" for *_, item in named or entries)
         about = {"where": self._read.where, "item": one_line(change.item), "items": items}
         raise ToolError(_WHICH_ITEM.fill(**about))
 
     def _day(self, given: object, field: str = "day") -> Day:
         day = self._trip.days[self._read.count(field, given, len(self._trip.days)) - 1]
         self._read.finish()
-        self._touched.append(day)
         return day
 
-    def _known(self, name: str) -> str:
+    def _visit_anew(self, visit: Item) -> None:
         """A sight that was read about keeps its facts, however its name is typed."""
-        return next((known for known in self._trip.sights if folded(known) == folded(name)), name)
+        known = {folded(name): name for name in self._trip.sights}
+        visit.place = known.get(folded(name := visit.place or visit.title), name)
+        self._new.add(visit.number)
 
     def _add(self, change: Change) -> None:
         trip, day = self._trip, self._day(change.day)
@@ -169,12 +159,10 @@ class Editor:
         item = self._read.new_item(change.model_copy(update=usual), day, trip)
         item.number, item.fixed = next(self._placer.numbers), bool(change.start)
         is_unmeasured = item.kind == "sight" and not (change.end or change.minutes)
-        self._wishes[item.number] = _Wish(
-            item.fixed, is_unmeasured and not item.fixed, is_unmeasured
-        )
+        may_be_cut = is_unmeasured and not item.fixed
+        self._wishes[item.number] = _Wish(item.fixed, may_be_cut, is_unmeasured)
         if item.kind == "sight":
-            item.place = self._known(item.place or item.title)
-            self._new.add(item.number)
+            self._visit_anew(item)
         day.items.append(item)
 
     def _remove(self, change: Change) -> None:
@@ -186,7 +174,7 @@ class Editor:
         day, item = self._find(change)
         if change.day and (goal := self._day(change.day)) is not day:
             self._placer.take_out(item, day)
-            day, item = goal, on_day(item, goal)
+            day, item = goal, shifted(item, goal.date - day.date)
             day.items.append(item)
             self._wishes[item.number] = _Wish(is_timed=item.fixed)
         old = item.place
@@ -200,11 +188,10 @@ class Editor:
             item.title = one_line(place) if item.kind == "sight" else item.title
         self._read.fill_in(item, change.model_copy(update={"place": place}), day, trip)
         if is_new and item.kind == "sight":
-            item.place = self._known(item.place)
-            self._new.add(item.number)
+            self._visit_anew(item)
             self._placer.reroute(day, old, item.place)
             if trip.is_laid_out and not (is_measured or item.fixed):
-                self._wishes[item.number] = _Wish(False, True, True)
+                self._wishes[item.number] = _Wish(may_be_cut=True, is_unmeasured=True)
         if change.start:
             item.fixed, self._wishes[item.number] = True, _Wish(is_timed=True)
 
@@ -213,8 +200,7 @@ class Editor:
         self._replace(change.model_copy(update={"title": None, "place": None}))
 
     def _fix(self, change: Change) -> None:
-        touched = list(self._touched)
-        self._find(change)[1].fixed, self._touched = change.op == "fix", touched
+        self._find(change)[1].fixed = change.op == "fix"
 
     _unfix = _fix
 
@@ -226,9 +212,8 @@ class Editor:
         trip, days = self._trip, (self._day(change.day), self._day(change.value, "value"))
         if days[0] is days[1]:
             return
-        is_whole = not (
-            trip.is_laid_out or any(is_timetabled(i, trip) for d in days for i in d.items)
-        )
+        has_train = any(is_timetabled(item, trip) for day in days for item in day.items)
+        is_whole = not (trip.is_laid_out or has_train)
         moving = [[i for i in d.items if i.kind != "stay"] if is_whole else d.sights for d in days]
         for day, items in zip(days, moving, strict=True):
             if is_whole:
@@ -237,10 +222,9 @@ class Editor:
             for sight in items:
                 self._placer.take_out(sight, day)
             self._wishes |= {i.number: _Wish(i.fixed, may_be_cut=not i.fixed) for i in items}
-        for day, items in zip(days, reversed(moving), strict=True):
-            day.items = sorted(
-                [*day.items, *(on_day(i, day) for i in items)], key=lambda i: i.start
-            )
+        for day, other, items in zip(days, days[::-1], moving[::-1], strict=True):
+            coming = (shifted(item, day.date - other.date) for item in items)
+            day.items = sorted([*day.items, *coming], key=lambda item: item.start)
 
     def _add_day(self, change: Change) -> None:
         """By default it comes before the last, so that the way home stays as it is."""
@@ -254,10 +238,14 @@ class Editor:
             other = trip.days[1 if number == 1 else -2]
             self._hand_over(other, day, 0 if number == 1 else -1)
         night = trip.days[min(number, len(trip.days) - 1) - 1]  # the one that has no bed yet
-        stays = [item for item in trip.items if item.kind == "stay"]
-        if stay := min(stays, key=lambda item: abs(item.start - night.midnight), default=None):
-            new = {"number": next(self._placer.numbers), "uid": "", "sequence": 0}
-            night.items.append(on_day(stay, night).model_copy(update=new))
+        stays = [
+            (night.date - d.date, item) for _, d, item in trip.entries() if item.kind == "stay"
+        ]
+        if stays:
+            by, nearest = min(stays, key=lambda entry: abs(entry[0]))
+            stay = shifted(nearest, by)
+            stay.number, stay.uid, stay.sequence = next(self._placer.numbers), "", 0
+            night.items.append(stay)
 
     def _remove_day(self, change: Change) -> None:
         trip, day = self._trip, self._day(change.day)
@@ -279,7 +267,7 @@ class Editor:
         journeys = [item for item in old.items if is_timetabled(item, self._trip)]
         if not journeys or journeys[end] is not old.items[end]:
             return
-        journey = on_day(old.items.pop(end), new)
+        journey = shifted(old.items.pop(end), new.date - old.date)
         # A meal or rest that the journey now runs over goes, but a sight may yet be moved.
         over = [i for i in new.items if (i.end > journey.start if end else i.start < journey.end)]
         clear = [i for i in new.items if i.fixed or i.kind not in ("meal", "rest") or i not in over]
@@ -287,19 +275,14 @@ class Editor:
 
     def _redate(self, first: date) -> None:
         for number, day in enumerate(self._trip.days):
-            self._shift(day, first + number * ONE_DAY - day.date)
-
-    def _shift(self, day: Day, by: timedelta) -> None:
-        self._touched.append(day)
-        day.date += by
-        for item in day.items:
-            item.start, item.end = item.start + by, item.end + by
+            by = first + number * ONE_DAY - day.date
+            day.date, day.items = day.date + by, [shifted(item, by) for item in day.items]
 
     def _set_date(self, change: Change) -> None:
         by = self._read.day(change.value) - self._trip.days[0].date
         self._trip.is_dated = True
-        for day in self._trip.days:
-            self._shift(day, by)
+        for day in self._trip.days:  # not by `_redate`, as a day may be lost in the air
+            day.date, day.items = day.date + by, [shifted(item, by) for item in day.items]
 
     def _set_budget(self, change: Change) -> None:
         given, form = change.value or change.cost, MONEY.fill(currency=self._trip.currency)
@@ -334,3 +317,9 @@ class Editor:
         if need not in trip.needs and not (need == party.NAP and party.naps(trip)):
             raise ToolError(_NO_SUCH_NEED.fill(need=need))
         trip.needs, trip.waived = [n for n in trip.needs if n != need], [*trip.waived, need]
+
+
+def _agendas(trip: Trip) -> list[list[object]]:
+    """For each day, all that its times depend on. One that no change touched is left as it is."""
+    days = ([*trip.night_before(index), *day.items] for index, day in enumerate(trip.days))
+    return [[(i.start, i.end, i.kind, i.mode, i.places, i.hours) for i in items] for items in days]

@@ -33,8 +33,8 @@ _BY = {
     "map": Phrase(en="by OpenStreetMap: “{said}”", zh="依据 OpenStreetMap：“{said}”"),
     "model": Phrase(en="by the hours given for it: “{said}”", zh="依据所写的开放时间：“{said}”"),
 }
-_OPEN = Phrase(en="Open at the time of the visit: {titles}.", zh="到访时正在开放：{titles}。")
-_UNCONFIRMED = Phrase(en="Hours not confirmed: {titles}.", zh="开放时间未确认：{titles}。")
+_OPEN = Phrase(en="Open at the time of the visit: {names}.", zh="到访时正在开放：{names}。")
+_UNCONFIRMED = Phrase(en="Hours not confirmed: {names}.", zh="开放时间未确认：{names}。")
 _STATES = {
     "no": Phrase(en="not open at this time", zh="这个时间不开放"),
     "unconfirmed": Phrase(en="hours not confirmed", zh="开放时间未确认"),
@@ -115,40 +115,35 @@ def look_up_hours(item: Item, trip: Trip) -> None:
 
 
 def hours_faults(trip: Trip) -> Iterator[Fault]:
-    for number, day in enumerate(trip.days, 1):
-        for item in (item for item in day.items if item.start <= item.end):
-            refusals = (_refusal(hours, item, day, number) for hours in binding(item))
-            if refusal := next(filter(None, refusals), None):
-                yield Fault(number, refusal, item)
+    for number, day, item in trip.entries():
+        refusals = (_refusal(hours, item, day, number) for hours in binding(item))
+        if item.start <= item.end and (refusal := next(filter(None, refusals), None)):
+            yield Fault(number, refusal, item)
 
 
 def check_hours(trip: Trip) -> None:
     faults, checks = list(hours_faults(trip)), trip.checks
     checks.problems += (fault.reason for fault in faults)
-    for number, day in enumerate(trip.days, 1):
-        for item in day.items:
-            doubts = [_rule(hours) for hours in item.opening if _refusal(hours, item, day, number)]
-            doubts += (
-                _BY["source"].fill(source=caveat.quote.source, said=caveat.quote.text.rstrip("。."))
-                for hours in item.opening
-                for caveat in hours.caveats
-                if open_spans(caveat.days, day.date, bool(day.holiday))
-            )
-            if any(fault.item is item for fault in faults):
-                item.is_open = "no"
-            elif doubts:
-                item.is_open = "unconfirmed"
-                checks.warnings.append(
-                    _MAY_BE_SHUT.fill(day=number, title=item.title, rule=doubts[0])
-                )
-            elif any(hours.is_exact for hours in item.opening):
-                item.is_open = "yes"
-            else:
-                item.is_open = "unconfirmed" if item.kind == "sight" or item.opening else ""
-    notes = (("yes", _OPEN, checks.passed), ("unconfirmed", _UNCONFIRMED, checks.unchecked))
-    for state, phrase, listed in notes:
-        if titles := dict.fromkeys(item.title for item in trip.items if item.is_open == state):
-            listed.append(phrase.fill(titles=words.joined(titles)))
+    for number, day, item in trip.entries():
+        doubts = [_rule(hours) for hours in item.opening if _refusal(hours, item, day, number)]
+        doubts += (
+            _BY["source"].fill(source=caveat.quote.source, said=caveat.quote.text.rstrip("。."))
+            for hours in item.opening
+            for caveat in hours.caveats
+            if open_spans(caveat.days, day.date, bool(day.holiday))
+        )
+        if any(fault.item is item for fault in faults):
+            item.is_open = "no"
+        elif doubts:
+            item.is_open = "unconfirmed"
+            checks.warnings.append(_MAY_BE_SHUT.fill(day=number, title=item.title, rule=doubts[0]))
+        elif any(hours.is_exact for hours in item.opening):
+            item.is_open = "yes"
+        else:
+            item.is_open = "unconfirmed" if item.kind == "sight" or item.opening else ""
+    checks.passed += words.listing(_OPEN, (i.title for i in trip.items if i.is_open == "yes"))
+    unsure = (item.title for item in trip.items if item.is_open == "unconfirmed")
+    checks.unchecked += words.listing(_UNCONFIRMED, unsure)
 
 
 def opening_line(item: Item, day: Day) -> tuple[Phrase, int | None] | None:

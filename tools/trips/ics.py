@@ -9,7 +9,6 @@ from language.phrase import Language
 from tools.trips import words
 from tools.trips.links import map_link
 from tools.trips.trip import Item, Trip
-from tools.trips.versions import uid_of
 from tools.trips.writing import remarks
 
 if TYPE_CHECKING:
@@ -24,19 +23,19 @@ def calendar_file(trip: Trip, source_urls: Mapping[int, str], language: Language
     calendar.add("prodid", "-//Plainplan//Trip//EN")
     calendar.add("version", "2.0")
     calendar.add("x-wr-calname", trip.title)
-    for position, (day, item) in enumerate((d, i) for d in trip.days for i in d.items):
+    for _, day, item in trip.entries():
         notes = [words.price(item, trip.currency), *[words.confirmation(item)] * bool(item.confirm)]
         said = [note.say(language) for note in (*notes, *(note for note, _ in remarks(item, day)))]
         if item.source is not None and item.source in source_urls:
             said.append(source_urls[item.source])
-        event = _event(trip, item, uid_of(trip, position, item))
+        event = _event(trip, item)
         event.add("description", "\n".join(said))
         if item.places:  # a journey's reminder should lead to where it sets out
             event.add("location", item.places[0])
             event.add("url", map_link(trip, item.places[0]))
         calendar.add_component(event)
     for item in trip.removed:
-        event = _event(trip, item, item.uid)
+        event = _event(trip, item)
         event.add("status", "CANCELLED")
         calendar.add_component(event)
     dates, margin = [item.start.date() for item in (*trip.items, *trip.removed)], timedelta(days=3)
@@ -44,7 +43,7 @@ def calendar_file(trip: Trip, source_urls: Mapping[int, str], language: Language
     return bytes(calendar.to_ical())
 
 
-def _event(trip: Trip, item: Item, uid: str) -> "Event":
+def _event(trip: Trip, item: Item) -> "Event":
     from icalendar import Event
 
     def local(clock: datetime, zone: str | None) -> datetime:
@@ -52,7 +51,7 @@ def _event(trip: Trip, item: Item, uid: str) -> "Event":
         return clock.replace(tzinfo=ZoneInfo(zone) if zone else None)
 
     event = Event()
-    event.add("uid", uid)
+    event.add("uid", item.uid)
     event.add("sequence", item.sequence)
     event.add("dtstamp", datetime.now(UTC))
     event.add("dtstart", local(item.start, item.start_zone))

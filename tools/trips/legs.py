@@ -7,15 +7,13 @@ from itertools import pairwise
 from typing import NamedTuple, get_args
 
 from language.phrase import Phrase
-from tools.trips.router import Roads
-from tools.trips.trip import Fault, Item, Mode, Spot, Trip, Way
+from tools.trips.trip import MINUTE, Fault, Item, Mode, Roads, Spot, Trip, Way
 from tools.trips.words import duration
 
 KMH = {"walk": 6, "road": 80, "motorway": 120, "rail": 350, "air": 1000}  # generous
 SAME_TOWN_KM, LOCAL_KM, RAIL_KM = 10, 100, 300
 GRACE = 10  # minutes: a router knows neither the gate nor the traffic
 LOOK_BACK = 6  # a vague place between two exact ones must not hide the distance between them
-MINUTE = timedelta(minutes=1)
 
 _BY = {
     "walk": Phrase(en="on foot", zh="步行"),
@@ -80,7 +78,7 @@ def way_between(origin: Spot, goal: Spot, roads: Roads) -> Way:
 
 def settle_modes(trip: Trip) -> None:
     """A journey that names no vehicle is a drive if it is short, or calls at a sight."""
-    sights, here = {item.place for item in trip.items if item.kind == "sight"}, ""
+    sights, here = {visit.place for visit in trip.visits}, ""
     for item in trip.items:
         if item.kind == "travel" and not (item.mode or item.source):
             names = item.places if item.origin else [here, item.place]
@@ -91,7 +89,7 @@ def settle_modes(trip: Trip) -> None:
         here = item.place or here
 
 
-def leg_faults(trip: Trip, roads: Roads, tight: list[Phrase] | None = None) -> Iterator[Fault]:
+def leg_faults(trip: Trip, tight: list[Phrase] | None = None) -> Iterator[Fault]:
     """Yield the legs that are too short, and add to `tight` those that only just pass."""
     stops, modes = list(_stops(trip)), [i.mode for i in trip.items if i.kind == "travel"]
     settled = 0  # nothing before a leg that was reported is held against later stops
@@ -104,7 +102,7 @@ def leg_faults(trip: Trip, roads: Roads, tight: list[Phrase] | None = None) -> I
             taken = [mode or likely_mode(km) for mode in modes[origin.journeys : goal.journeys]]
             taken += [] if is_one_journey else ["road"]
             mode = max(taken, key=get_args(Mode).index)
-            needed = sum(least_minutes(a, b, mode, roads) for a, b in pairwise(route))
+            needed = sum(least_minutes(a, b, mode, trip.roads) for a, b in pairwise(route))
             allowed = goal.clock - origin.clock
             about = {"day": goal.day, "km": round(km), "allowed": duration(allowed)}
             if timedelta() <= allowed < needed * MINUTE:
@@ -116,7 +114,7 @@ def leg_faults(trip: Trip, roads: Roads, tight: list[Phrase] | None = None) -> I
                 settled = index
                 break
             is_far = mode == "road" and km > SAME_TOWN_KM
-            usual = roads.get((origin.spot.name, goal.spot.name), _winding(km) * MINUTE)
+            usual = trip.roads.get((origin.spot.name, goal.spot.name), _winding(km) * MINUTE)
             is_exact = not (origin.spot.is_area or goal.spot.is_area)
             is_next = origin is stops[index - 1]
             is_tight = is_far and is_exact and is_next and timedelta() <= allowed < usual
@@ -124,35 +122,31 @@ def leg_faults(trip: Trip, roads: Roads, tight: list[Phrase] | None = None) -> I
                 tight.append(_TIGHT.fill(**about, route=" → ".join(spot.name for spot in route)))
 
 
-def check_legs(trip: Trip, roads: Roads) -> None:
-    _note_ways(trip, roads)
+def check_legs(trip: Trip) -> None:
+    _note_ways(trip)
     if len({name for item in trip.items for name in item.places} & trip.spots.keys()) > 1:
-        faults = leg_faults(trip, roads, trip.checks.warnings)
-        trip.checks.judge((fault.reason for fault in faults), _ROUTED if roads else _ENOUGH)
+        faults = leg_faults(trip, trip.checks.warnings)
+        trip.checks.judge((fault.reason for fault in faults), _ROUTED if trip.roads else _ENOUGH)
 
 
 def _stops(trip: Trip) -> Iterator[_Stop]:
     busy, journeys, here = timedelta(), 0, ""
-    for number, day in enumerate(trip.days, 1):
-        for item in day.items:
-            calls = [(item.place, item.starts_at - busy, journeys)]
-            if item.kind != "travel":
-                busy += max(timedelta(), item.ends_at - item.starts_at)
-            else:
-                journeys += 1
-                # A journey's one place is its destination, unless the party is there already.
-                if item.origin or item.place != here:
-                    calls = [
-                        (item.origin, *calls[0][1:]),
-                        (item.place, item.ends_at - busy, journeys),
-                    ]
-            for name, clock, behind in calls:
-                if name in trip.spots:
-                    yield _Stop(number, item, trip.spots[name], clock, behind)
-            here = item.place or here
+    for number, _, item in trip.entries():
+        calls = [(item.place, item.starts_at - busy, journeys)]
+        if item.kind != "travel":
+            busy += max(timedelta(), item.ends_at - item.starts_at)
+        else:
+            journeys += 1
+            # A journey's one place is its destination, unless the party is there already.
+            if item.origin or item.place != here:
+                calls = [(item.origin, *calls[0][1:]), (item.place, item.ends_at - busy, journeys)]
+        for name, clock, behind in calls:
+            if name in trip.spots:
+                yield _Stop(number, item, trip.spots[name], clock, behind)
+        here = item.place or here
 
 
-def _note_ways(trip: Trip, roads: Roads) -> None:
+def _note_ways(trip: Trip) -> None:
     """Show the length of each drive, and the road in the widest gap between two places."""
     here, gaps = None, list[tuple[timedelta, Item]]()
     for before, item in zip([None, *trip.items], trip.items, strict=False):
@@ -161,12 +155,12 @@ def _note_ways(trip: Trip, roads: Roads) -> None:
         spots = [trip.spots.get(name) for name in item.places]
         points = [spot for spot in spots if spot and not spot.is_area]
         if item.is_drive:
-            ways = [way_between(a, b, roads) for a, b in pairwise(points)]
+            ways = [way_between(a, b, trip.roads) for a, b in pairwise(points)]
             km, minutes = sum(way.km for way in ways), sum(way.minutes for way in ways)
             if item.mode == "road" and len(points) == len(spots):
                 item.way = Way(km=km, minutes=minutes, is_routed=all(w.is_routed for w in ways))
         elif here and spots and spots[0] and (item.kind != "travel" or item.origin):
-            way = way_between(here, spots[0], roads)
+            way = way_between(here, spots[0], trip.roads)
             # An area's centre tells the way only in a plan that was timed by it.
             if way.km >= 1 and (trip.is_laid_out or not (here.is_area or spots[0].is_area)):
                 max(reversed(gaps), key=lambda gap: gap[0])[1].way = way

@@ -1,31 +1,24 @@
 """The three ways to a trip: a model writes it, code lays it out, or it is changed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from hashlib import sha256
 
 from language.phrase import Phrase
-from tools.contract import Observation, ToolContext, ToolError
-from tools.trips import costs
-from tools.trips.draft import Drafter
+from tools.contract import Attachment, Observation, ToolContext, ToolError
+from tools.trips import costs, layout, versions, words, writing
+from tools.trips.checks import check
 from tools.trips.editing import Editor
-from tools.trips.layout import Layout, best_departures
 from tools.trips.notices import Facts, read_notices
+from tools.trips.offers import offers_for
 from tools.trips.party import pace_of
 from tools.trips.placing import give_facts
-from tools.trips.review import review
-from tools.trips.survey import Survey, TripServices
-from tools.trips.trip import MAX_DAYS, ONE_DAY, Change, Day, Sight, Trip
-from tools.trips.values import folded, one_line, read_names
-from tools.trips.versions import adopt, changed_by_hand, inherit_party, request_of, stored_trips
+from tools.trips.survey import TripServices
+from tools.trips.trip import ITINERARY, Change, Sight, Trip
+from tools.trips.values import folded
 
-MAX_PLACES, MOST_SPARE = 40, 6
+MOST_SPARE = 6
 
-_TITLE = Phrase(en="{days}-day trip to {place}", zh="{place}{days}日游")
-_WHAT_TRIP = Phrase(
-    en="Give a destination, and the names of 1 to {places} places to see.",
-    zh="请给出目的地，以及 1 到 {places} 个要去的地点。",
-).fill(places=MAX_PLACES)
 _NONE_FITS = Phrase(
     en="None of the places could be fitted in; choose others, or other dates. {why}",
     zh="这些地点一个也排不进去，请换别的地点或日期。{why}",
@@ -38,137 +31,168 @@ _NOT_CHOSEN = Phrase(
     zh="这份行程选了别的地方，想去可以让我加上。",
 )
 _NO_UNDO = Phrase(en="There is nothing to undo.", zh="没有可以撤销的改动。")
+_NO_TRIP = Phrase(
+    en="There is no trip to change yet. Make one first.", zh="还没有可以修改的行程，请先做一份。"
+)
+_WHICH = Phrase(en="Say which trip to change: {titles}.", zh="请说明要改哪一份行程：{titles}。")
+_INSTEAD = "\nThe earlier trip of this title is no longer shown. Two to compare need two titles."
 
 
-async def written(
-    given: Mapping[str, Any], services: TripServices, context: ToolContext
-) -> Observation:
-    read = Drafter(context)
-    trip = read.heading(given)
-    await asyncio.to_thread(read.add_days, trip, given["days"])
-    read.finish()
+class TripMaker:
+    """One for each run. Calls side by side do not see each other's trips, so it keeps them."""
 
-    async def complete() -> Survey:
-        facts = await _read_about_items(trip, context)
-        await asyncio.to_thread(_hold_to_sources, trip, facts, context)
-        best = folded(facts.best_known)
-        if not any(best in folded(f"{item.title} {item.place}") for item in trip.items):
-            _omit_best_known(trip, facts)
-        return await services.survey(trip, context, facts.unchecked)
+    def __init__(self, services: TripServices) -> None:
+        self._services, self._turn = services, asyncio.Lock()
+        self._made: list[Attachment] = []
 
-    return await _made(trip, complete, services, context)
+    async def written(self, trip: Trip, context: ToolContext) -> Observation:
+        async def complete() -> None:
+            facts = await _read_about_items(trip, context)
+            await asyncio.to_thread(_hold_to_sources, trip, facts, context)
+            best = folded(facts.best_known)
+            if not any(best in folded(f"{item.title} {item.place}") for item in trip.items):
+                _omit_best_known(trip, facts)
+            await self._services.survey(trip, context)
 
+        return await self._make(trip, complete, context)
 
-async def laid_out(
-    given: Mapping[str, Any], services: TripServices, context: ToolContext
-) -> Observation:
-    read, region, home = Drafter(context), one_line(given["region"]), one_line(given["origin"])
-    length, home = read.count("days", given["days"], MAX_DAYS), "" if home == region else home
-    title = one_line(given["title"]) or _TITLE.fill(days=length, place=region).say(context.language)
-    trip = read.heading({**given, "title": title})
-    trip.is_dated = bool(one_line(given["date"]))
-    first = read.day(given["date"]) if trip.is_dated else context.today + ONE_DAY
-    trip.days = [Day(date=first + n * ONE_DAY, items=[]) for n in range(length)]
-    trip.arrives, trip.leaves = (read.clock(field, given[field]) for field in ("arrives", "leaves"))
-    read.finish()
-    named = [name for name in read_names(given["places"]) if name not in (region, home)]
-    offered = [name for name in read_names(given["candidates"]) if name not in (region, home)]
-    names = list({folded(name): name for name in [*named, *offered]}.values())[:MAX_PLACES]
-    if not (region and names and len(named) <= MAX_PLACES):
-        raise ToolError(_WHAT_TRIP)
+    async def laid_out(
+        self, trip: Trip, home: str, named: list[str], names: list[str], context: ToolContext
+    ) -> Observation:
+        """Fill the trip's days from `names`, best first. The `named` of them were asked for."""
 
-    async def complete() -> Survey:
-        routes = [f"{home} → {region}", f"{region} → {home}"] * bool(home)
-        more = max(0, min(MOST_SPARE, pace_of(trip).sights * length + 1 - len(names)))
-        facts = await read_notices(trip, names, context, routes, length > 1, more)
-        wanted = _with_best_known(trip, named, names, facts)
-        trip.sights = {name: Sight(name=name) for name in wanted} | trip.sights
-        trip.rooms, departures = facts.rooms, best_departures(trip, facts.departures)
-        stations = [name for found in departures if found for name in (found.origin, found.goal)]
-        survey = await services.survey(trip, context, facts.unchecked, [home, *stations])
-
-        def arrange() -> None:
-            layout = Layout(trip, survey.roads, context.language)
+        async def complete() -> None:
+            routes = [f"{home} → {trip.region}", f"{trip.region} → {home}"] * bool(home)
+            more = max(0, min(MOST_SPARE, pace_of(trip).sights * len(trip.days) + 1 - len(names)))
+            facts = await read_notices(trip, names, context, routes, len(trip.days) > 1, more)
+            wanted = _with_best_known(trip, named, names, facts)
+            trip.sights = {name: Sight(name=name) for name in wanted} | trip.sights
+            trip.rooms = facts.rooms
+            out, back = layout.best_journeys(trip, facts.out, facts.back)
+            stations = [name for journey in (out, back) if journey for name in journey.places]
+            await self._services.survey(trip, context, [home, *stations])
             if home:
-                layout.add_journeys(home, *departures)
-            layout.add_sights(wanted, [name for name in facts.sights if name not in trip.omitted])
+                await asyncio.to_thread(
+                    layout.add_journeys, trip, home, out, back, context.language
+                )
+            spare = [name for name in facts.sights if not trip.sights[name].is_ruled_out]
+            await asyncio.to_thread(layout.add_sights, trip, wanted, spare, context.language)
+            if not trip.visits:
+                raise ToolError(_NONE_FITS.fill(why=Phrase.joined(trip.left_out)))
 
-        await asyncio.to_thread(arrange)
-        if not any(day.sights for day in trip.days):
-            raise ToolError(_NONE_FITS.fill(why=Phrase.joined(trip.left_out)))
-        return survey
+        return await self._make(trip, complete, context)
 
-    return await _made(trip, complete, services, context)
+    async def changed(self, title: str, changes: list[Change], context: ToolContext) -> Observation:
+        async with self._turn:
+            earlier = ITINERARY.read([*context.attachments, *self._unseen(context)])
+            base = _chosen(earlier, title)
+            own = [old for old in earlier if old.id == base.id]
+            is_recheck = context.fresh and base.by_hand and not context.by_hand
+            changes = [change for change in changes if not (is_recheck and change in base.edits)]
+            trip = _start_from(base, own, changes)
+            trip.undo_to = base.undo_to if is_recheck and not changes else trip.undo_to
+            trip.request, trip.by_hand = _request_of(context), base.by_hand or context.by_hand
+            trip.edits = base.edits if context.by_hand else [*base.edits, *changes]
+            editor = Editor(trip, context)
+            await asyncio.to_thread(editor.apply, [c for c in changes if c.op != "undo"])
+            unread = [name for name in map(trip.name_of, editor.new_sights) if not trip.knows(name)]
+            if is_recheck:
+                await _read_about_items(trip, context)
+                for visit in trip.visits:
+                    give_facts(visit, trip)
+            elif unread and not context.by_hand:
+                await read_notices(trip, unread, context)
+            await self._services.survey(trip, context)
+            collisions = await asyncio.to_thread(editor.settle)
+            await self._services.add_weather(trip, context)
+            await asyncio.to_thread(_review, trip, own, context, collisions)
+            return self._report(trip, trip, writing.CHANGED.say(context.language), context)
+
+    async def _make(
+        self, trip: Trip, complete: Callable[[], Awaitable[None]], context: ToolContext
+    ) -> Observation:
+        """Complete a new trip, as the next version of any that it rewrites, and check it."""
+        trip.request, earlier = _request_of(context), ITINERARY.read(context.attachments)
+        if kept := versions.changed_by_hand(trip, earlier, context):
+            return await self.changed(kept.id or kept.title, [], context)
+        versions.inherit_party(trip, earlier)
+        await complete()
+        await self._services.add_weather(trip, context)
+        async with self._turn:
+            versions.adopt(trip, earlier, {made.name for made in self._unseen(context)})
+            own = [old for old in earlier if old.id == trip.id]
+            await asyncio.to_thread(_review, trip, own, context)
+            best = min([trip, *versions.drafts_of(trip, own)], key=lambda t: len(t.checks.problems))
+            report = self._report(trip, best, writing.introduction(trip, context), context)
+        is_instead = any(old.request == trip.request and not old.checks.problems for old in own)
+        return report.model_copy(update={"text": report.text + _INSTEAD}) if is_instead else report
+
+    def _unseen(self, context: ToolContext) -> list[Attachment]:
+        return [made for made in self._made if made not in context.attachments]
+
+    def _report(self, trip: Trip, shown: Trip, answer: str, context: ToolContext) -> Observation:
+        """Raises a ToolError with the draft if a rule is broken, unless it was broken by hand."""
+        shown.for_model = writing.for_model(shown)
+        self._made.append(attachment := ITINERARY.attach(shown, writing.markdown(shown), shown.id))
+        if trip.checks.problems and not context.by_hand:
+            reasons = [words.reasons(trip.checks.problems), *(offer.text for offer in trip.offers)]
+            raise ToolError(Phrase.joined(reasons), attachment)
+        text = writing.summary(trip)
+        return Observation(text=text, attachments=[attachment], answer=answer, trace=trip.changes)
 
 
-async def changed(
-    base: Trip, changes: Sequence[Change], services: TripServices, context: ToolContext
-) -> Observation:
-    earlier = stored_trips(context.attachments)
-    is_recheck = context.fresh and base.by_hand and not context.by_hand
-    changes = [change for change in changes if not (is_recheck and change in base.edits)]
-    undo_to = base.undo_to if is_recheck and not changes else base.version
+def _review(
+    trip: Trip, own: Sequence[Trip], context: ToolContext, collisions: Sequence[Phrase] = ()
+) -> None:
+    versions.number_items(trip, own)
+    check(trip, context.today, collisions)
+    trip.offers = offers_for(trip, context)
+    versions.record_version(trip, own, context.by_hand)
+
+
+def _request_of(context: ToolContext) -> str:
+    return sha256(context.user_text.encode(errors="replace")).hexdigest()[:12]
+
+
+def _chosen(earlier: Sequence[Trip], title: str) -> Trip:
+    """By its id or title, or else the only one of the last request."""
+    if not (trips := versions.newest_versions(earlier)):
+        raise ToolError(_NO_TRIP)
+    wanted = folded(title)
+    named = [trip for trip in trips if wanted and wanted in (trip.id, folded(trip.title))]
+    named = named or [trip for trip in trips if wanted and wanted in folded(trip.title)]
+    options = named or (trips if wanted else [t for t in trips if t.request == trips[0].request])
+    if len(options) > 1:
+        raise ToolError(_WHICH.fill(titles=words.joined(trip.title for trip in options)))
+    return options[0]
+
+
+def _start_from(base: Trip, own: Sequence[Trip], changes: Sequence[Change]) -> Trip:
+    """A copy of the version that the changes are made to: one further back for each undo."""
+    undo_to: int | None = base.version
     for _ in (change for change in changes if change.op == "undo"):
-        undone = [old for old in earlier if old.id == base.id and old.version == base.undo_to]
-        if not undone:
+        if not (undone := [old for old in own if old.version == base.undo_to]):
             raise ToolError(_NO_UNDO)
-        base = undone[-1].model_copy(update={"edits": base.edits, "by_hand": base.by_hand})
-        undo_to = base.undo_to
-    trip = base.model_copy(deep=True)
-    trip.request, trip.undo_to = request_of(context), undo_to
-    trip.by_hand |= context.by_hand
-    trip.edits += [] if context.by_hand else changes
-    editor, facts = Editor(trip, context), Facts()
-    await asyncio.to_thread(editor.apply, [change for change in changes if change.op != "undo"])
-    unread = [name for name in map(trip.name_of, editor.new_sights) if not trip.knows(name)]
-    if is_recheck:
-        facts = await _read_about_items(trip, context)
-        for item in trip.items:
-            give_facts(item, trip)
-    elif unread and not context.by_hand:
-        facts = await read_notices(trip, unread, context)
-    survey = await services.survey(trip, context, facts.unchecked)
-    collisions = await asyncio.to_thread(editor.settle, survey.roads)
-    await services.add_weather(trip, context)
-    return await asyncio.to_thread(review, trip, survey, earlier, context, collisions)
-
-
-async def _made(
-    trip: Trip,
-    complete: Callable[[], Awaitable[Survey]],
-    services: TripServices,
-    context: ToolContext,
-) -> Observation:
-    """Complete a new trip, as the next version of any that it rewrites, and check it."""
-    trip.request, earlier = request_of(context), stored_trips(context.attachments)
-    if kept := changed_by_hand(trip, earlier, context):
-        return await changed(kept, [], services, context)
-    inherit_party(trip, earlier)
-    with services.rewrites.taken(trip.request) as taken:
-        survey = await complete()
-        adopt(trip, earlier, taken)
-        await services.add_weather(trip, context)
-        return await asyncio.to_thread(review, trip, survey, earlier, context)
+        base, undo_to = undone[-1], undone[-1].undo_to
+    return base.model_copy(update={"undo_to": undo_to}, deep=True)
 
 
 async def _read_about_items(trip: Trip, context: ToolContext) -> Facts:
-    names = list(dict.fromkeys(trip.name_of(item) for day in trip.days for item in day.sights))
-    journeys = (i for i in trip.items if i.kind == "travel" and i.mode not in ("walk", "road"))
-    routes = list(dict.fromkeys(" → ".join(item.places) or item.title for item in journeys))
-    return await read_notices(trip, names, context, routes)
+    names = list(dict.fromkeys(map(trip.name_of, trip.visits)))
+    routes = (" → ".join(item.places) or item.title for item in trip.items if item.is_service)
+    return await read_notices(trip, names, context, list(dict.fromkeys(routes)))
 
 
 def _hold_to_sources(trip: Trip, facts: Facts, context: ToolContext) -> None:
     """Prices that were read replace the model's sums, unless these have extras in them."""
+    timetable = {(j.start.time(), j.end.time()): j for j in reversed([*facts.out, *facts.back])}
     for item in trip.items:
         cost, item.cost = item.cost, None
         give_facts(item, trip)
         item.cost = cost
-        times = (item.start.time(), item.end.time())
-        found = (d for d in facts.departures if (d.leaves, d.arrives) == times)
-        if item.kind == "travel" and (departure := next(found, None)):
-            item.mode, item.source = item.mode or departure.mode, departure.source
-            item.prices, item.found = departure.prices, ["departure"]
+        if item.kind == "travel" and (found := timetable.get((item.start.time(), item.end.time()))):
+            item.mode, item.source = item.mode or found.mode, found.source
+            item.prices, item.found = found.prices, found.found
         dearest = max((price.amount for price in item.prices), default=0) * trip.travellers
         item.prices = [] if (item.cost or 0) > dearest else item.prices
         if item.kind in ("meal", "stay") or item.mode == "road":

@@ -7,11 +7,11 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import time
+from datetime import datetime, time
 from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from language.amounts import find_amounts
 from language.detection import Languages, languages_of, locales
@@ -32,7 +32,7 @@ from tools.trips.readings import (
     Weekday,
     easy_shape,
 )
-from tools.trips.trip import Caveat, CitedText, Hours, Mode, Price, Room, Sight, Trip
+from tools.trips.trip import ONE_DAY, Caveat, CitedText, Hours, Item, Price, Room, Sight, Trip
 from tools.trips.values import MOST_MONEY, folded, one_line, read_currency, read_time
 
 MOST_TIPS = 3
@@ -44,26 +44,15 @@ _UNREAD = Phrase(
 )
 
 
-class Departure(NamedTuple):
-    is_return: bool
-    mode: Mode
-    number: str
-    origin: str  # a station, or nothing if the source does not name it
-    goal: str
-    leaves: time
-    arrives: time
-    prices: list[Price]
-    source: int
-
-
 @dataclass
 class Facts:
-    sights: dict[str, Sight] = field(default_factory=dict)
-    departures: list[Departure] = field(default_factory=list)
+    sights: list[str] = field(default_factory=list)  # whose facts the trip now has
+    # Timetabled journeys, each titled with its number. A station is given if the source names it.
+    out: list[Item] = field(default_factory=list)
+    back: list[Item] = field(default_factory=list)
     rooms: list[Room] = field(default_factory=list)
     best_known: str = ""
     why_not: str = ""  # why the user would not want the best-known sight
-    unchecked: list[Phrase] = field(default_factory=list)
 
 
 async def read_notices(
@@ -97,12 +86,9 @@ async def read_notices(
             room = min(16_000, 1500 + 500 * (len(names) + more))
             reading = await context.ask(Reading, _PROMPTS / "notices.j2", max_tokens=room, **given)
     except ToolError as error:
-        return Facts(unchecked=[_UNREAD.fill(why=error.phrase)])
-    facts = await asyncio.to_thread(proof.of, names, reading)
-    for name, sight in facts.sights.items():
-        if sight.opening or sight.prices or not trip.knows(name):
-            trip.sights[name] = sight
-    return facts
+        trip.gaps.append(_UNREAD.fill(why=error.phrase))
+        return Facts()
+    return await asyncio.to_thread(proof.of, names, reading)
 
 
 class _Quote:
@@ -176,6 +162,7 @@ class _Proof:
         self._subjects: list[set[str]] = []
 
     def of(self, names: Sequence[str], reading: Reading) -> Facts:
+        """Give the trip what can be proved of each sight, and return the other facts."""
         asked = {folded(name): name for name in names}
         read = {asked.get(folded(s.name), one_line(s.name)): s for s in reading.sights}
         taken = {folded(name) for name in (*names, *read, self._trip.region)}
@@ -186,12 +173,18 @@ class _Proof:
         known = {*names, *(name for about in self._subjects for name in about)}
         best = asked.get(folded(reading.best_known), one_line(reading.best_known))
         is_named = best in known or any(folded(best) in folded(line.text) for line in self._lines)
+        for sight in (self._sight(name, read[name]) for name in read if name in known):
+            if sight.opening or sight.prices or not self._trip.knows(sight.name):
+                self._trip.sights[sight.name] = sight
         return Facts(
-            {name: self._sight(name, sight) for name, sight in read.items() if name in known},
-            list(filter(None, map(self._departure, reading.journeys))),
-            list(filter(None, map(self._room, reading.rooms))),
-            best if is_named else "",
-            one_line(reading.why_not),
+            sights=[name for name in read if name in known],
+            out=[
+                found for j in reading.journeys if not j.is_return and (found := self._journey(j))
+            ],
+            back=[found for j in reading.journeys if j.is_return and (found := self._journey(j))],
+            rooms=list(filter(None, map(self._room, reading.rooms))),
+            best_known=best if is_named else "",
+            why_not=one_line(reading.why_not),
         )
 
     def with_lines(self, names: Sequence[str], easy: dict[str, Any]) -> Reading:
@@ -306,7 +299,7 @@ class _Proof:
                     is_exact=bool(amount) or not self._context.is_small,
                 )
 
-    def _departure(self, read: JourneyReading) -> Departure | None:
+    def _journey(self, read: JourneyReading) -> Item | None:
         quote = self._quote(read.lines)
         leaves, arrives = read_time(read.leaves), read_time(read.arrives)
         if not (leaves and arrives and quote.has_time(leaves) and quote.has_time(arrives)):
@@ -317,9 +310,18 @@ class _Proof:
             for text in (read.number or "", read.origin, read.goal)
         )
         fares = {_decimal(read.fare or 0)} & quote.amounts
-        prices = [Price(amount=fare, source=quote.source) for fare in fares]
-        return Departure(
-            read.is_return, read.mode, number, origin, goal, leaves, arrives, prices, quote.source
+        day = self._trip.days[-1 if read.is_return else 0].date
+        return Item(
+            kind="travel",
+            mode=read.mode,
+            title=number,
+            origin=origin,
+            place=goal,
+            start=datetime.combine(day, leaves),
+            end=datetime.combine(day + ONE_DAY * (arrives < leaves), arrives),
+            prices=[Price(amount=fare, source=quote.source) for fare in fares],
+            source=quote.source,
+            found=["departure"],
         )
 
     def _room(self, read: RoomReading) -> Room | None:

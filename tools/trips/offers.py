@@ -1,6 +1,7 @@
 """Changes that would mend a trip or keep it dry. Each is tried out before it is offered."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from language.phrase import Phrase
@@ -8,7 +9,6 @@ from tools.contract import ToolContext
 from tools.trips.checks import check, timing_faults
 from tools.trips.differences import item_changes
 from tools.trips.editing import Editor
-from tools.trips.survey import Survey
 from tools.trips.trip import Change, Item, Offer, Trip
 from tools.trips.weather import is_wet
 from tools.trips.words import joined
@@ -32,26 +32,25 @@ _INDOORS = Phrase(
 )
 
 
-def offers_for(trip: Trip, survey: Survey, context: ToolContext) -> list[Offer]:
+def offers_for(trip: Trip, context: ToolContext) -> list[Offer]:
     def tried(changes: list[Change]) -> Trip | None:
         editor = Editor(changed := trip.model_copy(deep=True), context)
         editor.apply(changes)
-        editor.settle(survey.roads)
-        check(changed, survey, context.today)
-        is_left = any(day.sights for day in changed.days) or not any(d.sights for d in trip.days)
-        return changed if is_left and not changed.checks.problems else None
+        editor.settle()
+        check(changed, context.today)
+        is_emptied = trip.visits and not changed.visits
+        return None if is_emptied or changed.checks.problems else changed
 
     if trip.checks.problems:
         fit = [Change(op="fit")]
-        if any(timing_faults(trip, survey.roads)) and (nearest := tried(fit)):
+        if any(timing_faults(trip)) and (nearest := tried(fit)):
             changes = joined(item_changes(trip, nearest), "; ", "；")
             return [Offer(text=_NEAREST.fill(changes=changes), changes=fit)]
         return []
     rained_on = [
         (number, sight)
-        for number, day in enumerate(trip.days, 1)
-        for sight in day.sights
-        if day.weather and is_wet(day.weather) and sight.is_outdoor and not sight.fixed
+        for number, day, sight in trip.entries()
+        if is_wet(day.weather) and sight.is_outdoor and not sight.fixed
     ]
     options = (islice(_out_of_the_rain(trip, *wet), MOST_TRIED) for wet in rained_on[:MOST_OFFERS])
     working = (next((offer for offer in some if tried(offer.changes)), None) for some in options)
@@ -60,19 +59,18 @@ def offers_for(trip: Trip, survey: Survey, context: ToolContext) -> list[Offer]:
 
 def _out_of_the_rain(trip: Trip, number: int, sight: Item) -> Iterator[Offer]:
     about, item = {"day": number, "title": sight.title}, str(sight.number)
-    days = enumerate(trip.days, 1)
-    dry = [(n, day) for n, day in days if day.weather and not is_wet(day.weather)]
-    indoors = [
-        (n, i) for n, day in dry for i in day.sights if i.is_outdoor is False and not i.fixed
+    move = partial(Change, op="move", item=item)
+    dry = [
+        (n, day) for n, day in enumerate(trip.days, 1) if day.weather and not is_wet(day.weather)
     ]
+    indoors = [(n, i) for n, d in dry for i in d.sights if i.is_outdoor is False and not i.fixed]
     for to, other in indoors[:2]:
         back = Change(op="move", item=str(other.number), day=number)
-        text = _SWAP.fill(**about, dry=to, other=other.title)
-        yield Offer(text=text, changes=[Change(op="move", item=item, day=to), back])
-    for to, _ in sorted(dry, key=lambda entry: len(entry[1].sights))[:1]:
         yield Offer(
-            text=_MOVE.fill(**about, dry=to), changes=[Change(op="move", item=item, day=to)]
+            text=_SWAP.fill(**about, dry=to, other=other.title), changes=[move(day=to), back]
         )
+    for to, _ in sorted(dry, key=lambda entry: len(entry[1].sights))[:1]:
+        yield Offer(text=_MOVE.fill(**about, dry=to), changes=[move(day=to)])
     for spare in trip.reserve:
         is_barred = spare.steps or spare.is_ruled_out
         if spare.is_outdoor is False and spare.name in trip.spots and not is_barred:

@@ -146,6 +146,6 @@ def unmet_needs(trip: Trip) -> Iterator[Phrase]:
         first = next((item for item in day.items if item.kind in ("travel", "sight")), None)
         if first and first.start.date() == day.date and first.start.time() < EARLY:
             yield _TOO_EARLY.fill(day=number, start=first.start)
-    for item in trip.items if has_need(trip, WHEELCHAIR, LITTLE_WALKING, PREGNANT) else []:
-        if (sight := trip.facts_of(item)) and sight.steps:
-            yield _STEPS.fill(title=item.title, said=sight.steps.text.rstrip("。."))
+    for visit in trip.visits if has_need(trip, WHEELCHAIR, LITTLE_WALKING, PREGNANT) else []:
+        if steps := trip.facts_of(visit).steps:
+            yield _STEPS.fill(title=visit.title, said=steps.text.rstrip("。."))

@@ -9,11 +9,9 @@ from language.phrase import Language, Phrase
 from tools.trips import costs, party
 from tools.trips.checks import timing_faults
 from tools.trips.hours import allowed_windows, look_up_hours
-from tools.trips.legs import MINUTE, way_between
-from tools.trips.router import Roads
-from tools.trips.scheduler import HOUR, DaySchedule, is_timetabled
-from tools.trips.trip import ONE_DAY, Day, Item, Kind, Trip
-from tools.trips.versions import next_number
+from tools.trips.legs import way_between
+from tools.trips.scheduler import DaySchedule, is_timetabled
+from tools.trips.trip import HOUR, MINUTE, ONE_DAY, Day, Item, Kind, Sight, Trip
 from tools.trips.zones import zone_of
 
 NEAR_KM = 30  # the hotel changes only if the next day's main sight is farther
@@ -29,34 +27,28 @@ _NO_TIME = Phrase(en="{name}: too far, or no time for it.", zh="{name}：路远�
 _STEPS = Phrase(en="{name}: not for a wheelchair. “{said}”", zh="{name}：轮椅不便。“{said}”")
 
 
-def on_day(item: Item, day: Day) -> Item:
-    """A copy on that day, at the same time of day."""
-    return _shifted(item, day.date - item.start.date())
-
-
-def _shifted(item: Item, by: timedelta) -> Item:
+def shifted(item: Item, by: timedelta) -> Item:
     return item.model_copy(update={"start": item.start + by, "end": item.end + by})
 
 
 def give_facts(item: Item, trip: Trip) -> None:
     """Hold a visit to what was read of its sight. A cost that someone gave it stays."""
-    if sight := trip.facts_of(item):
+    if item.kind == "sight" and (sight := trip.sights.get(trip.name_of(item))):
         item.opening = list(sight.opening)
         item.prices = sight.prices if item.cost is None or item.prices else []
         item.tips, item.is_outdoor = sight.tips, sight.is_outdoor
 
 
-def visit_length(name: str, trip: Trip) -> timedelta:
-    minutes = trip.sights[name].minutes if name in trip.sights else None
-    return min(minutes or USUAL_VISIT, LONGEST_VISIT) * MINUTE
+def visit_length(sight: Sight) -> timedelta:
+    return min(sight.minutes or USUAL_VISIT, LONGEST_VISIT) * MINUTE
 
 
 class Placer:
     """Never changes an item that is in the trip, so that keeping the days' lists is an undo."""
 
-    def __init__(self, trip: Trip, roads: Roads, language: Language) -> None:
-        self.trip, self._roads, self._language = trip, roads, language
-        self.numbers = count(next_number(trip))
+    def __init__(self, trip: Trip, language: Language) -> None:
+        self.trip, self._language = trip, language
+        self.numbers = count(trip.next_number)
 
     def new_item(self, kind: Kind, title: str, day: Day, hour: float, length: timedelta) -> Item:
         start, number = day.midnight + hour * HOUR, next(self.numbers)
@@ -64,10 +56,9 @@ class Placer:
         return self._localised(item, day)
 
     def retime(self, index: int) -> bool:
-        return DaySchedule(self.trip, index, self._roads).apply()
-
-    def reorder(self, index: int) -> bool:
-        """Try each sight of the day in another position."""
+        """Find the day new times or, failing that, another position for one of its sights."""
+        if DaySchedule(self.trip, index).apply():
+            return True
         day, items = self.trip.days[index], self.trip.days[index].items
         for sight in day.sights:
             day.items = [item for item in items if item is not sight]
@@ -76,33 +67,26 @@ class Placer:
         day.items = items
         return False
 
-    def add_sight(self, name: str, days: Iterable[int]) -> Phrase | None:
+    def add_sight(self, sight: Sight, days: Iterable[int]) -> Phrase | None:
         """Put a sight that was read about in the best of those days, or say why it cannot go."""
-        trip, saved = self.trip, [day.items for day in self.trip.days]
-        sight = self.new_item("sight", name, trip.days[0], 9, visit_length(name, trip))
-        sight.place = name
-        give_facts(sight, trip)
-        look_up_hours(sight, trip)
-        if party.has_need(trip, party.WHEELCHAIR) and (steps := trip.sights[name].steps):
-            return _STEPS.fill(name=name, said=steps.text)
-        if not any(allowed_windows(sight, day) for day in trip.days):
+        trip, name, saved = self.trip, sight.name, [day.items for day in self.trip.days]
+        visit = self.new_item("sight", name, trip.days[0], 9, visit_length(sight))
+        visit.place = name
+        give_facts(visit, trip)
+        look_up_hours(visit, trip)
+        if party.WHEELCHAIR in trip.needs and sight.steps:
+            return _STEPS.fill(name=name, said=sight.steps.text)
+        if not any(allowed_windows(visit, day) for day in trip.days):
             return _CLOSED.fill(name=name)
-        if not self.place_on_best_day(sight, days):
+        if not self._place_on_best_day(visit, days):
             return _NO_TIME.fill(name=name)
-        if trip.budget is not None and sight.prices:
+        if trip.budget is not None and visit.prices:
             costs.sum_up(trip)
-            is_paid = any(item.cost for item in trip.items if item.number == sight.number)
+            is_paid = any(item.cost for item in trip.items if item.number == visit.number)
             if is_paid and trip.total > trip.budget:
                 self._restore(saved)
                 return _TOO_DEAR.fill(name=name)
         return None
-
-    def fill(self, index: int) -> None:
-        """Give an empty day those of the sights that were left out which fit it."""
-        removed = {item.place for item in self.trip.removed}
-        for spare in self.trip.reserve:
-            if not (spare.name in removed or spare.is_ruled_out):
-                self.add_sight(spare.name, [index])
 
     def place(self, item: Item, index: int, cut: bool = False, keeps_pace: bool = False) -> bool:
         """Put the item in that day, moving the rest as little as can be. False if it cannot go."""
@@ -111,7 +95,7 @@ class Placer:
         days = sorted({index, *self.lodge([(index, item)])})
         most = party.pace_of(trip).road_minutes
         for n in days:
-            plan = DaySchedule(trip, n, self._roads, item if n == index else None, cut)
+            plan = DaySchedule(trip, n, item if n == index else None, cut)
             if keeps_pace:
                 plan.keep_evening_short()
             if not plan.apply() or (keeps_pace and plan.road_minutes() > most):
@@ -123,7 +107,7 @@ class Placer:
         """Put the item where it was asked for, though it does not fit, and say what collides."""
         day = self.trip.days[index]
         self.lodge([(index, self._localised(item, day))])
-        plan = DaySchedule(self.trip, index, self._roads, item)
+        plan = DaySchedule(self.trip, index, item)
         is_shut = not (item.fixed or allowed_windows(item, day))
         if is_shut and plan.apply(ignores_hours=True):
             return None
@@ -131,7 +115,7 @@ class Placer:
         day.items = sorted([*day.items, item], key=lambda each: each.start)
         return collision
 
-    def place_on_best_day(self, item: Item, days: Iterable[int]) -> bool:
+    def _place_on_best_day(self, item: Item, days: Iterable[int]) -> bool:
         """Try the days that have room, the nearest and emptiest first; last, a shorter visit."""
         trip, most = self.trip, party.pace_of(self.trip).sights
         roomy = [n for n in days if len(trip.days[n].sights) < most]
@@ -143,14 +127,14 @@ class Placer:
         """A sight goes in the morning, then the afternoon, so that neither is left empty."""
         mornings = sum(sight.start.hour < 12 for sight in day.sights)
         hour = 9.5 if 2 * mornings <= len(day.sights) else 14.5
-        return _shifted(item, day.midnight + hour * HOUR - item.start)
+        return shifted(item, day.midnight + hour * HOUR - item.start)
 
     def furnish(self, index: int) -> None:
         """Give a day its night, lunch, dinner and nap, where it lacks them and they fit."""
         trip, day = self.trip, self.trip.days[index]
         has_night = any(i.kind == "stay" or i.end >= day.midnight + ONE_DAY for i in day.items)
         if day is not trip.days[-1] and not has_night:
-            is_late = party.has_need(trip, party.NO_EARLY_STARTS)
+            is_late = party.NO_EARLY_STARTS in trip.needs
             stay = self.new_item("stay", "", day, 20.5, HOUR * (12.5 if is_late else 12))
             ends = [item.end for item in day.items]
             if trip.arrives and not index:
@@ -185,10 +169,10 @@ class Placer:
             main = min(located, key=lambda item: item.number, default=None)
             if not (day.items and (stay := day.items[-1]).follows) or stay.fixed:
                 continue
-            towns = (
-                name for name in (bed, trip.region) if main and self._is_near(name, main.place)
-            )
-            bed = next(towns, main.place if main else bed)
+            if main:
+                spot = trip.spots[main.place]
+                towns = (name for name in (bed, trip.region) if name in trip.spots)
+                bed = next((t for t in towns if trip.spots[t].km_to(spot) <= NEAR_KM), main.place)
             if bed != stay.place:
                 title = (_STAY_IN if bed == trip.region else _STAY_NEAR).fill(place=bed)
                 moved = {"place": bed, "title": title.say(self._language)}
@@ -199,17 +183,19 @@ class Placer:
     def fit(self) -> None:
         """Mend each day at fault: by other times, then another day, and last a sight less."""
         for index in range(len(self.trip.days)):
-            if not any(fault.day == index + 1 for fault in timing_faults(self.trip, self._roads)):
+            if not any(fault.day == index + 1 for fault in timing_faults(self.trip)):
                 continue
             day, taken = self.trip.days[index], []
             day.items = sorted(day.items, key=lambda item: item.starts_at)
-            while not self.retime(index) and (spare := self._most_troubled(index)):
+            while not DaySchedule(self.trip, index).apply() and (
+                spare := self._most_troubled(index)
+            ):
                 self.take_out(spare, day)
                 taken.append(spare)
             for item in reversed(taken):
                 item = item.model_copy(update={"fixed": False})
                 if not self.place(item, index, cut=True):
-                    self.place_on_best_day(item, {*range(len(self.trip.days))} - {index})
+                    self._place_on_best_day(item, {*range(len(self.trip.days))} - {index})
 
     def take_out(self, item: Item, day: Day) -> None:
         day.items = [other for other in day.items if other.number != item.number]
@@ -244,11 +230,9 @@ class Placer:
             day.items = items
 
     def _most_troubled(self, index: int) -> Item | None:
-        blamed = [f.item for f in timing_faults(self.trip, self._roads) if f.day == index + 1]
+        blamed = [f.item for f in timing_faults(self.trip) if f.day == index + 1]
         sights = self.trip.days[index].sights
-        return max(
-            sights, key=lambda item: (not item.fixed, item in blamed, item.number), default=None
-        )
+        return max(sights, key=lambda s: (not s.fixed, s in blamed, s.number), default=None)
 
     def _localised(self, item: Item, day: Day) -> Item:
         """With its place's time zone and, for a visit, the map's hours."""
@@ -260,15 +244,11 @@ class Placer:
         look_up_hours(item, trip)
         return item
 
-    def _is_near(self, name: str, other: str) -> bool:
-        spots = self.trip.spots
-        return name in spots and spots[name].km_to(spots[other]) <= NEAR_KM
-
     def _burden(self, item: Item, index: int) -> float:
         """Roughly what it costs to add the sight to that day, in minutes."""
         trip, day = self.trip, self.trip.days[index]
         near = [trip.spots[i.place] for i in day.sights if i.place in trip.spots]
         spot = trip.spots.get(item.place)
-        road = min((way_between(s, spot, self._roads).minutes for s in near if spot), default=15)
+        road = min((way_between(s, spot, trip.roads).minutes for s in near if spot), default=15)
         busy = sum((i.end - i.start) / MINUTE for i in day.items if i.kind in ("sight", "travel"))
         return road + busy / 3

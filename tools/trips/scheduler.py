@@ -5,7 +5,7 @@ the road between them. The objective moves the day as little as it can.
 """
 
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import combinations, pairwise, permutations
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,12 +13,10 @@ from zoneinfo import ZoneInfo
 from language.phrase import Phrase
 from tools.trips import words
 from tools.trips.hours import Window, allowed_windows, binding, narrowed, open_times
-from tools.trips.legs import MINUTE, least_minutes, way_between
+from tools.trips.legs import least_minutes, way_between
 from tools.trips.party import pace_of
-from tools.trips.router import Roads
-from tools.trips.trip import ONE_DAY, Item, Spot, Trip, instant
+from tools.trips.trip import HOUR, MINUTE, ONE_DAY, Item, Trip, instant
 
-HOUR = timedelta(hours=1)
 UNKNOWN_WAY = 30  # minutes to or from a place that is not on the map
 BOARDING = {"rail": 20, "air": 90, "road": 10}  # minutes at the station before it leaves
 UNBROKEN = 180  # minutes; a longer drive may have a meal on the way
@@ -46,7 +44,7 @@ _UP = Phrase(en="not setting out before {time:%H:%M}", zh="不早于 {time:%H:%M
 
 def is_timetabled(item: Item, trip: Trip) -> bool:
     """Whether it is a journey that leaves with or without the party."""
-    is_own_car = item.mode in ("walk", "road") and "departure" not in item.found
+    is_own_car = not item.is_service and "departure" not in item.found
     return item.kind == "travel" and (trip.is_laid_out or not is_own_car)
 
 
@@ -54,12 +52,11 @@ class DaySchedule:
     """The items keep their order, but for `loose`, and for meals and rests that have no place."""
 
     def __init__(
-        self, trip: Trip, index: int, roads: Roads, loose: Item | None = None, cut: bool = False
+        self, trip: Trip, index: int, loose: Item | None = None, cut: bool = False
     ) -> None:
-        self._trip, self._index, self._roads = trip, index, roads
-        self._loose, self._cut = loose, cut
+        self._trip, self._index, self._loose, self._cut = trip, index, loose, cut
         self._day, self._pace = trip.days[index], pace_of(trip)
-        self._night = trip.days[index - 1].items[-1:] if index else []  # where the day sets out
+        self._night = trip.night_before(index)
         self._items = [*self._night, *self._day.items, *filter(None, [loose])]
         self._zero = instant(self._day.midnight, self._items[0].end_zone if self._items else None)
         self._windows = [self._windows_of(item) for item in self._items]
@@ -69,9 +66,8 @@ class DaySchedule:
         by = datetime.combine(self._day.date, self._pace.retires) + 1.5 * HOUR
         for item, spans in zip(self._items, self._windows, strict=True):
             if item.kind == "stay":
-                spans[:] = [
-                    w._replace(last_entry=min(w.last_entry, max(by, item.start))) for w in spans
-                ]
+                latest = max(by, item.start)
+                spans[:] = [w._replace(last_entry=min(w.last_entry, latest)) for w in spans]
 
     def apply(self, ignores_hours: bool = False) -> bool:
         """Put the solved day in the trip, as new lists of new items; False if nothing fits."""
@@ -96,8 +92,7 @@ class DaySchedule:
         return _COLLIDE.fill(day=self._index + 1, demands=listed) if demands else None
 
     def road_minutes(self) -> int:
-        night = self._trip.days[self._index - 1].items[-1:] if self._index else []
-        placed = (item for item in (*night, *self._day.items) if item.places)
+        placed = (item for item in (*self._night, *self._day.items) if item.places)
         return sum(self._way(before, after) for before, after in pairwise(placed))
 
     def _demand(self, n: int) -> Phrase:
@@ -122,12 +117,11 @@ class DaySchedule:
 
     def _windows_of(self, item: Item) -> list[Window]:
         day, length = self._day, item.end - item.start
-        if item in self._night:
-            return [Window(item.start, item.start, max(item.start, item.end))]
         if self._is_rigid(item):
-            allowed = allowed_windows(item, day) if item.opening else []
-            is_shut = item.opening and not any(window.holds(item) for window in allowed)
-            return [] if is_shut else [Window(item.start, item.start, max(item.start, item.end))]
+            is_bound = item.opening and item not in self._night
+            if is_bound and not any(window.holds(item) for window in allowed_windows(item, day)):
+                return []
+            return [Window(item.start, item.start, max(item.start, item.end))]
         hour = (item.start - day.midnight) / HOUR
         if item.kind == "sight":
             hours = (8, self._pace.retires.hour) if binding(item) else (9, 18)
@@ -165,12 +159,6 @@ class DaySchedule:
     def _minute(self, local: datetime, zone: str | None) -> float:
         return (instant(local, zone) - self._zero) / MINUTE
 
-    def _spot(self, name: str) -> Spot | None:
-        trip = self._trip
-        return trip.spots.get(name) or trip.spots.get(
-            trip.region if name and trip.is_laid_out else ""
-        )
-
     def _way(self, before: Item, after: Item) -> int:
         """The minutes to allow by road from where one ends to where the other begins."""
         return self._between(before.place, after.origin or after.place)
@@ -178,15 +166,17 @@ class DaySchedule:
     def _between(self, origin: str, goal: str) -> int:
         if origin == goal or not (origin and goal):
             return 0
-        start, end = self._spot(origin), self._spot(goal)
-        minutes = way_between(start, end, self._roads).minutes if start and end else 0
-        return minutes if {origin, goal} <= self._trip.spots.keys() else max(minutes, UNKNOWN_WAY)
+        trip = self._trip
+        town = trip.spots.get(trip.region) if trip.is_laid_out else None
+        start, end = trip.spots.get(origin, town), trip.spots.get(goal, town)
+        minutes = way_between(start, end, trip.roads).minutes if start and end else 0
+        return minutes if {origin, goal} <= trip.spots.keys() else max(minutes, UNKNOWN_WAY)
 
     def _needed(self, origin: str, goal: str, by: Item | None, had: float | None) -> float:
         """A leg that `had` enough minutes to pass is not stretched; any other gets ample time."""
         start, end = (self._trip.spots.get(name) for name in (origin, goal))
         mode = by.mode if by else "road"
-        least = least_minutes(start, end, mode, self._roads) if start and end else 0
+        least = least_minutes(start, end, mode, self._trip.roads) if start and end else 0
         ample = max(least, self._between(origin, goal) if mode == "road" else 0)
         return min(had, ample) if had is not None and had >= least else ample
 
@@ -223,14 +213,11 @@ class DaySchedule:
         length = until - was
         if item in self._night:
             earliest = was if is_lifted else self._minute(self._earliest_end(item), item.end_zone)
-            return solver.addVariable(was, was), solver.addVariable(
-                min(earliest, until), until, -NUDGED
-            )
+            earliest = min(earliest, until)
+            return solver.addVariable(was, was), solver.addVariable(earliest, until, -NUDGED)
         if self._is_rigid(item) and not is_lifted:
             return solver.addVariable(was, was), solver.addVariable(until, until)
-        spans = [
-            [self._minute(edge, item.start_zone) for edge in span] for span in self._windows[n]
-        ]
+        spans = [[self._minute(edge, item.start_zone) for edge in w] for w in self._windows[n]]
         spans = [[-NEVER / 4, NEVER / 2, NEVER / 2]] if is_lifted else spans
         if item.kind == "stay" and not is_lifted:  # its end is the next day's to set
             start = solver.addVariable(spans[0][0], max(spans[0][0], min(spans[0][1], until)))
@@ -272,6 +259,7 @@ class DaySchedule:
         trains = [n for n in count if is_timetabled(items[n], trip) and items[n] not in self._night]
         pauses = [n for n in count if items[n].kind != "travel" and not self._is_point(items[n])]
         is_timed = self._loose is not None and self._loose.fixed
+        # A pause with no place comes before or after a short drive, never in the middle of it.
         drives_first = {
             n: solver.addBinary() for n in pauses if trip.is_laid_out and not items[n].places
         }
@@ -295,28 +283,24 @@ class DaySchedule:
                 had -= sum(paused[n] for n in paused if before.start < items[n].start < after.start)
             needed = self._needed(before.place, goal, by, had)
             if needed:
-                free = (
-                    times[b][bool(by)] - times[a][1] - sum(m * within[n] for n, m in paused.items())
-                )
+                resting = sum(minutes * within[n] for n, minutes in paused.items())
+                free = times[b][bool(by)] - times[a][1] - resting
                 carried = NEVER * sum(within[n] for n in trains if n in within)
                 solver.addConstr(free + carried + (len(trains) + 1) * apart >= needed + early)
             if UNKNOWN_WAY < needed <= UNBROKEN:
                 stops = NEVER * sum(within[n] for n in within if items[n].places)
                 for n, is_first in drives_first.items():
                     off = len(items) * (apart + NEVER * (1 - within[n])) + stops
-                    solver.addConstr(
-                        times[n][0] - times[a][1] + off + NEVER * (1 - is_first) >= needed
-                    )
-                    solver.addConstr(times[b][0] - times[n][1] + off + NEVER * is_first >= needed)
-        placed = [n for n in count[:-1] if items[n].places]
+                    to_pause, from_pause = times[n][0] - times[a][1], times[b][0] - times[n][1]
+                    solver.addConstr(to_pause + off + NEVER * (1 - is_first) >= needed)
+                    solver.addConstr(from_pause + off + NEVER * is_first >= needed)
         if self._loose and self._loose.places:
-            self._add_detours(solver, first, placed)
+            self._add_detours(solver, first)
 
-    def _add_detours(
-        self, solver: Any, first: dict[tuple[int, int], Any], placed: list[int]
-    ) -> None:
+    def _add_detours(self, solver: Any, first: dict[tuple[int, int], Any]) -> None:
         """Charge for the road that the loose item adds, in whichever gap it lands."""
         items, loose = self._items, len(self._items) - 1
+        placed = [n for n in range(loose) if items[n].places]
         for a, b in pairwise([None, *placed, None]):
             added = 0 if a is None else self._way(items[a], items[loose])
             added += 0 if b is None else self._way(items[loose], items[b])

@@ -16,12 +16,13 @@ from tools.contract import ToolContext
 from tools.trips import values, writing
 from tools.trips.party import KNOWN_NEEDS
 from tools.trips.readings import Weekday
-from tools.trips.trip import Trip
+from tools.trips.trip import ITINERARY, Trip
 from tools.trips.values import folded
-from tools.trips.versions import newest_versions, stored_trips
+from tools.trips.versions import newest_versions
 
 TRIP_TOKENS = 4000
 _PROMPTS = Path(__file__).parent / "prompts"
+_USUAL_MONEY = {"zh": "CNY", "en": "USD"}
 Schema = dict[str, Any]
 
 # A step's title, and its query.
@@ -95,7 +96,7 @@ async def small_plan(context: ToolContext) -> Steps | None:
         "about_me": context.about_me,
         "needs": list(KNOWN_NEEDS),
     }
-    if trips := newest_versions(stored_trips(context.attachments)):
+    if trips := newest_versions(ITINERARY.read(context.attachments)):
         trip = _meant(trips, context.request)
         shown = clip(writing.for_model(trip), TRIP_TOKENS)
         shape = _change_request(trip, context)
@@ -110,24 +111,21 @@ def _meant(trips: Sequence[Trip], said: str) -> Trip:
     """Return the trip that is named, or else that has a sight which is, or else the newest."""
 
     def likeness(trip: Trip) -> tuple[bool, bool]:
-        sights = (item.title for item in trip.items if item.kind == "sight")
-        return folded(trip.title) in folded(said), any(folded(s) in folded(said) for s in sights)
+        has_sight = any(folded(visit.title) in folded(said) for visit in trip.visits)
+        return folded(trip.title) in folded(said), has_sight
 
     return max(trips, key=likeness)
 
 
 def _making(request: TripRequest, context: ToolContext) -> Steps | None:
-    there, home, when = (
-        _as_said(w, context) for w in (request.destination, request.origin, request.when)
-    )
+    there, home = _as_said(request.destination, context), _as_said(request.origin, context)
     if not (there and request.days > 0):
         return None
-    named = [
-        n for place in request.places if (n := _as_said(place, context)) not in ("", there, home)
-    ]
+    named = [n for p in request.places if (n := _as_said(p, context)) not in ("", there, home)]
     travellers = max(request.travellers, len(request.who), 1)
     other_needs = [n for n in request.other_needs if folded(n) in folded(context.user_text)]
     stated = {float(amount.value) for amount in find_amounts(context.user_text) if amount.value}
+    ages = {age: age for age in range(120) if age in stated}
     plan = _Plan(context)
     plan.search(_SIGHTS, {"find": [_SIGHT.say(context.language)]}, there=there)
     plan.search(_VISIT, {"for_each": "s1", "after": ["s1"]}, place="{item}", there=there)
@@ -140,18 +138,13 @@ def _making(request: TripRequest, context: ToolContext) -> Steps | None:
     arguments: dict[str, Any] = {
         "destination": there,
         "origin": home,
-        "date": str(_first_day(request, when, context) or ""),
+        "date": str(_first_day(request, context) or ""),
         "days": request.days,
         "travellers": travellers,
         "party": [
-            {
-                "label": _bare(one.label)[:40],
-                "age": one.age if one.age in stated and one.age < 120 else None,
-            }
-            for one in request.who
+            {"label": _bare(one.label)[:40], "age": ages.get(one.age)} for one in request.who
         ],
-        "currency": values.read_currency(request.currency)
-        or ("CNY" if context.language == "zh" else "USD"),
+        "currency": values.read_currency(request.currency) or _USUAL_MONEY[context.language],
         "needs": [_bare(need) for need in (*request.needs, *other_needs)],
         "places": named,
         "candidates": ["{s1}"],
@@ -162,9 +155,9 @@ def _making(request: TripRequest, context: ToolContext) -> Steps | None:
     return plan.ending_with(_LAY_OUT, "plan_trip", arguments)
 
 
-def _first_day(request: TripRequest, words: str, context: ToolContext) -> date | None:
+def _first_day(request: TripRequest, context: ToolContext) -> date | None:
     """A small model miscounts days, so code reads the user's words, or counts to their weekday."""
-    today = context.today
+    today, words = context.today, _as_said(request.when, context)
     dated = (found for found in find_dates(context.request) if found.day)
     spelled = [context.request[found.start : found.end] for found in dated]
     words = words or values.day_word_in(context.request) * bool(request.when)
@@ -197,9 +190,8 @@ def _changing(trip: Trip, changes: list[dict[str, Any]], context: ToolContext) -
     for name in dict.fromkeys(_bare(change.get("title")) for change in changes):
         if name and folded(name) not in known:
             plan.search(_VISIT, place=name, there=_bare(trip.region))
-    return plan.ending_with(
-        _CHANGE, "change_trip", {"changes": changes, "trip": trip.id or trip.title}
-    )
+    arguments = {"changes": changes, "trip": trip.id or trip.title}
+    return plan.ending_with(_CHANGE, "change_trip", arguments)
 
 
 def _change_request(trip: Trip, context: ToolContext) -> type[BaseModel]:

@@ -4,23 +4,22 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from typing import NamedTuple
+from functools import lru_cache
+from urllib.parse import urlsplit
 
 from language.phrase import Phrase
 from tools.contract import ToolContext
-from tools.trips.geocoder import Geocoder, closest, heart_of
-from tools.trips.public_holidays import holiday_on
-from tools.trips.router import Roads, Router
-from tools.trips.service import Client, Pace, ServiceDown
-from tools.trips.trip import FORECAST, Day, Forecast, Spot, Trip
-from tools.trips.versions import Rewrites
+from tools.trips.maps import Geocoder, Router, closest, heart_of
+from tools.trips.service import Pace, ServiceDown
+from tools.trips.trip import FORECAST, Day, Spot, Trip
 from tools.trips.weather import REACH, Weather
-from tools.trips.words import joined, short_date
+from tools.trips.words import listing, short_date
 
 LOCATING_SECONDS = 25  # at one place a second; what is found is cached for the next draft
 MAX_PLACES = 60
 SAME_WEATHER_KM = 30
 STRAY_KM = 300
+_OWN_CALENDAR = ("HK", "MO")  # the map lists them as parts of China
 
 _NOT_FOUND = Phrase(
     en="Not found on the map, so distances to them were not checked: {names}.",
@@ -31,8 +30,8 @@ _NOT_ASKED = Phrase(
     zh="地图服务不可用、太慢或已关闭，这些地点的路程未核对：{names}。",
 )
 _TOO_EARLY = Phrase(
-    en="Forecasts reach {reach} days ahead, so there is none yet for {names}.",
-    zh="天气预报只到 {reach} 天后，{names}还没有预报。",
+    en=f"Forecasts reach {REACH.days} days ahead, so there is none yet for {{names}}.",
+    zh=f"天气预报只到 {REACH.days} 天后，{{names}}还没有预报。",
 )
 _NO_FORECAST = Phrase(en="No forecast could be had for {names}.", zh="没有查到{names}的天气。")
 _NO_ROUTER = Phrase(
@@ -43,17 +42,10 @@ _NO_HOLIDAYS = Phrase(
     en="Public holidays and time zones, as no place was located.",
     zh="公共假日和时区（没有定位到任何地点）。",
 )
-
 _NO_PLACE = Phrase(
     en="No place is given for these, so distances to them were not checked: {names}.",
     zh="这些项目没有写地点，相关路程未核对：{names}。",
 )
-
-
-class Survey(NamedTuple):
-    roads: Roads
-    unasked: Sequence[str] = ()  # the places that the geocoder did not get to
-    unchecked: Sequence[Phrase] = ()
 
 
 class TripServices:
@@ -74,29 +66,23 @@ class TripServices:
 
         `pace` is awaited before each of them as well, so that several processes can share a rate.
         """
-        client = Client(contact, timeout)
-        self.geocoder = Geocoder(geocoder_url, client, interval, pace)
-        self.router = Router(router_url, client) if router_url else None
-        self.weather = Weather(weather_url, client)
-        self.rewrites = Rewrites()
+        if interval is None:
+            is_local = urlsplit(geocoder_url).hostname in ("localhost", "127.0.0.1", "::1")
+            interval = 0 if is_local else 1
+        self.geocoder = Geocoder(geocoder_url, contact, timeout, interval, pace)
+        self.router = Router(router_url, contact, timeout) if router_url else None
+        self.weather = Weather(weather_url, contact, timeout)
 
-    async def survey(
-        self,
-        trip: Trip,
-        context: ToolContext,
-        unchecked: Sequence[Phrase],
-        stations: Sequence[str] = (),
-    ) -> Survey:
+    async def survey(self, trip: Trip, context: ToolContext, stations: Sequence[str] = ()) -> None:
         """Locate the trip's places, note its holidays, and find the roads between the places."""
-        unasked = await self._locate(trip, stations, context)
+        await self._locate(trip, stations, context)
         await asyncio.to_thread(_add_holidays, trip)
-        if not (self.router and len(trip.spots) > 1):
-            return Survey({}, unasked, unchecked)
-        if not context.no_web:
-            with suppress(ServiceDown):
-                roads = await self.router.roads(list(trip.spots.values()))
-                return Survey(roads, unasked, unchecked)
-        return Survey({}, unasked, [*unchecked, _NO_ROUTER])
+        if self.router and len(trip.spots) > 1:
+            if not context.no_web:
+                with suppress(ServiceDown):
+                    trip.roads = await self.router.roads(list(trip.spots.values()))
+                    return
+            trip.gaps.append(_NO_ROUTER)
 
     async def add_weather(self, trip: Trip, context: ToolContext) -> None:
         """Each day's forecast, asking only for what is not known."""
@@ -104,15 +90,16 @@ class TripServices:
         known += (day.weather for day in trip.days if day.weather and context.no_web)
 
         async def add(day: Day, spot: Spot | None) -> None:
-            day.weather = _looked_up(known, day, spot)
+            near = [f for f in known if spot is None or spot.km_to(f.spot) < SAME_WEATHER_KM]
+            day.weather = next((f for f in reversed(near) if f.date == day.date), None)
             if spot and not (day.weather or context.no_web):
                 with suppress(ServiceDown):  # `gaps` reports it
                     day.weather = await self.weather.forecast(spot, day.date, context.today)
 
-        await asyncio.gather(*map(add, trip.days, _whereabouts(trip)))
+        await asyncio.gather(*(add(day, spot) for day, spot in _whereabouts(trip)))
 
-    async def _locate(self, trip: Trip, stations: Sequence[str], context: ToolContext) -> list[str]:
-        """Return the names that were not reached. What was located before is not asked again."""
+    async def _locate(self, trip: Trip, stations: Sequence[str], context: ToolContext) -> None:
+        """What was located before is not asked again."""
         names = [trip.region, *stations, *(n for item in trip.items for n in item.places)]
         names = list(filter(None, dict.fromkeys([*names, *(s.name for s in trip.reserve)])))
         found = {name: [spot] for name, spot in trip.spots.items() if name in names}
@@ -123,24 +110,21 @@ class TripServices:
                         region = next(iter(found.get(trip.region, [])), None)
                         found[name] = await self.geocoder.namesakes(name, context.language, region)
         trip.spots = await asyncio.to_thread(_choose, trip, found, stations)
-        return [name for name in names if name not in found]
+        trip.unasked = [name for name in names if name not in found]
 
 
-def gaps(trip: Trip, survey: Survey, today: date) -> Iterator[Phrase]:
+def gaps(trip: Trip, today: date) -> Iterator[Phrase]:
     """What could not be checked, for want of a place, a service or a forecast."""
-    names = dict.fromkeys(n for item in trip.items for n in item.places if n not in trip.spots)
-    unknown = [day.date for day in trip.days if not day.weather]
-    groups: list[tuple[Phrase, Sequence[Phrase | str]]] = [
-        (_NOT_FOUND, [name for name in names if name not in survey.unasked]),
-        (_NOT_ASKED, [name for name in names if name in survey.unasked]),
-        (_NO_PLACE, [item.title for day in trip.days for item in day.sights if not item.place]),
-        (_TOO_EARLY, [short_date(day) for day in unknown if day > today + REACH]),
-        (_NO_FORECAST, [short_date(day) for day in unknown if day <= today + REACH]),
-    ]
-    yield from (
-        phrase.fill(names=joined(group), reach=REACH.days) for phrase, group in groups if group
-    )
-    yield from [*survey.unchecked, *[_NO_HOLIDAYS] * (not trip.spots)]
+    lost = [name for item in trip.items for name in item.places if name not in trip.spots]
+    yield from listing(_NOT_FOUND, (name for name in lost if name not in trip.unasked))
+    yield from listing(_NOT_ASKED, (name for name in lost if name in trip.unasked))
+    yield from listing(_NO_PLACE, (visit.title for visit in trip.visits if not visit.place))
+    unknown, last = [day.date for day in trip.days if not day.weather], today + REACH
+    yield from listing(_TOO_EARLY, (short_date(day) for day in unknown if day > last))
+    yield from listing(_NO_FORECAST, (short_date(day) for day in unknown if day <= last))
+    yield from trip.gaps
+    if not trip.spots:
+        yield _NO_HOLIDAYS
 
 
 def _choose(trip: Trip, found: dict[str, list[Spot]], stations: Sequence[str]) -> dict[str, Spot]:
@@ -159,25 +143,33 @@ def _choose(trip: Trip, found: dict[str, list[Spot]], stations: Sequence[str]) -
     }
 
 
-def _add_holidays(trip: Trip) -> None:
-    for day, spot in zip(trip.days, _whereabouts(trip), strict=True):
-        day.holiday = holiday_on(day.date, spot)
-
-
-def _whereabouts(trip: Trip) -> list[Spot | None]:
-    """Where each day is spent: at its first sight, or a meal or hotel, or where the last was."""
-    spot, spots = trip.destination, []
+def _whereabouts(trip: Trip) -> Iterator[tuple[Day, Spot | None]]:
+    """Yield where each day is spent. One with no located stop is spent where the last was."""
+    spot = trip.destination
     for day in trip.days:
-        stops = sorted(day.items, key=lambda item: item.kind != "sight")
-        names = (item.place for item in stops if item.kind != "travel")
-        spot = next((trip.spots[name] for name in names if name in trip.spots), spot)
-        spots.append(spot)
-    return spots
+        yield day, (spot := trip.spot_of(day.items) or spot)
 
 
-def _looked_up(known: Sequence[Forecast], day: Day, spot: Spot | None) -> Forecast | None:
-    for forecast in reversed(known):
-        nearby = spot is None or spot.km_to(forecast.spot) < SAME_WEATHER_KM
-        if forecast.date == day.date and nearby:
-            return forecast
-    return None
+def _add_holidays(trip: Trip) -> None:
+    for day, spot in _whereabouts(trip):
+        day.holiday = _holidays(spot, day.date.year).get(day.date) if spot else None
+
+
+@lru_cache(256)
+def _holidays(spot: Spot, year: int) -> dict[date, Phrase]:
+    import holidays
+
+    country = spot.country or ("CN" if spot.in_china else "")
+    if country == "CN" and spot.province in _OWN_CALENDAR:
+        country = spot.province
+    try:
+        national = holidays.country_holidays(country)
+    except NotImplementedError:  # a country that the package has no calendar for
+        return {}
+    part = spot.province if spot.province in national.subdivisions else None
+    chinese = "zh_CN" if "zh_CN" in national.supported_languages else "en_US"
+    en, zh = (
+        holidays.country_holidays(country, part, year, language=language)
+        for language in ("en_US", chinese)
+    )
+    return {day: Phrase(en=name, zh=zh.get(day, name)) for day, name in en.items()}

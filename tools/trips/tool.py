@@ -1,36 +1,34 @@
 """The tools for trips and forecasts."""
 
 import asyncio
-from dataclasses import replace
-from datetime import date as Date
 from typing import Annotated, Any, get_args
 from urllib.parse import urlencode
 
 from pydantic import WithJsonSchema
 
 from language.phrase import Phrase
-from tools.contract import Attachment, Document, Observation, Tool, ToolContext, ToolError, tool
-from tools.trips import making, words
+from tools.contract import Document, Observation, Tool, ToolContext, ToolError, tool
+from tools.trips import words
 from tools.trips.draft import Drafter, read_objects
+from tools.trips.making import TripMaker
 from tools.trips.party import WHAT_THEY_NEED, WHO_GOES
 from tools.trips.service import ServiceDown
 from tools.trips.survey import TripServices
 from tools.trips.trip import (
     FORECAST,
+    MAX_DAYS,
+    ONE_DAY,
     Change,
-    Forecast,
+    Day,
     ItemFields,
     Kind,
     Mode,
     Operation,
-    Spot,
-    Trip,
 )
-from tools.trips.values import folded, one_line
-from tools.trips.versions import newest_versions, stored_trips
+from tools.trips.values import folded, one_line, read_names
 from tools.trips.weather import REACH, describe
 
-MAX_CHANGES = 60
+MAX_CHANGES, MAX_PLACES = 60, 40
 
 
 def _list_of(required: list[str], **properties: Any) -> dict[str, Any]:
@@ -89,17 +87,17 @@ _BEYOND_REACH = Phrase(
     "forecasts reach at most {reach} days ahead.",
     zh="{place}（{address}）{day} 还没有天气预报：预报最远只到 {reach} 天后。",
 )
-_TITLE = Phrase(en="{place}, {day} · {credits}", zh="{place} {day} · {credits}")
-_NO_TRIP = Phrase(
-    en="There is no trip to change yet. Make one first.", zh="还没有可以修改的行程，请先做一份。"
-)
-_WHICH = Phrase(en="Say which trip to change: {titles}.", zh="请说明要改哪一份行程：{titles}。")
+_CREDITED = Phrase(en="{place}, {day} · {credits}", zh="{place} {day} · {credits}")
+_TITLE = Phrase(en="{days}-day trip to {place}", zh="{place}{days}日游")
+_WHAT_TRIP = Phrase(
+    en="Give a destination, and the names of 1 to {places} places to see.",
+    zh="请给出目的地，以及 1 到 {places} 个要去的地点。",
+).fill(places=MAX_PLACES)
 
 
 def trip_tools(services: TripServices) -> list[Tool]:
     """Made afresh for each run."""
-    turn = asyncio.Lock()
-    edited: list[Attachment] = []  # changes made side by side build on each other
+    maker = TripMaker(services)
 
     @tool(
         en="Checking the weather: {place}, {date}",
@@ -124,7 +122,18 @@ def trip_tools(services: TripServices) -> list[Tool]:
             forecast = await services.weather.forecast(spot, day, context.today)
         except ServiceDown:  # no failure, which would hold up the trip that waits for it
             return Observation(text=_DOWN.en, caveat=_NO_FORECAST.fill(place=name, day=day))
-        return _weather_report(spot, day, forecast, context)
+        about = {"place": spot.name, "address": spot.address, "day": day}
+        text = _BEYOND_REACH.fill(**about, reach=REACH.days)
+        text = _FORECAST.fill(**about, weather=describe(forecast)) if forecast else text
+        query = urlencode({"latitude": spot.lat, "longitude": spot.lon, "date": day})
+        document = Document(
+            url=f"https://open-meteo.com/?{query}",
+            title=_CREDITED.fill(**about, credits=words.CREDITS).say(context.language),
+            text=text.say(context.language),
+            kind="service",
+        )
+        attachments = [FORECAST.attach(forecast)] if forecast else []
+        return Observation(documents=[document], attachments=attachments, trace=[text])
 
     @tool(en="Checking the itinerary: {title}", zh="核对行程：{title}", sends_to="service")
     async def make_itinerary(
@@ -145,9 +154,11 @@ def trip_tools(services: TripServices) -> list[Tool]:
         for the whole party; omit if unknown. source: the n of [n]. Sights' hours and tickets are
         filled in from what was read.
         """
-        given = {"title": title, "currency": currency, "travellers": travellers, "days": days}
-        given |= {"budget": budget, "region": region, "needs": needs, "party": party}
-        return await making.written(given, services, context)
+        trip = (read := Drafter(context)).heading(title, region, currency, travellers, party)
+        read.add_demands(trip, budget, needs)
+        await asyncio.to_thread(read.add_days, trip, days)
+        read.finish()
+        return await maker.written(trip, context)
 
     @tool(en="Laying out the trip: {destination}", zh="排行程：{destination}", sends_to="service")
     async def plan_trip(
@@ -175,11 +186,22 @@ def trip_tools(services: TripServices) -> list[Tool]:
         else the local one. budget: for the whole party. arrives, leaves: HH:MM, only if the user
         says when they get there or must go.
         """
-        given = {"region": destination, "date": date, "days": days, "travellers": travellers}
-        given |= {"currency": currency, "places": places, "origin": origin, "budget": budget}
-        given |= {"needs": needs, "party": party, "arrives": arrives, "leaves": leaves}
-        given |= {"title": title, "candidates": candidates}
-        return await making.laid_out(given, services, context)
+        read, region, home = Drafter(context), one_line(destination), one_line(origin)
+        length, home = read.count("days", days, MAX_DAYS), "" if home == region else home
+        title = one_line(title) or _TITLE.fill(days=length, place=region).say(context.language)
+        trip = read.heading(title, region, currency, travellers, party)
+        read.add_demands(trip, budget, needs)
+        trip.is_dated = bool(one_line(date))
+        first = read.day(date) if trip.is_dated else context.today + ONE_DAY
+        trip.days = [Day(date=first + n * ONE_DAY, items=[]) for n in range(length)]
+        trip.arrives, trip.leaves = read.clock("arrives", arrives), read.clock("leaves", leaves)
+        read.finish()
+        named = [name for name in read_names(places) if name not in (region, home)]
+        offered = [name for name in read_names(candidates) if name not in (region, home)]
+        names = list({folded(name): name for name in [*named, *offered]}.values())[:MAX_PLACES]
+        if not (region and names and len(named) <= MAX_PLACES):
+            raise ToolError(_WHAT_TRIP)
+        return await maker.laid_out(trip, home, named, names, context)
 
     @tool(en="Changing the trip", zh="修改行程", sends_to="service", works_offline=True)
     async def change_trip(changes: Changes, context: ToolContext, trip: Text = "") -> Observation:
@@ -193,50 +215,6 @@ def trip_tools(services: TripServices) -> list[Tool]:
         out for you. trip: its title, if there are several.
         """
         wanted = read_objects(Change, "changes", changes, MAX_CHANGES)
-        async with turn:
-            unseen = [attachment for attachment in edited if attachment not in context.attachments]
-            context = replace(context, attachments=[*context.attachments, *unseen])
-            base = _chosen(stored_trips(context.attachments), one_line(trip))
-            try:
-                observation = await making.changed(base, wanted, services, context)
-            except ToolError as error:
-                edited.extend(filter(None, [error.attachment]))
-                raise
-            edited.extend(observation.attachments)
-            return observation
+        return await maker.changed(one_line(trip), wanted, context)
 
     return [get_weather, make_itinerary, plan_trip, change_trip]
-
-
-def _chosen(earlier: list[Trip], title: str) -> Trip:
-    """By its id or title, or else the only one of the last request."""
-    if not (trips := newest_versions(earlier)):
-        raise ToolError(_NO_TRIP)
-    wanted = folded(title)
-    named = [trip for trip in trips if wanted and wanted in (trip.id, folded(trip.title))]
-    named = named or [trip for trip in trips if wanted and wanted in folded(trip.title)]
-    options = named or (trips if wanted else [t for t in trips if t.request == trips[0].request])
-    if len(options) > 1:
-        raise ToolError(_WHICH.fill(titles=words.joined(trip.title for trip in options)))
-    return options[0]
-
-
-def _weather_report(
-    spot: Spot, day: Date, forecast: Forecast | None, context: ToolContext
-) -> Observation:
-    about = {"place": spot.name, "address": spot.address, "day": day}
-    if forecast:
-        text = _FORECAST.fill(**about, weather=describe(forecast))
-        attachment = FORECAST.attach(forecast)
-    else:
-        text, attachment = _BEYOND_REACH.fill(**about, reach=REACH.days), None
-    query = urlencode({"latitude": spot.lat, "longitude": spot.lon, "date": day})
-    document = Document(
-        url=f"https://open-meteo.com/?{query}",
-        title=_TITLE.fill(**about, credits=words.CREDITS).say(context.language),
-        text=text.say(context.language),
-        kind="service",
-    )
-    return Observation(
-        documents=[document], attachments=[attachment] if attachment else [], trace=[text]
-    )

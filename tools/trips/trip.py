@@ -2,10 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
+from uuid import NAMESPACE_URL, uuid5
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field, field_validator, model_validator
@@ -21,8 +22,9 @@ Operation = Literal[
     "set_budget", "set_date", "set_travellers", "add_need", "remove_need",
 ]  # fmt: skip
 Doubt = Literal["departure", "price"]
+Roads = dict[tuple[str, str], timedelta]  # the router's driving times, by the names of the two ends
 
-ONE_DAY = timedelta(days=1)
+MINUTE, HOUR, ONE_DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 MAX_DAYS, MAX_ITEMS, MAX_NEEDS, MAX_TRAVELLERS = 31, 30, 12, 999
 EARTH_RADIUS_KM = 6371
 AREA_KM = 15  # from its centre; anything wider is a town or a county, not a stop
@@ -126,7 +128,7 @@ class Sight(BaseModel):
     prices: list[Price] = []
     minutes: int | None = None  # that a visit takes
     is_outdoor: bool | None = None
-    is_ruled_out: bool = False  # by the request, so code never adds or offers it
+    is_ruled_out: bool = False  # by the user, so code never adds or offers it
     steps: CitedText | None = None  # why it is hard on wheels or weak legs
     tips: list[CitedText] = []
 
@@ -227,7 +229,19 @@ class Item(BaseModel):
 
     @property
     def is_drive(self) -> bool:
-        return self.kind == "travel" and bool(self.origin) and self.mode in ("walk", "road")
+        return self.kind == "travel" and bool(self.origin) and not self.is_service
+
+    @property
+    def is_service(self) -> bool:
+        """Whether it is, or may be, a train or a flight."""
+        return self.kind == "travel" and self.mode not in ("walk", "road")
+
+    @property
+    def claims(self) -> list[Doubt]:
+        """What of it a source could bear out."""
+        departure: list[Doubt] = ["departure"] if self.is_service else []
+        is_priced = self.cost or (self.cost is not None and self.kind == "sight")
+        return [*departure, "price"] if is_priced else departure
 
     @property
     def starts_at(self) -> datetime:
@@ -266,7 +280,7 @@ class CheckResults(BaseModel):
     warnings: list[Phrase] = []
     passed: list[Phrase] = []
     unchecked: list[Phrase] = []
-    offer: Phrase | None = None  # in trips stored before they had `offers`
+    offer: Phrase | None = Field(None, exclude=True)  # in trips stored before they had `offers`
 
     def judge(self, problems: Iterable[Phrase], otherwise: Phrase) -> None:
         """Record how a rule was broken, or that it held."""
@@ -309,6 +323,22 @@ class Trip(BaseModel, serialize_by_alias=True):
     edits: list[Change] = []  # that were asked for in words, so that none is repeated
     version: int = 0
     undo_to: int | None = None  # the version that an undo goes back to
+    # Looked up afresh for each version, and not stored:
+    roads: Roads = Field({}, exclude=True)
+    unasked: list[str] = Field([], exclude=True)  # the places that the geocoder did not get to
+    gaps: list[Phrase] = Field([], exclude=True)  # what else could not be looked up
+
+    @model_validator(mode="after")
+    def _upgrade(self) -> Self:
+        """Give a trip from an earlier release what it lacks."""
+        for position, item in enumerate(self.items):
+            if not item.uid:  # it gets the one that its calendar file has always had
+                item.uid = str(uuid5(NAMESPACE_URL, f"{self.title} {position} {item.start}"))
+                item.number = position + 1
+                item.found = [d for d in item.claims if item.source and d not in item.confirm]
+        if self.checks.offer:
+            self.offers = [Offer(text=self.checks.offer, changes=[Change(op="fit")])]
+        return self
 
     def name_of(self, item: Item) -> str:
         """What a visit's facts are kept under. The town's name would match all that is in it."""
@@ -318,13 +348,13 @@ class Trip(BaseModel, serialize_by_alias=True):
         """Whether hours or prices were found for that sight."""
         return name in self.sights and bool(self.sights[name].opening or self.sights[name].prices)
 
-    def facts_of(self, item: Item) -> Sight | None:
-        return self.sights.get(self.name_of(item)) if item.kind == "sight" else None
+    def facts_of(self, visit: Item) -> Sight:
+        return self.sights.get(name := self.name_of(visit)) or Sight(name=name)
 
     @property
     def reserve(self) -> list[Sight]:
         """The sights that were found, and are not visited."""
-        visited = {self.name_of(item) for item in self.items if item.kind == "sight"}
+        visited = set(map(self.name_of, self.visits))
         return [sight for name, sight in self.sights.items() if name not in visited]
 
     @property
@@ -334,6 +364,22 @@ class Trip(BaseModel, serialize_by_alias=True):
     @property
     def items(self) -> list[Item]:
         return [item for day in self.days for item in day.items]
+
+    @property
+    def visits(self) -> list[Item]:
+        return [item for day in self.days for item in day.sights]
+
+    def entries(self) -> Iterator[tuple[int, Day, Item]]:
+        """Yield each item with its day, and that day's number from 1."""
+        return ((n, day, item) for n, day in enumerate(self.days, 1) for item in day.items)
+
+    def night_before(self, index: int) -> list[Item]:
+        """The item that a day sets out from, if there is one."""
+        return self.days[index - 1].items[-1:] if index else []
+
+    @property
+    def next_number(self) -> int:
+        return max((item.number for item in (*self.items, *self.removed)), default=0) + 1
 
     @property
     def total(self) -> Decimal:
@@ -346,10 +392,15 @@ class Trip(BaseModel, serialize_by_alias=True):
     @property
     def destination(self) -> Spot | None:
         """The first located sight, or failing that a hotel, a meal, the region or a station."""
-        items = sorted(self.items, key=lambda item: item.kind != "sight")
-        names = [item.place for item in items if item.kind != "travel"]
-        names += [self.region, *(item.place for item in items)]
-        return next((self.spots[name] for name in names if name in self.spots), None)
+        names = [self.region, *(item.place for item in self.items)]
+        others = (self.spots[name] for name in names if name in self.spots)
+        return self.spot_of(self.items) or next(others, None)
+
+    def spot_of(self, items: Iterable[Item]) -> Spot | None:
+        """Where those items take place: at their first located sight, or a meal or a hotel."""
+        stops = [item for item in items if item.kind != "travel" and item.place in self.spots]
+        first = min(stops, key=lambda item: item.kind != "sight", default=None)
+        return self.spots[first.place] if first else None
 
 
 ITINERARY = AttachmentKind("itinerary", Trip)

@@ -3,15 +3,16 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from language.phrase import Phrase
-from tools.trips.service import Client, Service, ServiceDown
+from tools.trips.service import Service, ServiceDown
 from tools.trips.trip import Forecast, Spot
 from tools.trips.words import joined
 
 REACH = timedelta(days=15)
 LIKELY = 60  # per cent
+FIRST_WET_CODE = 51  # drizzle
 
 _DAILY = ("weather_code", "temperature_2m_min", "temperature_2m_max")
 _RAIN_CHANCE = "precipitation_probability_max"
@@ -20,7 +21,6 @@ _RAIN_CHANCE = "precipitation_probability_max"
 class Sky(NamedTuple):
     icon: str
     words: Phrase
-    wet: bool = False
 
 
 # Each holds from its WMO code up to the next.
@@ -30,16 +30,16 @@ _SKIES = {
     2: Sky("⛅", Phrase(en="Partly cloudy", zh="多云")),
     3: Sky("☁️", Phrase(en="Overcast", zh="阴")),
     45: Sky("🌫️", Phrase(en="Fog", zh="雾")),
-    51: Sky("🌦️", Phrase(en="Drizzle", zh="毛毛雨"), wet=True),
-    56: Sky("🌧️", Phrase(en="Freezing drizzle", zh="冻毛毛雨"), wet=True),
-    61: Sky("🌧️", Phrase(en="Light rain", zh="小雨"), wet=True),
-    63: Sky("🌧️", Phrase(en="Rain", zh="中雨"), wet=True),
-    65: Sky("🌧️", Phrase(en="Heavy rain", zh="大雨"), wet=True),
-    66: Sky("🌧️", Phrase(en="Freezing rain", zh="冻雨"), wet=True),
-    71: Sky("🌨️", Phrase(en="Snow", zh="雪"), wet=True),
-    80: Sky("🌦️", Phrase(en="Showers", zh="阵雨"), wet=True),
-    85: Sky("🌨️", Phrase(en="Snow showers", zh="阵雪"), wet=True),
-    95: Sky("⛈️", Phrase(en="Thunderstorms", zh="雷雨"), wet=True),
+    51: Sky("🌦️", Phrase(en="Drizzle", zh="毛毛雨")),
+    56: Sky("🌧️", Phrase(en="Freezing drizzle", zh="冻毛毛雨")),
+    61: Sky("🌧️", Phrase(en="Light rain", zh="小雨")),
+    63: Sky("🌧️", Phrase(en="Rain", zh="中雨")),
+    65: Sky("🌧️", Phrase(en="Heavy rain", zh="大雨")),
+    66: Sky("🌧️", Phrase(en="Freezing rain", zh="冻雨")),
+    71: Sky("🌨️", Phrase(en="Snow", zh="雪")),
+    80: Sky("🌦️", Phrase(en="Showers", zh="阵雨")),
+    85: Sky("🌨️", Phrase(en="Snow showers", zh="阵雪")),
+    95: Sky("⛈️", Phrase(en="Thunderstorms", zh="雷雨")),
 }
 
 
@@ -52,9 +52,8 @@ class _Reply(BaseModel):
         return value if isinstance(value, float) else None
 
 
-class Weather:
-    def __init__(self, url: str, client: Client) -> None:
-        self.service = Service(f"{url.rstrip('/')}/v1/forecast", _Reply, client, 1800)
+class Weather(Service[_Reply]):
+    shape, keep_seconds = TypeAdapter(_Reply), 1800
 
     async def forecast(self, spot: Spot, day: date, today: date) -> Forecast | None:
         """None for a day beyond the forecast's reach."""
@@ -62,10 +61,11 @@ class Weather:
             return None
         query = {"latitude": f"{spot.lat:.3f}", "longitude": f"{spot.lon:.3f}", "timezone": "auto"}
         query |= dict.fromkeys(("start_date", "end_date"), day.isoformat())
+        query["daily"] = ",".join([*_DAILY, _RAIN_CHANCE])
         try:
-            reply = await self.service.get(query | {"daily": ",".join([*_DAILY, _RAIN_CHANCE])})
+            reply = await self.get("/v1/forecast", query)
         except ServiceDown as error:
-            if error.status == 400:  # its last day is counted in its own zone, not the user's
+            if 400 in error.args:  # its last day is counted in its own zone, not the user's
                 return None
             raise
         code, low, high = (reply.figure(name, day) for name in _DAILY)
@@ -80,9 +80,10 @@ def sky(forecast: Forecast) -> Sky | None:
     return _SKIES[known[-1]] if known else None
 
 
-def is_wet(forecast: Forecast) -> bool:
-    above = sky(forecast)
-    return bool(above and above.wet) or (forecast.rain_chance or 0) >= LIKELY
+def is_wet(forecast: Forecast | None) -> bool:
+    return forecast is not None and (
+        (forecast.code or 0) >= FIRST_WET_CODE or (forecast.rain_chance or 0) >= LIKELY
+    )
 
 
 def describe(forecast: Forecast) -> Phrase:

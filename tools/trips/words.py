@@ -30,6 +30,7 @@ WARNINGS = Phrase(en="Worth knowing", zh="出行提醒")
 ASSUMED = Phrase(en="What was assumed", zh="按这些假设安排")
 LEFT_OUT = Phrase(en="Left out", zh="没有排入的景点")
 COSTS = Phrase(en="Costs", zh="费用")
+TOTAL = Phrase(en="Total", zh="合计")
 PASSED = Phrase(en="Checked", zh="已核对")
 UNCHECKED = Phrase(en="Not checked", zh="未核对")
 
@@ -48,6 +49,12 @@ _DOUBTS: dict[Doubt, Phrase] = {
 def joined(parts: Iterable[Phrase | str], en: str = ", ", zh: str = "、") -> Phrase:
     phrases = [Phrase.verbatim(part) if isinstance(part, str) else part for part in parts]
     return Phrase(en=en.join(p.en for p in phrases), zh=zh.join(p.zh for p in phrases))
+
+
+def listing(phrase: Phrase, names: Iterable[Phrase | str], **values: object) -> list[Phrase]:
+    """The phrase with its gap `names` filled, or nothing if there are none."""
+    distinct = dict.fromkeys(names)
+    return [phrase.fill(names=joined(distinct), **values)] if distinct else []
 
 
 def reasons(faults: Sequence[Phrase]) -> Phrase:
@@ -109,9 +116,8 @@ def zones(item: Item) -> Phrase | None:
     taken = item.ends_at - item.starts_at
     if item.start_zone == item.end_zone or taken == item.end - item.start:
         return None
-    return Phrase(en="(local times; {span})", zh="（均为当地时间，全程{span}）").fill(
-        span=duration(taken)
-    )
+    phrase = Phrase(en="(local times; {span})", zh="（均为当地时间，全程{span}）")
+    return phrase.fill(span=duration(taken))
 
 
 def confirmation(item: Item) -> Phrase:
@@ -169,7 +175,7 @@ def subtotal(items: Sequence[Item], currency: str) -> Phrase:
 
 def cost_rows(trip: Trip) -> list[tuple[Phrase, Phrase]]:
     by_kind = {label: [i for i in trip.items if i.kind == kind] for kind, label in KINDS.items()}
-    by_kind[Phrase(en="Total", zh="合计")] = trip.items
+    by_kind[TOTAL] = trip.items
     return [
         (label, subtotal(items, trip.currency))
         for label, items in by_kind.items()

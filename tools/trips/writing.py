@@ -2,21 +2,42 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from language.markdown.escaping import literal_markdown
 from language.phrase import Language, Phrase
+from tools.contract import KnownFinding, ToolContext
 from tools.trips import words
 from tools.trips.hours import opening_line
 from tools.trips.trip import Day, Item, Trip
 from tools.trips.weather import describe
 
+MOST_OTHERS = 5
+
 # Markdown's own marks, those that some viewers add, and the makings of a bare link.
 _LIVE = re.compile(r"[\\`*_\[\]<>#|~$&@]|:(?=//)|(?<=www)\.|^[-+]|(?<=^\d)[.)]", re.IGNORECASE)
 _THE_WAY = Phrase(en="getting there: {way}", zh="前往此处：{way}")
+# Each ends in a colon: it leads in, and states nothing that a source would have to.
+CHANGED = Phrase(en="The trip, changed and checked again:", zh="修改后重新核对过的行程：")
+_VISITS = Phrase(en="The trip below takes in {sights}:", zh="下面的行程安排了{sights}：")
+_OTHERS = Phrase(en="Also found, but not in the trip:", zh="另外查到、但没有排进行程的：")
 
 
 def markdown(trip: Trip) -> Phrase:
     return Phrase(en="\n\n".join(_blocks(trip, "en")), zh="\n\n".join(_blocks(trip, "zh")))
+
+
+def introduction(trip: Trip, context: ToolContext) -> str:
+    """The words above a new trip, where the model is too small to write them."""
+    if not (sights := list(dict.fromkeys(visit.title for visit in trip.visits))):
+        return ""
+    found = {noted.value: noted for noted in reversed(context.findings) if not noted.item}
+    visited = _quotes(found[name] for name in sights if name in found)
+    others = _quotes(noted for name, noted in reversed(found.items()) if name not in sights)
+    others = [line for line in others if line not in visited][:MOST_OTHERS]
+    opening = _VISITS.fill(sights=words.joined(map(literal_markdown, sights)))
+    more = [_OTHERS.say(context.language), "\n".join(others)] if others else []
+    return "\n\n".join(filter(None, [opening.say(context.language), "\n".join(visited), *more]))
 
 
 def summary(trip: Trip) -> str:
@@ -53,6 +74,14 @@ def remarks(item: Item, day: Day) -> list[tuple[Phrase, int | None]]:
         *((Phrase.verbatim(tip.text), tip.source) for tip in item.tips),
         *((words.joined([label, text], ": ", "："), None) for label, text in labelled if text),
     ]
+
+
+def _quotes(findings: Iterable[KnownFinding]) -> list[str]:
+    """Return what the sources say of the sights, in their own words."""
+    said = (
+        (f.quote if f.value in f.quote else f"{f.value}: {f.quote}", f.source) for f in findings
+    )
+    return [f"- {literal_markdown(text)} [{source}]" for text, source in dict.fromkeys(said)]
 
 
 def _outline(trip: Trip, with_notes: bool = False) -> Iterator[str]:
@@ -93,7 +122,7 @@ def _blocks(trip: Trip, language: Language) -> Iterator[str]:
     if trip.needs:
         yield say(words.joined([words.NEEDS, words.joined(trip.needs)], ": ", "："))
     yield from section(words.DRAFT, trip.checks.problems)
-    yield from map(say, filter(None, [trip.checks.offer, *(offer.text for offer in trip.offers)]))
+    yield from (say(offer.text) for offer in trip.offers)
     yield from section(words.CHANGES, trip.changes)
     for number, day in enumerate(trip.days, 1):
         yield f"### {say(words.day_name(number))} · {say(words.short_date(day.date))}"
@@ -106,10 +135,8 @@ def _blocks(trip: Trip, language: Language) -> Iterator[str]:
     yield from section(words.WARNINGS, trip.checks.warnings)
     yield from section(words.LEFT_OUT, trip.left_out)
     yield from section(words.ASSUMED, trip.assumptions)
-    rows = [
-        *words.cost_rows(trip),
-        *(words.party_rows(trip) if trip.total and trip.travellers > 1 else []),
-    ]
+    rows = words.cost_rows(trip)
+    rows += words.party_rows(trip) if trip.total and trip.travellers > 1 else []
     costs = [words.joined(row, ": ", "：") for row in rows]
     costs += filter(None, [words.estimated_share(trip)])
     if trip.budget is not None:

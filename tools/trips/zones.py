@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from language.phrase import Phrase
 from tools.trips.trip import ONE_DAY, Item, Spot, Trip, instant
-from tools.trips.words import joined
-
-_UNKNOWN = Phrase(
-    en="The time zones of these flights are not known, so their times were not checked: {titles}.",
-    zh="不知道这些航班两端的时区，所以没有核对它们的时间：{titles}。",
-)
 
 
 @lru_cache(1024)
@@ -69,9 +62,3 @@ def _allow_for_unknown_zones(trip: Trip, known: set[str]) -> None:
         overnight = flight.end.date() > flight.start.date()
         if is_unknown and overnight and flight.end - ONE_DAY <= after.start < flight.end:
             flight.end -= ONE_DAY
-
-
-def check_zones(trip: Trip) -> None:
-    journeys = (item for item in trip.items if item.kind == "travel")
-    if unsure := [journey.title for journey in journeys if journey.ends_at < journey.starts_at]:
-        trip.checks.unchecked.append(_UNKNOWN.fill(titles=joined(unsure)))

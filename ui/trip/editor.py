@@ -10,11 +10,11 @@ from agent.records.plan import Action
 from agent.records.run import Run
 from language.phrase import Phrase, PlainError
 from tools.trips import words
-from tools.trips.trip import Change, Item, Kind, Trip
+from tools.trips.trip import MINUTE, Change, Item, Kind, Trip
 from ui.clicks import callback, once, show_fault
 from ui.strings import language, t
 from ui.text import plain, said
-from ui.trip.markup import outcome_html
+from ui.trip.markup import trip_html
 from ui.visit import Visit
 
 MOST_SUGGESTIONS = 8
@@ -52,10 +52,9 @@ class Editor:
     def __init__(self, visit: Visit, run: Run, trip: Trip, key: str) -> None:
         self._visit, self._run_id, self._trip, self._key = visit, run.id, trip, key
         self._version = f"{key}-{len(run.by_hand)}"  # so that a form starts from the present trip
-        days = enumerate(trip.days, 1)
         self._days = {
             n: words.joined([words.day_name(n), words.short_date(day.date)], " · ", " · ")
-            for n, day in days
+            for n, day in enumerate(trip.days, 1)
         }
 
     def show(self) -> None:
@@ -104,8 +103,8 @@ class Editor:
 
     def _item_form(self, item: Item) -> None:
         key = f"{self._version}-{item.number}"
-        day = next(n for n, one in enumerate(self._trip.days, 1) if item in one.items)
-        minutes = max(1, min(24 * 60, int((item.ends_at - item.starts_at).total_seconds() // 60)))
+        day = next(n for n, _, other in self._trip.entries() if other is item)
+        minutes = max(1, min(24 * 60, (item.ends_at - item.starts_at) // MINUTE))
         before = {"day": day, "start": item.start.time(), "minutes": minutes, "fixed": item.fixed}
 
         def changes() -> list[Change]:
@@ -167,7 +166,7 @@ class Editor:
             self._button(t("trip_remove_day"), "delete", Change(op="remove_day", day=day))
 
     def _outcome(self) -> None:
-        st.html(outcome_html(self._trip))
+        st.html(trip_html("outcome.html", self._trip))
         for offer in self._trip.offers if self._trip.checks.problems else ():
             st.text(offer.text.say(language()))
             self._button(t("trip_accept"), "check", *offer.changes)

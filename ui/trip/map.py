@@ -9,7 +9,7 @@ from tools.trips import words
 from tools.trips.trip import Trip
 from ui.strings import t
 from ui.text import said
-from ui.trip.markup import PIN_SIZE, data_url, pin_image, stops_html
+from ui.trip.markup import PIN_SIZE, data_url, drawing, pin_image, trip_html
 from ui.trip.stops import HEIGHT, Layout, Pin, colour, days_with_stops, lay_out
 
 
@@ -19,21 +19,13 @@ def show_map(trip: Trip, tile_url: str, key: str) -> None:
     if not (days := days_with_stops(trip)):
         return
     names = {0: t("trip_all_days")} | {day: said(words.day_name(day)) for day in days}
-    chosen = (
-        st.pills(
-            t("trip_map"),
-            names,
-            default=0,
-            format_func=names.__getitem__,
-            key=f"{key}-days",
-        )
-        if len(days) > 1
-        else None
-    )
+    chosen = None
+    if len(days) > 1:
+        chosen = st.pills(t("trip_map"), names, default=0, format_func=names.__getitem__, key=key)
     layout = lay_out(trip, chosen)
     if tile_url:
         st.pydeck_chart(_deck(layout, tile_url), height=HEIGHT, alt=t("trip_map_label"))
-    st.html(stops_html(trip, layout, on_tiles=bool(tile_url)))
+    st.html(trip_html("stops.html", trip, layout=layout, drawing=not tile_url and drawing(layout)))
 
 
 def _deck(layout: Layout, tile_url: str) -> pydeck.Deck:
@@ -42,11 +34,8 @@ def _deck(layout: Layout, tile_url: str) -> pydeck.Deck:
         return [layout.lon + (spot.lon - layout.lon + 180) % 360 - 180, spot.lat]
 
     legs = [
-        {
-            "path": [position(leg.start), position(leg.end)],
-            "colour": [*bytes.fromhex(colour(leg.day)[1:]), 190],
-        }
-        for leg in layout.legs
+        {"path": [position(start), position(end)], "colour": [*bytes.fromhex(colour(day)[1:]), 190]}
+        for day, start, end in layout.legs
     ]
     pins = [
         {

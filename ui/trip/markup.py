@@ -1,6 +1,6 @@
 """A trip as HTML. Model text goes only through an autoescaped template, never Markdown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -28,57 +28,37 @@ _ICONS = {"sight": "📍", "meal": "🍲", "rest": "☕", "stay": "🏨"}
 _VEHICLES = {"walk": "🚶", "road": "🚗", "rail": "🚆", "air": "✈️", "": "🧳"}
 
 
-def days_html(trip: Trip, links: Mapping[int, str], editor: str = "") -> str:
-    """With the key of an editor, it has the buttons that open that editor."""
-    return _render_trip("days.html", trip, links=links, editor=editor)
-
-
-def stops_html(trip: Trip, layout: Layout, on_tiles: bool) -> str:
-    return _render_trip("stops.html", trip, layout=layout, drawing=not on_tiles and _drawn(layout))
-
-
-def costs_html(trip: Trip) -> str:
-    return _render_trip("costs.html", trip)
-
-
-def outcome_html(trip: Trip) -> str:
-    return _render_trip("outcome.html", trip)
+def trip_html(template: str, trip: Trip, **values: object) -> str:
+    link = partial(map_link, trip)
+    return render(template, trip=trip, stops=stops_of(trip), map_link=link, **values)
 
 
 def trip_page(trip: Trip, links: Mapping[int, str]) -> str:
     """A file of its own, which fetches nothing: to print, or to read on a phone with no signal."""
     cited = {item.source for item in trip.items}
-    cited |= {n for day in trip.days for item in day.items for _, n in remarks(item, day)}
+    cited |= {n for _, day, item in trip.entries() for _, n in remarks(item, day)}
     links = {number: url for number, url in sorted(links.items()) if number in cited}
     layout = lay_out(trip) if stops_of(trip) else None
-    drawing = layout and _drawn(layout)
-    return _render_trip("page.html", trip, links=links, editor="", layout=layout, drawing=drawing)
+    image = layout and drawing(layout)
+    return trip_html("page.html", trip, links=links, editor="", layout=layout, drawing=image)
 
 
-def comparison_html(trips: Sequence[Trip]) -> str:
-    return _render("comparison.html", trips=trips)
+def drawing(layout: Layout) -> str:
+    """The pins and the route on a plain ground, as an image's address."""
+    svg = render("drawing.html", layout=layout, width=WIDTH, height=HEIGHT)
+    return data_url("image/svg+xml", svg)
 
 
 def pin_image(pin: Pin) -> str:
-    return data_url("image/svg+xml", _render("drawing.html", pin=pin, size=PIN_SIZE))
+    return data_url("image/svg+xml", render("drawing.html", pin=pin, size=PIN_SIZE))
 
 
 def data_url(media_type: str, text: str) -> str:
     return f"data:{media_type},{quote(' '.join(text.split()))}"
 
 
-def _drawn(layout: Layout) -> str:
-    svg = _render("drawing.html", layout=layout, width=WIDTH, height=HEIGHT)
-    return data_url("image/svg+xml", svg)
-
-
-def _render_trip(template: str, trip: Trip, **values: object) -> str:
-    link = partial(map_link, trip)
-    return _render(template, trip=trip, stops=stops_of(trip), icon=_icon, map_link=link, **values)
-
-
-def _render(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(language=language(), **values)
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(language=language(), icon=_icon, **values)
 
 
 def _icon(item: Item) -> str:

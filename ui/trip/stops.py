@@ -98,8 +98,7 @@ def _route(trip: Trip) -> list[tuple[int, str]]:
     """The places in order. Home is left off when it is so far that the rest would be one dot."""
     visits = [
         (number, item.kind, name)
-        for number, day in enumerate(trip.days, 1)
-        for item in day.items
+        for number, _, item in trip.entries()
         for name in item.places
         if name in trip.spots
     ]

@@ -14,24 +14,23 @@ from agent.runtime.by_hand import why_not_by_hand
 from tools.contract import Attachment
 from tools.trips.ics import calendar_file
 from tools.trips.trip import ITINERARY
-from tools.trips.versions import stored_trips
 from ui.strings import language, t
 from ui.trip.editor import Editor
 from ui.trip.map import show_map
-from ui.trip.markup import comparison_html, costs_html, days_html, trip_page
+from ui.trip.markup import render, trip_html, trip_page
 from ui.visit import Visit
 
 
 def show_trips(run: Run, attachments: Sequence[Attachment], visit: Visit | None) -> None:
     """With no `visit` they are only read. Several are set side by side before each is shown."""
     if len(attachments) > 1:
-        st.html(comparison_html(ITINERARY.read(attachments)))
+        st.html(render("comparison.html", trips=ITINERARY.read(attachments)))
     for number, attachment in enumerate(attachments):
         _show_trip(run, attachment, visit, f"trip-{run.id}-{number}")
 
 
 def _show_trip(run: Run, attachment: Attachment, visit: Visit | None, key: str) -> None:
-    [trip] = stored_trips([attachment])
+    [trip] = ITINERARY.read([attachment])
     links = {n: url for n, url in source_urls(run).items() if is_web_address(url)}
     is_superseded = bool(visit and _is_superseded(visit, run, attachment))
     is_online = not (run.no_web or is_superseded)  # a browser can hold only a few live maps
@@ -39,11 +38,12 @@ def _show_trip(run: Run, attachment: Attachment, visit: Visit | None, key: str) 
     editor = Editor(visit, run, trip, key) if visit and is_editable else None
     if is_superseded:
         st.caption(t("trip_superseded"))
-    st.html(days_html(trip, links, key if editor else ""))
+    st.html(trip_html("days.html", trip, links=links, editor=key if editor else ""))
     if editor:
         editor.show()
-    show_map(trip, st.session_state.host.engine.settings.tile_url if is_online else "", key)
-    st.html(costs_html(trip))
+    tile_url = st.session_state.host.engine.settings.tile_url if is_online else ""
+    show_map(trip, tile_url, f"{key}-days")
+    st.html(trip_html("costs.html", trip))
     name = stem_from(trip.title, "trip", 60)
     with st.container(horizontal=True):
         st.download_button(

@@ -31,14 +31,15 @@ class Planner:
         return {t.name: t for t in trip_tools(self.services)}
 
     async def call(self, name, arguments, **context):
-        assert self.tools[name].faults(arguments) == []
+        tool = context.pop("tools", self.tools)[name]
+        assert tool.faults(arguments) == []
         reader = context.pop("reader", notices)
 
         async def ask(shape, prompt, /, **values):
             self.asked.append(text := f"{values['lines']}\nSights: {values['names']}")
             return shape.model_validate(reader(text))
 
-        return await self.tools[name].run(arguments, ToolContext(TODAY, ask=ask, **context))
+        return await tool.run(arguments, ToolContext(TODAY, ask=ask, **context))
 
     async def accepted(self, arguments, **context):
         observation = await self.call("make_itinerary", arguments, **context)

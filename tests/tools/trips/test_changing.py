@@ -237,7 +237,7 @@ async def test_a_trip_stored_before_items_had_numbers_keeps_its_events(chat, pla
 
 async def test_two_options_side_by_side_are_both_kept_beside_an_earlier_trip(planner, trip):
     first = (await planner.call("make_itinerary", trip | {"needs": ["不吃辣"]})).attachments[0]
-    context = {"attachments": [first], "user_text": "给我两个版本"}
+    context = {"attachments": [first], "user_text": "给我两个版本", "tools": planner.tools}
     laid_out = {"destination": "邵阳", "date": "", "days": 1, "travellers": 3, "currency": "CNY"}
     options = await asyncio.gather(
         planner.call("make_itinerary", trip | {"title": "舒适版"}, **context),

@@ -121,9 +121,11 @@ def test_any_value_anywhere_is_read_or_named(depth, field, value):
     [trip, trip["days"][0], trip["days"][0]["items"][0]][depth][field] = value
     try:
         read = Drafter(ToolContext(TODAY))
-        read.add_days(
-            made := read.heading(dict.fromkeys(["party", "needs", "region"]) | trip), trip["days"]
+        made = read.heading(
+            trip["title"], trip.get("region"), trip["currency"], trip["travellers"], None
         )
+        read.add_demands(made, trip["budget"], None)
+        read.add_days(made, trip["days"])
         read.finish()
         assert len(made.days) == 2
     except ToolError as error:

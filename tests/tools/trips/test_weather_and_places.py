@@ -109,8 +109,8 @@ async def test_requests_name_the_project_and_the_contact(planner_at, places):
 
 
 def test_only_a_geocoder_on_this_computer_is_asked_without_a_pause():
-    assert TripServices().geocoder.service.interval == 1
-    assert TripServices("http://127.0.0.1:8080").geocoder.service.interval == 0
+    assert TripServices().geocoder.interval == 1
+    assert TripServices("http://127.0.0.1:8080").geocoder.interval == 0
 
 
 async def test_runs_share_the_pace_and_the_cache(planner_at, places):

@@ -1,17 +1,19 @@
-"""Find places with Nominatim, and tell namesakes apart."""
+"""OpenStreetMap's services: Nominatim finds places, and OSRM the driving times between them."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from itertools import product
-from urllib.parse import urlsplit
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from language.phrase import Language
-from tools.trips.service import Client, Pace, Service
-from tools.trips.trip import Spot
+from tools.trips.service import Service, ServiceDown
+from tools.trips.trip import Roads, Spot
 
 NEARBY_KM = 150
-KEEP_SECONDS = 7 * 24 * 3600
+MAX_SPOTS = 100  # OSRM's own default for a table
+OFF_THE_MAP_METRES = 5000  # a router for one region moves any other place to its nearest road
 _VIEW_DEGREES = 1.5
 
 
@@ -30,7 +32,7 @@ class _Match(BaseModel):
             address=", ".join(part for part in parts if not part.isdigit()),  # no postcode
             lat=self.lat,
             lon=self.lon,
-            in_china=self.address.get("country_code") == "cn" or parts[-1] in ("中国", "China"),
+            in_china=self.address.get("country_code") == "cn",
             country=self.address.get("country_code", "").upper(),
             province=(
                 self.address.get("ISO3166-2-lvl4") or self.address.get("ISO3166-2-lvl3", "")
@@ -45,12 +47,36 @@ class _Match(BaseModel):
         return spot.model_copy(update={"radius_km": round(reach, 1)})
 
 
-class Geocoder:
-    def __init__(self, url: str, client: Client, interval: float | None, pace: Pace | None) -> None:
-        if interval is None:
-            interval = 0 if urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1") else 1
-        address = f"{url.rstrip('/')}/search"
-        self.service = Service(address, list[_Match], client, KEEP_SECONDS, interval, pace)
+class _Waypoint(BaseModel):
+    distance: float = 0
+
+
+class _Table(BaseModel):
+    durations: list[list[Annotated[float, Field(ge=0, lt=1e8)] | None]]
+    sources: list[_Waypoint] = []
+
+
+class Router(Service[_Table]):
+    shape, keep_seconds = TypeAdapter(_Table), 3600
+
+    async def roads(self, spots: Sequence[Spot]) -> Roads:
+        """The time for each pair of places that a road joins, in one request."""
+        spots = spots[:MAX_SPOTS]
+        points = ";".join(f"{spot.lon:.5f},{spot.lat:.5f}" for spot in spots)
+        table = await self.get(f"/table/v1/driving/{points}", {})
+        if {len(table.durations), *map(len, table.durations)} != {len(spots)}:
+            raise ServiceDown
+        moved = {n for n, point in enumerate(table.sources) if point.distance > OFF_THE_MAP_METRES}
+        return {
+            (spots[origin].name, spots[goal].name): timedelta(minutes=round(seconds / 60))
+            for origin, row in enumerate(table.durations)
+            for goal, seconds in enumerate(row)
+            if seconds is not None and origin != goal and not moved & {origin, goal}
+        }
+
+
+class Geocoder(Service[list[_Match]]):
+    shape, keep_seconds = TypeAdapter(list[_Match]), 7 * 24 * 3600
 
     async def namesakes(self, name: str, language: Language, near: Spot | None) -> list[Spot]:
         """The places of this name, best known first. `near` is a preference, not a fence."""
@@ -65,7 +91,7 @@ class Geocoder:
         if near:
             sides = (-_VIEW_DEGREES, _VIEW_DEGREES)
             query["viewbox"] = ",".join(f"{near.lon + d:.1f},{near.lat + d:.1f}" for d in sides)
-        return [match.spot(name) for match in await self.service.get(query)]
+        return [match.spot(name) for match in await self.get("/search", query)]
 
     async def find(self, name: str, language: Language, near: Spot | None = None) -> Spot | None:
         found = await self.namesakes(name, language, near)

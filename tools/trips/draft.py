@@ -182,7 +182,10 @@ class Drafter:
             item.origin, item.via = "".join(before[:1]), before[1:]
         self._set_times(item, fields, day)
         if fields.cost is not None:
-            item.cost, item.prices, item.follows = self.money("cost", fields.cost, trip), [], False
+            item.cost = values.read_money(fields.cost, trip.currency, trip.travellers)
+            if any(map(str.isdigit, fields.cost)):  # words alone leave it unknown
+                self.need("cost", fields.cost, item.cost, MONEY.fill(currency=trip.currency))
+            item.prices, item.follows = [], False
             mark(item, "price", False)
         if fields.source is not None:  # a source that the run never read is no source
             sources = self._context.sources

@@ -190,6 +190,9 @@ def _changing(trip: Trip, changes: list[dict[str, Any]], context: ToolContext) -
     for name in dict.fromkeys(_bare(change.get("title")) for change in changes):
         if name and folded(name) not in known:
             plan.search(_VISIT, place=name, there=_bare(trip.region))
+    for change in (change for change in changes if change.pop("per_person", False)):
+        if each := next(find_amounts(str(change.get("value"))), None):
+            change["value"] = str(each.value * trip.travellers)
     arguments = {"changes": changes, "trip": trip.id or trip.title}
     return plan.ending_with(_CHANGE, "change_trip", arguments)
 
@@ -198,22 +201,19 @@ def _change_request(trip: Trip, context: ToolContext) -> type[BaseModel]:
     """Return the shape of a reply that can name only this trip's items, days and needs."""
 
     def op(name: str, **fields: Schema) -> Schema:
-        optional: Schema = {"default": None}
-        own = {k: v | optional if name == "move" and k != "item" else v for k, v in fields.items()}
-        return {"type": "object", "properties": {"op": {"const": name}, **own}}
+        return {"type": "object", "properties": {"op": {"const": name}, **fields}}
 
     text: Schema = {"type": "string"}
+    optional: Schema = {"default": None}
     item = text | {"enum": [f"#{item.number} {item.title}" for item in trip.items]}
-    day = {"type": "integer", "enum": list(range(1, len(trip.days) + 1))}
+    day: Schema = {"type": "integer", "enum": list(range(1, len(trip.days) + 1))}
     operations = [
         op("replace", item=item, title=text),
-        op("move", item=item, day=day, start=text),
+        op("move", item=item, day=day | optional, start=text | optional),
         op("add", kind=text | {"enum": ["sight", "meal"]}, title=text, day=day),
         op("remove", item=item),
-        *(
-            op(name, value=text)
-            for name in ("set_budget", "set_date", "set_travellers", "add_need")
-        ),
+        op("set_budget", value=text, per_person={"type": "boolean"} | optional),
+        *(op(name, value=text) for name in ("set_date", "set_travellers", "add_need")),
         op("remove_day", day=day),
         op("swap_days", day=day, value=day),
         *map(op, ("add_day", "fit", "undo")),

@@ -13,19 +13,16 @@ from language.figures import figures_in
 from language.terms import unaccented
 from language.times import find_times
 from language.units import unit_after
+from tools.trips.words import FREE
 
 MAX_TEXT, MOST_MONEY = 200, 10**12
-
-# The spellings that an argument may use for "no value", "0" and "for each person".
-_BLANKS = {"", "-", "?", "null", "none", "n/a", "unknown", "未知", "无"}
-_FREE = {"free", "免费"}
-_EACH = re.compile(r"人均|每人|/ ?(?:人|person)|per person|each")
+EACH = "/人"  # the tools' notation for a price that each person pays
 
 
 def one_line(value: object) -> str:
-    """Short, printable text, whatever was given, and nothing for a blank."""
+    """Short, printable text, whatever was given, and nothing for a null."""
     text = "".join(filter(str.isprintable, " ".join(str(value).split())))
-    if text.lower() in _BLANKS:
+    if text.lower() in ("none", "null"):  # as Python and JSON write it
         return ""
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
@@ -105,16 +102,22 @@ def read_currency(value: object) -> str | None:
 
 def read_money(value: object, currency: str, travellers: int) -> Decimal | None:
     """The amount for the whole party. An amount in another currency cannot be read."""
-    text, is_each = _EACH.subn("", folded(one_line(value)))
-    text = text.strip().removeprefix(currency.lower()).removesuffix(currency.lower()).strip()
-    if text in _FREE:
+    text = folded(one_line(value))
+    times = travellers if text.endswith(EACH) else 1
+    text = (
+        text.removesuffix(EACH)
+        .removeprefix(currency.lower())
+        .removesuffix(currency.lower())
+        .strip()
+    )
+    if text in (FREE.en, FREE.zh):  # as a trip shows it
         return Decimal(0)
     match figures_in(text):
         case [figure] if isinstance(figure.parsed, Amount) and figure.spelling == text:
             names = {unit.name for unit in figure.units}
             names |= {"HKD", "TWD"} if "元" in text and "CNY" in names else set()
             if (not names or currency in names) and 0 <= figure.value < MOST_MONEY:
-                return round(figure.parsed.value * (travellers if is_each else 1), 2)
+                return round(figure.parsed.value * times, 2)
     return None
 
 

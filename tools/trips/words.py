@@ -31,6 +31,7 @@ ASSUMED = Phrase(en="What was assumed", zh="按这些假设安排")
 LEFT_OUT = Phrase(en="Left out", zh="没有排入的景点")
 COSTS = Phrase(en="Costs", zh="费用")
 TOTAL = Phrase(en="Total", zh="合计")
+FREE = Phrase(en="free", zh="免费")
 PASSED = Phrase(en="Checked", zh="已核对")
 UNCHECKED = Phrase(en="Not checked", zh="未核对")
 
@@ -75,7 +76,7 @@ def price(item: Item, currency: str) -> Phrase:
     if not item.cost and item.kind == "rest":
         return Phrase(en="no cost", zh="无费用")
     if not item.cost and item.kind == "sight":
-        return Phrase(en="free", zh="免费")
+        return FREE
     return Phrase.verbatim(money(item.cost, currency))
 
 

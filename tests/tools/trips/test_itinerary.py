@@ -61,8 +61,9 @@ async def test_checking_out_or_a_late_train_is_no_bed(planner, trip, no_bed):
     assert "day 1: the night has nowhere to sleep" in str(error)
 
 
-async def test_unknown_costs_are_not_zero(planner, trip):
-    trip["days"][0]["items"][6]["cost"] = "unknown"
+@pytest.mark.parametrize("cost", ["unknown", "未知", "unbekannt", "?"])
+async def test_unknown_costs_are_not_zero(planner, trip, cost):
+    trip["days"][0]["items"][6]["cost"] = cost
     observation = await planner.call("make_itinerary", trip)
     assert "¥3,392 + 1 unknown\nAt most ¥1,108 left" in observation.text
     assert "Lodging: unknown" in observation.attachments[0].markdown.en

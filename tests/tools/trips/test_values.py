@@ -59,7 +59,7 @@ def test_doubtful_dates_are_not_guessed():
 def test_costs_are_read_as_models_write_them():
     spellings = {
         "120": [120, 120.0, "120", "¥120", "￥ 120", "120元", "120 CNY", "RMB120"],
-        "360": ["120元/人", "人均120元", "¥120 per person"],
+        "360": ["120元/人", "¥120/人"],
         "0": [0, "0元", "免费", "Free"],
         "1200.5": ["¥1,200.50", 1200.5],
         "15000": ["1.5万", "15k", "1.5万元"],
@@ -72,7 +72,7 @@ def test_costs_are_read_as_models_write_them():
 
 def test_what_is_not_one_cost_in_the_trips_currency_is_not_guessed():
     written = [-5, "¥-5", "100-150元", "$120", "120 USD", "几百", "1,20", "120元起", True, [120]]
-    written += [float("nan"), float("inf"), 1e30, "not free", "300元/晚"]
+    written += [float("nan"), float("inf"), 1e30, "not free", "300元/晚", "120 for each room"]
     assert [w for w in written if read_money(w, "CNY", 3) is not None] == []
 
 

@@ -277,6 +277,13 @@ def test_a_small_model_changes_the_one_of_two_trips_that_is_named(world):
     assert (trip.title, [need.zh for need in trip.needs]) == ("舒适版", ["不吃辣"])
 
 
+def test_a_small_model_says_that_a_new_budget_is_for_each_person(world):
+    change = {"op": "set_budget", "value": "人均1500元", "per_person": True}
+    small_model(world, {"is_change": True, "changes": [change]})
+    changed = follow_up(world, world.ask(shaoyang.REQUEST), "预算改成人均1500元")
+    assert ITINERARY.read(changed.attachments)[0].budget == 4500
+
+
 def test_a_change_that_breaks_a_rule_says_so_once(world):
     small_model(world, {"is_change": True, "changes": [{"op": "set_budget", "value": "100"}]})
     changed = follow_up(world, world.ask(shaoyang.REQUEST), "预算只有100")

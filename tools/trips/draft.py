@@ -168,7 +168,7 @@ class Drafter:
         return item
 
     def fill_in(self, item: Item, fields: ItemFields, day: Day, trip: Trip) -> None:
-        """Set the fields that are given. An item that moves keeps its length."""
+        """Set the fields that are given. An item that moves keeps its length, a night its end."""
         item.kind, item.mode = fields.kind or item.kind, fields.mode or item.mode
         item.title = one_line(fields.title) or item.title
         for name in ("note", "alternative"):
@@ -208,7 +208,10 @@ class Drafter:
         length = timedelta(minutes=fields.minutes) if fields.minutes else item.end - item.start
         was = item.start, item.end
         item.start = item.start if start is None else day.midnight + start
-        item.end = item.start + length if end is None else day.midnight + end
+        if end is not None:
+            item.end = day.midnight + end
+        elif fields.minutes or item.kind != "stay" or item.end <= item.start:
+            item.end = item.start + length
         if item.end < item.start and (item.kind in ("travel", "stay") or not end):
             item.end += ONE_DAY
         if (item.start, item.end) != was:

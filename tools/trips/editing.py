@@ -60,6 +60,7 @@ class Editor:
         self._wishes: dict[int, _Wish] = {}  # by the item's number
         self._bare: list[Day] = []  # that may lack their meals or their night
         self._fits = self._rests = False
+        self._demands = _demands(trip)
         self._new: set[int] = set()  # the numbers of visits that have no facts yet
         trip.party = trip.party or [Person()] * trip.travellers  # as older trips were stored
         settle_modes(trip)
@@ -107,6 +108,8 @@ class Editor:
                     placer.add_sight(spare, [index])
         if self._fits:
             placer.fit()
+        if trip.is_laid_out and _demands(trip) != self._demands:
+            placer.explain_omissions()
         return [] if self._fits else list(dict.fromkeys(filter(None, collisions)))
 
     def _grant(self, item: Item, index: int) -> Phrase | None:
@@ -167,7 +170,12 @@ class Editor:
 
     def _remove(self, change: Change) -> None:
         day, item = self._find(change)
+        self._rule_out(item)
         self._placer.take_out(item, day)
+
+    def _rule_out(self, item: Item) -> None:
+        if item.kind == "sight":
+            self._trip.facts_of(item).is_ruled_out = True
 
     def _replace(self, change: Change) -> None:
         trip, is_measured = self._trip, bool(change.end or change.minutes)
@@ -182,6 +190,7 @@ class Editor:
         is_own_name = item.kind == "sight" or item.follows or old == item.title
         place = change.place or (change.title if is_renamed and is_own_name else None)
         if is_new := place not in (None, old) and change.place != old:
+            self._rule_out(item)
             item.cost, item.source, item.hours, item.follows = None, None, None, False
             item.prices, item.found, item.opening, item.tips = [], [], [], []
             item.note, item.alternative, item.is_outdoor = "", "", None
@@ -298,7 +307,8 @@ class Editor:
             people = read_objects(Person, "value", [{"age": n} for n in counts], MAX_TRAVELLERS)
         elif not people or len(counts) == 1:
             number = self._read.count("value", change.value, MAX_TRAVELLERS)
-            others = [one for one in trip.party if not (one.label and one in people)]
+            named = {folded(one.label) for one in people} - {""}  # these are not counted twice
+            others = sorted(trip.party, key=lambda one: folded(one.label) in named)
             people = [*[*others, *[Person()] * number][: max(0, number - len(people))], *people]
         change_party(trip, people)
         self._rests = True
@@ -317,6 +327,11 @@ class Editor:
         if need not in trip.needs and not (need == party.NAP and party.naps(trip)):
             raise ToolError(_NO_SUCH_NEED.fill(need=need))
         trip.needs, trip.waived = [n for n in trip.needs if n != need], [*trip.waived, need]
+
+
+def _demands(trip: Trip) -> tuple[object, ...]:
+    """What a sight may have been left out for."""
+    return trip.budget, trip.days[0].date, trip.needs
 
 
 def _agendas(trip: Trip) -> list[list[object]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from datetime import time
+from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 from language.phrase import Language, Phrase
@@ -29,16 +29,17 @@ _GUESSED = Phrase(
 
 
 def best_journeys(trip: Trip, out: Sequence[Item], back: Sequence[Item]) -> list[Item | None]:
-    """The first out at a decent hour, and the last back that is home by bedtime."""
-    morning, bedtime = pace_of(trip).rises, trip.days[-1].midnight + 22 * HOUR
+    """The first out at a decent hour and the last that is home by bedtime, or the next best."""
+    morning = datetime.combine(trip.days[0].date, pace_of(trip).rises)
     out = [
-        j for j in out if j.end.date() == j.start.date() and trip.arrives in (None, j.end.time())
+        j for j in out if j.end.date() == morning.date() and trip.arrives in (None, j.end.time())
     ]
-    first = min(out, key=lambda j: (j.start.time() < morning, j.start), default=None)
+    first = min(out, key=lambda j: (j.start < morning, abs(j.start - morning)), default=None)
     noon = max(time(12), first.end.time() if first and len(trip.days) == 1 else time())
     back = [j for j in back if j.start.time() == trip.leaves or not trip.leaves]
-    back = [j for j in back if j.start.time() > noon or trip.leaves]
-    return [first, max(back, key=lambda j: (j.end <= bedtime, j.start), default=None)]
+    back = sorted((j for j in back if j.start.time() > noon or trip.leaves), key=lambda j: j.start)
+    in_time = [j for j in back if j.end <= trip.days[-1].midnight + 22 * HOUR]
+    return [first, in_time[-1] if in_time else min(back, key=lambda j: j.end, default=None)]
 
 
 def add_journeys(

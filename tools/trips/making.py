@@ -85,13 +85,16 @@ class TripMaker:
     async def changed(self, title: str, changes: list[Change], context: ToolContext) -> Observation:
         async with self._turn:
             earlier = ITINERARY.read([*context.attachments, *self._unseen(context)])
+            request = _request_of(context)
+            if context.by_hand:  # the page shows a trip that passed, whatever failed after it
+                earlier.sort(key=lambda old: old.request == request and not old.is_rejected)
             base = _chosen(earlier, title)
             own = [old for old in earlier if old.id == base.id]
             is_recheck = context.fresh and base.by_hand and not context.by_hand
             changes = [change for change in changes if not (is_recheck and change in base.edits)]
             trip = _start_from(base, own, changes)
             trip.undo_to = base.undo_to if is_recheck and not changes else trip.undo_to
-            trip.request, trip.by_hand = _request_of(context), base.by_hand or context.by_hand
+            trip.request, trip.by_hand = request, base.by_hand or context.by_hand
             trip.edits = base.edits if context.by_hand else [*base.edits, *changes]
             editor = Editor(trip, context)
             await asyncio.to_thread(editor.apply, [c for c in changes if c.op != "undo"])
@@ -106,7 +109,7 @@ class TripMaker:
             collisions = await asyncio.to_thread(editor.settle)
             await self._services.add_weather(trip, context)
             await asyncio.to_thread(_review, trip, own, context, collisions)
-            return self._report(trip, trip, writing.CHANGED.say(context.language), context)
+            return self._report(trip, trip, writing.CHANGED.say(context.language))
 
     async def _make(
         self, trip: Trip, complete: Callable[[], Awaitable[None]], context: ToolContext
@@ -123,18 +126,18 @@ class TripMaker:
             own = [old for old in earlier if old.id == trip.id]
             await asyncio.to_thread(_review, trip, own, context)
             best = min([trip, *versions.drafts_of(trip, own)], key=lambda t: len(t.checks.problems))
-            report = self._report(trip, best, writing.introduction(trip, context), context)
+            report = self._report(trip, best, writing.introduction(trip, context))
         is_instead = any(old.request == trip.request and not old.checks.problems for old in own)
         return report.model_copy(update={"text": report.text + _INSTEAD}) if is_instead else report
 
     def _unseen(self, context: ToolContext) -> list[Attachment]:
         return [made for made in self._made if made not in context.attachments]
 
-    def _report(self, trip: Trip, shown: Trip, answer: str, context: ToolContext) -> Observation:
-        """Raises a ToolError with the draft if a rule is broken, unless it was broken by hand."""
+    def _report(self, trip: Trip, shown: Trip, answer: str) -> Observation:
+        """Raises a ToolError with the draft that is to be `shown`, if the trip is rejected."""
         shown.for_model = writing.for_model(shown)
         self._made.append(attachment := ITINERARY.attach(shown, writing.markdown(shown), shown.id))
-        if trip.checks.problems and not context.by_hand:
+        if trip.is_rejected:
             reasons = [words.reasons(trip.checks.problems), *(offer.text for offer in trip.offers)]
             raise ToolError(Phrase.joined(reasons), attachment)
         text = writing.summary(trip)
@@ -146,6 +149,7 @@ def _review(
 ) -> None:
     versions.number_items(trip, own)
     check(trip, context.today, collisions)
+    trip.is_rejected = bool(trip.checks.problems) and not context.by_hand
     trip.offers = offers_for(trip, context)
     versions.record_version(trip, own, context.by_hand)
 
@@ -201,7 +205,7 @@ def _hold_to_sources(trip: Trip, facts: Facts, context: ToolContext) -> None:
 
 def _omit_best_known(trip: Trip, facts: Facts) -> None:
     name, why = facts.best_known, facts.why_not
-    trip.sights.setdefault(name, Sight(name=name)).is_ruled_out = bool(why)
+    trip.sights.setdefault(name, Sight(name=name)).is_ruled_out |= bool(why)
     trip.omitted[name] = _BEST_OMITTED.fill(name=name, why=why or _NOT_CHOSEN)
 
 

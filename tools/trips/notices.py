@@ -173,9 +173,11 @@ class _Proof:
         known = {*names, *(name for about in self._subjects for name in about)}
         best = asked.get(folded(reading.best_known), one_line(reading.best_known))
         is_named = best in known or any(folded(best) in folded(line.text) for line in self._lines)
-        for sight in (self._sight(name, read[name]) for name in read if name in known):
-            if sight.opening or sight.prices or not self._trip.knows(sight.name):
-                self._trip.sights[sight.name] = sight
+        for name in (name for name in read if name in known):
+            sight, old = self._sight(name, read[name]), self._trip.sights.get(name)
+            sight.is_ruled_out = bool(old and old.is_ruled_out)
+            if sight.opening or sight.prices or not self._trip.knows(name):
+                self._trip.sights[name] = sight
         return Facts(
             sights=[name for name in read if name in known],
             out=[
@@ -289,6 +291,8 @@ class _Proof:
             amount, ages = _decimal(price.amount), (price.min_age, price.max_age)
             is_stated = any(quote.has_price(amount, full) for full in {Decimal(0), *fulls})
             when = usable_notation(price.when) if price.when else ""
+            # No figure can prove "free", least of all in lines that name a price.
+            is_in_doubt = self._context.is_small or (not any(fulls) and any(quote.money))
             if is_stated and all(map(quote.has_age, ages)) and bool(when) == bool(price.when):
                 yield Price(
                     amount=amount,
@@ -296,7 +300,7 @@ class _Proof:
                     max_age=price.max_age,
                     when=when,
                     source=quote.source,
-                    is_exact=bool(amount) or not self._context.is_small,
+                    is_exact=bool(amount) or not is_in_doubt,
                 )
 
     def _journey(self, read: JourneyReading) -> Item | None:

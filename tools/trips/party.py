@@ -16,7 +16,7 @@ LITTLE_WALKING = Phrase(en="Little walking", zh="少走路")
 NO_EARLY_STARTS = Phrase(en="No early starts", zh="不早起")
 PREGNANT = Phrase(en="Pregnant", zh="有孕妇同行")
 
-EARLY = time(9)
+EARLY, SHORTEST_NAP = time(9), timedelta(minutes=45)
 NAPS_UNTIL, OWN_BED_FROM, CHILD_UNTIL, ELDER_FROM = 3, 6, 11, 65  # ages
 
 # The needs that code knows, by the names that a model gives them.
@@ -132,10 +132,9 @@ def missed_naps(trip: Trip) -> Iterator[Phrase]:
     def can_nap(day: Day) -> bool:
         noon, tea = (day.midnight + timedelta(hours=hour) for hour in (12, 15.5))
         quiet = (item for item in day.items if item.kind in ("rest", "travel"))
-        sleeps = any(min(i.end, tea) - max(i.start, noon) >= timedelta(minutes=45) for i in quiet)
-        return sleeps or not any(
-            i.start < tea and i.end > noon - timedelta(hours=2) for i in day.sights
-        )
+        sleeps = any(min(i.end, tea) - max(i.start, noon) >= SHORTEST_NAP for i in quiet)
+        is_out = any(i.start < tea and i.end > noon - timedelta(hours=2) for i in day.sights)
+        return sleeps or not is_out
 
     days = enumerate(trip.days if naps(trip) else [], 1)
     return (_NO_NAP.fill(day=number) for number, day in days if not can_nap(day))

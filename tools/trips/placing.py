@@ -24,6 +24,10 @@ _STAY_NEAR = Phrase(en="Stay near {place}", zh="住在{place}附近")
 _CLOSED = Phrase(en="{name}: closed on these dates.", zh="{name}：这几天不开放。")
 _TOO_DEAR = Phrase(en="{name}: it would break the budget.", zh="{name}：加上会超出预算。")
 _NO_TIME = Phrase(en="{name}: too far, or no time for it.", zh="{name}：路远或时间不够。")
+_FITS = Phrase(
+    en="{name}: it would fit now. Ask to have it added.",
+    zh="{name}：现在排得下了，想去可以让我加上。",
+)
 _STEPS = Phrase(en="{name}: not for a wheelchair. “{said}”", zh="{name}：轮椅不便。“{said}”")
 
 
@@ -88,6 +92,15 @@ class Placer:
                 return _TOO_DEAR.fill(name=name)
         return None
 
+    def explain_omissions(self) -> None:
+        """Find out again why each sight is left out, as the reason may no longer hold."""
+        trip, saved = self.trip, [day.items for day in self.trip.days]
+        for sight in trip.reserve:
+            if sight.name in trip.omitted and not sight.is_ruled_out:
+                why = self.add_sight(sight, range(len(trip.days)))
+                trip.omitted[sight.name] = why or _FITS.fill(name=sight.name)
+                self._restore(saved)
+
     def place(self, item: Item, index: int, cut: bool = False, keeps_pace: bool = False) -> bool:
         """Put the item in that day, moving the rest as little as can be. False if it cannot go."""
         trip, saved = self.trip, [day.items for day in self.trip.days]
@@ -151,14 +164,25 @@ class Placer:
             self.add_rest(index)
 
     def add_rest(self, index: int) -> None:
-        day, length = self.trip.days[index], party.pace_of(self.trip).rest
-        if length and not any(item.kind == "rest" for item in day.items):
-            title = (_NAP if party.naps(self.trip) else _REST).say(self._language)
-            lunch = (i.end for i in day.items if i.kind == "meal" and 11 <= i.start.hour < 15)
-            hour = (next(lunch, day.midnight + 13 * HOUR) - day.midnight) / HOUR
-            rest = self.new_item("rest", title, day, min(hour, 14.5), length)
-            rest.cost = Decimal(0)
-            self.place(rest, index)
+        """After lunch. A nap takes the place of a plain rest that is too short for one."""
+        day, length, naps = (
+            self.trip.days[index],
+            party.pace_of(self.trip).rest,
+            party.naps(self.trip),
+        )
+        rests, saved = [item for item in day.items if item.kind == "rest"], day.items
+        if not length or any(r.end - r.start >= party.SHORTEST_NAP or not naps for r in rests):
+            return
+        lunch = (i.end for i in day.items if i.kind == "meal" and 11 <= i.start.hour < 15)
+        hour = min(14.5, (next(lunch, day.midnight + 13 * HOUR) - day.midnight) / HOUR)
+        rest = self.new_item(
+            "rest", (_NAP if naps else _REST).say(self._language), day, hour, length
+        )
+        rest.cost = Decimal(0)
+        plain = [r for r in rests if r.title in (_REST.en, _REST.zh) and not r.fixed]
+        day.items = [item for item in saved if item not in plain]
+        if not self.place(rest, index):
+            day.items = saved
 
     def lodge(self, coming: Sequence[tuple[int, Item]] = ()) -> set[int]:
         """Move the nights that follow the sights, and return the days that this touches."""

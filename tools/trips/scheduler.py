@@ -147,12 +147,14 @@ class DaySchedule:
         trip, day = self._trip, self._day
         first, last = day.midnight, day.midnight + 2 * ONE_DAY
         journeys = [item for item in trip.items if is_timetabled(item, trip)]
+        arrives = datetime.combine(trip.days[0].date, trip.arrives) if trip.arrives else None
+        # Where the user gave their own time of arrival, the first journey may be the way home.
+        out = [item for item in journeys[:1] if not arrives or item.start < arrives]
         if self._index == 0:
-            first = datetime.combine(day.date, trip.arrives) if trip.arrives else first
-            first = max([first, *(item.end for item in journeys[:1] if item is trip.items[0])])
+            first = max([arrives or first, *(item.end for item in out if item is trip.items[0])])
         if day is trip.days[-1]:
             last = datetime.combine(day.date, trip.leaves) if trip.leaves else last
-            home = [item for item in journeys[1:][-1:] if item is trip.items[-1]]
+            home = [item for item in journeys[len(out) :] if item is trip.items[-1]]
             last = min([last, *(item.start for item in home)])
         return Window(first, last, last)
 

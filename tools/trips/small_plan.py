@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
+from unicodedata import east_asian_width
 
 from pydantic import BaseModel, Field, WithJsonSchema, create_model
 
@@ -171,8 +172,9 @@ def _first_day(request: TripRequest, context: ToolContext) -> date | None:
 def _as_said(name: str, context: ToolContext) -> str:
     """Return the longest part of the name that the user wrote. The rest is the model's addition."""
     name, said = _bare(name), folded(context.user_text)
-    pieces = name.replace(",", " ").split() if name.isascii() else list(name)
-    glue, spans = " " if name.isascii() else "", range(len(pieces), 0, -1)
+    has_spaces = "W" not in map(east_asian_width, name)  # between its words, as Chinese has not
+    pieces = name.replace(",", " ").split() if has_spaces else list(name)
+    glue, spans = " " if has_spaces else "", range(len(pieces), 0, -1)
     parts = (glue.join(pieces[a : a + n]) for n in spans for a in range(len(pieces) - n + 1))
     return next(
         (p for p in parts if len(p) > 1 and 3 * len(p) >= len(name) and folded(p) in said), ""

@@ -321,6 +321,7 @@ class Trip(BaseModel, serialize_by_alias=True):
     is_laid_out: bool = False  # code set its times, and keeps its meals and rests in step
     by_hand: bool = False  # this version or an earlier one was changed on the page
     edits: list[Change] = []  # that were asked for in words, so that none is repeated
+    is_rejected: bool = False  # it breaks a rule, and went back to the model
     version: int = 0
     undo_to: int | None = None  # the version that an undo goes back to
     # Looked up afresh for each version, and not stored:

@@ -7,7 +7,7 @@ from uuid import uuid4
 from language.phrase import Phrase
 from tools.contract import ToolContext, ToolError
 from tools.trips.differences import changes_between
-from tools.trips.trip import Item, Person, Trip
+from tools.trips.trip import Item, Person, Price, Trip
 from tools.trips.values import folded
 from tools.trips.words import money
 
@@ -35,7 +35,9 @@ def newest_versions(trips: Sequence[Trip]) -> list[Trip]:
 def inherit_party(trip: Trip, earlier: Sequence[Trip]) -> None:
     """A rewrite, or another option in the same place, is for the same people and sights."""
     if base := next((old for old in newest_versions(earlier) if _same_trip(old, trip)), None):
-        trip.waived, trip.sights = base.waived, dict(base.sights)
+        trip.waived = base.waived
+        prices: dict[str, list[Price]] = {} if base.currency == trip.currency else {"prices": []}
+        trip.sights = {name: sight.model_copy(update=prices) for name, sight in base.sights.items()}
         if len(base.party) == trip.travellers and set(trip.party) == {Person()}:
             trip.party = base.party
         trip.needs = [n for n in dict.fromkeys([*base.needs, *trip.needs]) if n not in base.waived]

@@ -110,12 +110,12 @@ class Editor:
         def changes() -> list[Change]:
             now = {name: st.session_state[f"{key}-{name}"] for name in before}
             new = {name: value for name, value in now.items() if value not in (None, before[name])}
-            change, start = partial(Change, item=str(item.number)), new.get("start")
-            made = [change(op="replace", minutes=new["minutes"])] if "minutes" in new else []
-            if "day" in new or start:
-                made.append(change(op="move", day=new.get("day"), start=start and f"{start:%H:%M}"))
-            if "fixed" in new:
-                made.append(change(op="fix" if new["fixed"] else "unfix"))
+            change, is_fixed = partial(Change, item=str(item.number)), new.pop("fixed", None)
+            if "start" in new:
+                new["start"] = f"{new['start']:%H:%M}"
+            made = [change(op="replace", **new)] if new else []
+            if is_fixed is not None:
+                made.append(change(op="fix" if is_fixed else "unfix"))
             return made
 
         with st.form(key, border=False):

@@ -14,7 +14,9 @@ from tests.support.model_server import Say
 from tests.support.places import shaoyang_trip
 from tests.support.script import brief, finding, plan, search, step, turns
 from tests.support.world import ROOT, World
+from tools.contract import ToolContext
 from tools.trips.party import pace_of
+from tools.trips.small_plan import small_plan
 from tools.trips.trip import ITINERARY, Trip
 
 SOON = date.today() + timedelta(days=2)
@@ -171,6 +173,14 @@ def test_a_small_model_that_rewords_the_request_still_gets_the_users_trip(world,
     run = world.ask("后天我和父母从广州去邵阳玩两天，人均预算1500元")
     [trip] = ITINERARY.read(run.attachments)
     assert (trip.region, (trip.days[0].date - run.today).days, trip.budget) == ("邵阳", 2, 4500)
+
+
+async def test_a_small_models_own_name_for_a_town_is_not_cut_to_a_syllable():
+    async def ask(shape, prompt, /, **values):
+        return shape(destination="München", days=2)
+
+    said = "Two days in Munich"
+    assert await small_plan(ToolContext(SOON, request=said, user_text=said, ask=ask)) is None
 
 
 def test_a_small_model_changes_the_trip_and_every_mark_has_its_source(world):

@@ -167,8 +167,8 @@ class _Proof:
         read = {asked.get(folded(s.name), one_line(s.name)): s for s in reading.sights}
         taken = {folded(name) for name in (*names, *read, self._trip.region)}
         spellings = {name: [name] for name in (*names, *read)}
-        for name, sight in read.items():
-            spellings[name] += (other for other in sight.called or [] if folded(other) not in taken)
+        for name, entry in read.items():
+            spellings[name] += (other for other in entry.called or [] if folded(other) not in taken)
         self._subjects = excerpt.subjects(self._lines, spellings, self._context)
         known = {*names, *(name for about in self._subjects for name in about)}
         best = asked.get(folded(reading.best_known), one_line(reading.best_known))

@@ -161,9 +161,11 @@ def _first_day(request: TripRequest, context: ToolContext) -> date | None:
     today, words = context.today, _as_said(request.when, context)
     dated = (found for found in find_dates(context.request) if found.day)
     spelled = [context.request[found.start : found.end] for found in dated]
-    words = words or values.day_word_in(context.request) * bool(request.when)
     said = (values.read_date(text, today, context.request) for text in (*spelled[:1], words))
-    if (day := next(filter(None, said), None)) or not (words and request.weekday):
+    day = next(filter(None, said), None)
+    if request.when and not (day or words):  # it has put a date of its own for the user's words
+        return values.near_day_in(context.request, today)
+    if day or not (words and request.weekday):
         return day
     ahead = get_args(Weekday).index(request.weekday) - today.weekday()
     return today + timedelta(days=ahead + 7 * (request.next_week or ahead < 0))

@@ -5,11 +5,13 @@ import unicodedata
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import chain
 
-from language.amounts import Amount
+from language.amounts import Amount, find_amounts
 from language.dates import PartialDate, find_dates
 from language.detection import detect_language
 from language.figures import figures_in
+from language.phrase import language_of
 from language.terms import unaccented
 from language.times import find_times
 from language.units import unit_after
@@ -17,6 +19,7 @@ from tools.trips.words import FREE
 
 MAX_TEXT, MOST_MONEY = 200, 10**12
 EACH = "/人"  # the tools' notation for a price that each person pays
+_SEPARATOR = re.compile(r"[,;，；、\n]")
 
 
 def one_line(value: object) -> str:
@@ -34,7 +37,7 @@ def folded(text: str) -> str:
 
 def read_names(value: object) -> list[str]:
     """Names, given as a list or as one text."""
-    listed = value if isinstance(value, list) else re.split(r"[,;，；、\n]", str(value))
+    listed = value if isinstance(value, list) else _SEPARATOR.split(str(value))
     return list(dict.fromkeys(filter(None, map(one_line, listed))))
 
 
@@ -71,14 +74,18 @@ def read_date(value: object, today: date, said_in: str = "") -> date | None:
     return moment.date() if moment and 0 <= (moment.date() - today).days <= 14 else None
 
 
-def day_word_in(text: str) -> str:
-    """The longest of dateparser's words for today, tomorrow or the day after that the text has."""
-    from dateparser.languages.loader import default_loader
+def near_day_in(text: str, today: date) -> date | None:
+    """The day that a message calls "tomorrow" or the like. A length of stay is no such day."""
+    from dateparser.search import search_dates
 
-    tables = (default_loader.get_locale(tag).info["relative-type"] for tag in ("en", "zh"))
-    days = ("0 day ago", "in 1 day", "in 2 day")
-    words = (word for table in tables for day in days for word in table.get(day, ()))
-    return max((word for word in words if word in text.lower()), key=len, default="")
+    settings = {"RELATIVE_BASE": datetime.combine(today, time()), "PARSERS": ["relative-time"]}
+    clauses = _SEPARATOR.split(text)  # or it would run "two days, tomorrow" together
+    found = (search_dates(clause, [language_of(text)], settings) or [] for clause in clauses)
+    for words, moment in chain.from_iterable(found):
+        is_length = moment.time() != time() or any(find_amounts(words))
+        if not is_length and (day := read_date(words, today)) and (day - today).days <= 3:
+            return day
+    return None
 
 
 def _on_the_calendar(found: PartialDate, today: date) -> date | None:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.support.places import shaoyang_trip
 from tools.contract import ToolContext, ToolError
 from tools.trips.draft import Drafter
-from tools.trips.values import read_clock, read_currency, read_date, read_money
+from tools.trips.values import near_day_in, read_clock, read_currency, read_date, read_money
 
 TODAY = date(2026, 12, 25)
 
@@ -54,6 +54,22 @@ def test_a_date_with_no_year_is_the_next_one_unless_just_gone():
 def test_doubtful_dates_are_not_guessed():
     written = ["3/4", "03/04/2027", "2027-02-30", "Day 1", "9999-12-31", "2027年1月", None]
     assert [w for w in written if read_date(w, TODAY)] == []
+
+
+@pytest.mark.parametrize(
+    ("message", "ahead"),
+    [
+        ("明天我和父母要从广州出发去邵阳游玩，一共是2天1夜，有什么推荐的景点", 1),
+        ("我们玩两天，大后天出发", 3),
+        ("Two days in Leeds from tomorrow with my son (2)", 1),
+        ("3 days in Porto, the day after tomorrow", 2),
+        ("A week in Porto, an hour from the airport", None),
+        ("去邵阳玩三天", None),
+        (",,\n。99999999999 years ago", None),
+    ],
+)
+def test_a_first_day_is_found_in_a_message_and_a_length_is_not_one(message, ahead):
+    assert near_day_in(message, TODAY) == (ahead and TODAY + timedelta(days=ahead))
 
 
 def test_costs_are_read_as_models_write_them():

@@ -18,7 +18,6 @@ IMPORTED = [
     "ui.chat.conversation",
     "agent.models.connection",
     "tools.trips.ability",
-    "alembic",
     "ddgs.ddgs",
     "genai_prices",
     "rjieba",

@@ -14,7 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import resource_tracker
 from typing import Any, NamedTuple
 
@@ -77,8 +77,8 @@ class Starter:
         with self._lock, _fit_to_start():
             if self.is_closed:
                 raise OSError("the program is exiting")
-            _ignore_interrupts()
-            process.start()
+            with _interrupts_held():
+                process.start()
             # A program that joins all of its `active_children()` would wait for ever.
             multiprocessing.process._children.discard(process)  # type: ignore[attr-defined]
             self._started = [one for one in self._started if one.is_running()]
@@ -185,12 +185,16 @@ def _log(fault: Fault) -> None:
     log.error("a worker's job broke", extra={"error": fault.kind, "frames": fault.frames})
 
 
-def _ignore_interrupts() -> None:
-    """In this thread, and so in its child, where Ctrl+C would print a traceback as it starts."""
-    if sys.platform != "win32":
-        for tracker in (resource_tracker, loky_tracker):  # starting these would undo it
-            tracker.ensure_running()
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits this, and Ctrl+C would print a traceback there as it starts."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            for tracker in (resource_tracker, loky_tracker):  # starting these would undo it
+                tracker.ensure_running()
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 
 import pytest
 from hypothesis import settings
@@ -74,6 +75,12 @@ def only_loopback(monkeypatch):
         is_setting = name.startswith(SETTING_PREFIXES) and not name.startswith("PLAINPLAN_TEST_")
         if is_setting or name.upper().endswith(("_PROXY", "_API_KEY")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script there, and a process that is started later runs it."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture

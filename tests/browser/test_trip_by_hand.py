@@ -78,7 +78,7 @@ def test_a_trip_is_changed_by_hand_and_the_changes_last(world, person):
     press("修改：邵阳市博物馆", "保存并核对")
     press("从行程中去掉", "行程已修改")
     finish()
-    expect(page.locator(".trip-offer")).to_contain_text("室内的“邵阳市博物馆”")
+    expect(page.locator(".trip-offer")).to_contain_text("室内的“魏源故居”")  # not the removed one
     press("就这样改", "行程已修改")
     finish()
     expect(item("北塔")).to_have_count(0)

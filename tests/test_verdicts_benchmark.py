@@ -2,14 +2,17 @@
 
 from collections import Counter
 
+import pytest
+
 from agent.settings.typed import parse_settings
 from benchmarks.verdicts.__main__ import measure
 from benchmarks.verdicts.items import whole_answers
 from tests.support.script import judging
 
 
-def test_the_set_is_balanced_and_each_statement_is_one_claim():
-    found = [(a, *pair) for a in whole_answers() for pair in a.claims_by_item(a.check())]
+@pytest.mark.parametrize("tuning", [False, True])
+def test_the_set_is_balanced_and_each_statement_is_one_claim(tuning):
+    found = [(a, *pair) for a in whole_answers(tuning) for pair in a.claims_by_item(a.check())]
     assert [item.text for _, item, claims in found if len(claims) != 1] == []
     stated = [(answer, item) for answer, item, _ in found if item.label != "none"]
     assert Counter(item.label for _, item in stated) == {"true": 30, "false": 30}

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from agent.context.model import Failure, RunModel
 from agent.models.shapes import TEXT, Keyed, Schema, object_schema
 from agent.verifying.contract import Case, Excerpt, Judgement
+from language.figures import figures_in
 from language.phrase import PlainError
 from language.quoting import as_data
 from language.ranking import in_turn
@@ -16,6 +17,7 @@ from language.tokens import clip, tokens
 
 QUOTE_TOKENS = 250  # room in the reply for each quote and verdict
 SMALL_SOURCE = 300  # tokens that a small model is shown for each statement
+MOST_QUOTES = 3  # that it may choose for one
 
 # A small model does better with the everyday words.
 _VERDICTS: dict[str, Literal["supported", "contradicted", "not_stated", "no_fact"]] = {
@@ -27,7 +29,7 @@ _VERDICTS: dict[str, Literal["supported", "contradicted", "not_stated", "no_fact
 
 
 class Judged(BaseModel):
-    quote: str | None = ""
+    quote: str | list[str] | None = ""
     working: str | None = ""
     hedges: str | None = ""
     verdict: str | bool = ""
@@ -36,7 +38,10 @@ class Judged(BaseModel):
     def judgement(self) -> Judgement | None:
         word = str(self.verdict).strip().lower()
         known = (ours for said, ours in _VERDICTS.items() if word in (said, ours))
-        words = self.quote or "", self.working or "", self.hedges or ""
+        quote = (
+            " … ".join(dict.fromkeys(self.quote)) if isinstance(self.quote, list) else self.quote
+        )
+        words = quote or "", self.working or "", self.hedges or ""
         return next((Judgement(verdict, *words) for verdict in known), None)
 
 
@@ -72,11 +77,12 @@ class ModelJudge:
 
         shapes = {}
         for number, (case, statement) in enumerate(zip(cases, statements, strict=True), 1):
-            fields: Schema = {"quote": TEXT}
-            if is_small and len(cases) > 1:  # or it loses track of which one it is judging
-                fields["statement"] = {"const": clip(statement, 40)}
-            fields |= {"working": TEXT} if case.unfound or not is_small else {}
-            fields |= {"hedges": TEXT} if case.unfound and not is_small else {}
+            if is_small:  # it repeats the statement, or loses track of which one it is judging
+                fields = {"statement": {"const": clip(statement, 40)}, "quote": _choice_for(case)}
+                fields |= {"working": TEXT} if case.unfound else {}
+            else:
+                fields = {"quote": TEXT, "working": TEXT}
+                fields |= {"hedges": TEXT} if case.unfound else {}
             shapes[str(number)] = object_schema(fields | {"verdict": TEXT | {"enum": [*_VERDICTS]}})
         reply = await self._model.ask(
             Keyed[Judged],
@@ -107,8 +113,24 @@ def _needs_context(case: Case, before: Case | None) -> bool:
     return not before or case.context not in (before.statement, before.context)
 
 
+def _choice_for(case: Case) -> Schema:
+    """A small model rewords a quote, or echoes the statement. So it chooses from real ones."""
+    shown, _ = _fitting(case.excerpts, SMALL_SOURCE, False)
+    headings = {heading.strip() for x in shown for heading in x.headings}
+    own = (x.text for x in sorted(shown) if x.source > 0 and x.text.strip() not in headings)
+    options = [*dict.fromkeys(t.strip("|-* \n") for t in own if any(map(str.isalnum, t)))]
+    # With a quote to spare, a figure from the wrong row would be found in one of them.
+    most = MOST_QUOTES if case.unfound else min(len(figures_in(case.statement)) or 2, MOST_QUOTES)
+    return {"type": "array", "items": TEXT | {"enum": options or [""]}, "maxItems": most}
+
+
 def _source(excerpts: Sequence[Excerpt], room: int, numbered: bool) -> tuple[str, bool]:
-    """Return the likeliest excerpts that fit, in their sources' order, and whether any did not.
+    shown, is_cut = _fitting(excerpts, room, numbered)
+    return as_data(_written(shown, numbered)), is_cut
+
+
+def _fitting(excerpts: Sequence[Excerpt], room: int, numbered: bool) -> tuple[list[Excerpt], bool]:
+    """Return the likeliest excerpts that fit, and whether any did not.
 
     The first is always shown, and none without its neighbours and its headings.
     """
@@ -116,9 +138,9 @@ def _source(excerpts: Sequence[Excerpt], room: int, numbered: bool) -> tuple[str
     for excerpt in excerpts:
         more = chosen | {(x.source, x.place): x for x in (*excerpt.neighbours, excerpt)}
         if chosen and len(more) > len(chosen) and tokens(_written(more.values(), numbered)) > room:
-            return as_data(_written(chosen.values(), numbered)), True
+            return list(chosen.values()), True
         chosen = more
-    return as_data(_written(chosen.values(), numbered)), False
+    return list(chosen.values()), False
 
 
 def _written(excerpts: Iterable[Excerpt], numbered: bool) -> str:

@@ -87,9 +87,12 @@ def weigh(
         is_excused = all(_needs_no_quote(f, rivals, evidence, is_weak) for f in unproved)
         if is_excused and results:
             return _worked_out("supported", quotes, workings, results)
-        if is_excused and _are_about(quotes, statement, evidence):
+        is_blind = is_weak and _share_nothing(quotes, statement, evidence)
+        if is_excused and not is_blind and _are_about(quotes, statement, evidence):
             return Outcome("supported", None, quotes, _conversions(statement.figures, stated))
     if is_yes and judgement.working and not is_weak:
+        return Outcome()
+    if is_weak and figures_in(judgement.working, "en")[1:]:  # it botches most right sums' workings
         return Outcome()
     rows = (evidence.sources[q.source].keeps_to_its_row(q, statement.text, ()) for q in quotes)
     if is_no and quotes and not is_weak and all(rows):
@@ -256,3 +259,11 @@ def _are_about(quotes: Sequence[Quote], statement: Statement, evidence: Evidence
         return bool(quotes)
     own = {term for text in texts for term in terms(f"{text.source.title} {text.text}")}
     return all(name & own for name in asked)
+
+
+def _share_nothing(quotes: Sequence[Quote], statement: Statement, evidence: Evidence) -> bool:
+    """Whether they are in its language, and have none of its words. They would show no proof."""
+    languages = {evidence.sources[quote.source].language for quote in quotes}
+    is_comparable = languages <= {statement.language.partition("-")[0], ""}
+    quoted = {term for quote in quotes for term in terms(quote.passage)}
+    return is_comparable and quoted.isdisjoint(terms(statement.text))

@@ -51,12 +51,10 @@ def main() -> None:
     grammar = parser(__doc__)
     grammar.add_argument("--sets", nargs="+", choices=SETS, default=SETS[:2])
     grammar.add_argument("--claims", type=int, default=30, help="of each WiCE label")
-    grammar.add_argument(
-        "--tuning", action="store_true", help="the tuning part of WiCE or contrast"
-    )
+    grammar.add_argument("--tuning", action="store_true", help="the tuning part of each set")
     grammar.add_argument("--name", default="verdicts", help="its file in benchmarks/results")
     options = grammar.parse_args()
-    answers = whole_answers() if "answers" in options.sets and not options.tuning else []
+    answers = whole_answers(options.tuning) if "answers" in options.sets else []
     answers += contrast_answers(options.tuning) if "contrast" in options.sets else []
     for name, label in (("wice", "supported"), ("wice-unsupported", "not_supported")):
         if name in options.sets and (folder := dataset(options.data, "claims")):

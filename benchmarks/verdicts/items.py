@@ -46,8 +46,9 @@ class Answer(NamedTuple):
                 yield item, [claim for claim in claims if claim.start in span]
 
 
-def whole_answers() -> list[Answer]:
-    written = tomllib.loads(Path(__file__).with_name("answers.toml").read_text("utf-8"))
+def whole_answers(tuning: bool = False) -> list[Answer]:
+    file = Path(__file__).with_name("answers.toml" if tuning else "held_out.toml")
+    written = tomllib.loads(file.read_text("utf-8"))
     return [
         Answer(
             id_,

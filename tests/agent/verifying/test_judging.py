@@ -199,3 +199,14 @@ def test_a_draft_whose_look_ups_a_limit_cut_short_says_that_it_is_from_memory(wo
     world.hold_search("ferry")
     world.script(planner=plan(search("s1", "ferry"), kind="document"), answer="Dear all, it sails.")
     assert "from the model's memory" in world.ask("Write a notice about the ferry").answer
+
+
+def test_a_small_judge_chooses_its_quote_from_the_sources_own_sentences(world):
+    def judge(prompt):
+        shape = prompt.body["response_format"]["json_schema"]["schema"]["properties"]["1"]
+        choices = shape["properties"]["quote"]["items"]["enum"]
+        return {"1": {"quote": [one for one in choices if "euros" in one], "verdict": "true"}}
+
+    world.set(PLAINPLAN_CONTEXT_TOKENS=8192)
+    [claim] = ask(world, judge=judge, brief=brief()).result.claims
+    assert (claim.verdict, claim.quote) == ("supported", FARE)

@@ -184,7 +184,10 @@ def test_a_struck_out_quote_supports_nothing():
         ("Children pay 75 yuan [1].", ("supported", "Children pay 75 yuan."), "figure"),
         ("Two adults pay 240 yuan [1].", (*ADULT, "2 * 120"), "supported"),
         ("Two adults pay 240 yuan [1].", ("contradicted", ADULT[1], "120 + 120 + 60"), "unchecked"),
-        ("Two adults pay 840 yuan [1].", (*ADULT, "7 * 120"), "figure"),
+        ("Two adults pay 840 yuan [1].", (*ADULT, "7 * 120"), "unchecked"),
+        ("We pay 1,020 yuan [1].", ("contradicted", ADULT[1], "8 adults * 120 + 6"), "unchecked"),
+        ("Children pay 75 yuan [1].", ("contradicted", "Children pay 60 yuan.", "75"), "figure"),
+        ("You get a map for nothing [1].", ("supported", "The park has three lakes."), "unchecked"),
     ],
 )
 def test_a_weak_judge_is_believed_only_where_code_can_see_it_too(text, judgement, expected):

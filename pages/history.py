@@ -24,7 +24,7 @@ def body(visit: Visit) -> None:
     found = visit.account.history.conversations(search, limit=wanted + 1)
     if not found:
         st.write(t("no_match" if search.strip() else "no_chats"))
-    with st.container(gap="xsmall"):
+    with st.container(key="history", gap="xsmall"):
         for conversation in found[:wanted]:
             _show_row(visit, conversation)
     if len(found) > wanted and st.button(t("show_more")):

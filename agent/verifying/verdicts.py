@@ -1,5 +1,6 @@
 """Takes as much of a judge's word as code can prove. A warning needs proof, as green does."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -87,7 +88,8 @@ def weigh(
         is_excused = all(_needs_no_quote(f, rivals, evidence, is_weak) for f in unproved)
         if is_excused and results:
             return _worked_out("supported", quotes, workings, results)
-        is_blind = is_weak and _share_nothing(quotes, statement, evidence)
+        # With no figure to find in the quotes, a weak judge's yes would rest on nothing else.
+        is_blind = is_weak and not statement.figures and _miss_the_point(quotes, entry, evidence)
         if is_excused and not is_blind and _are_about(quotes, statement, evidence):
             return Outcome("supported", None, quotes, _conversions(statement.figures, stated))
     if is_yes and judgement.working and not is_weak:
@@ -97,7 +99,7 @@ def weigh(
     rows = (evidence.sources[q.source].keeps_to_its_row(q, statement.text, ()) for q in quotes)
     if is_no and quotes and not is_weak and all(rows):
         return Outcome("unsupported", "contradicted", quotes, _conversions(missing, rivals))
-    if not (entry.is_cited or (is_disputed and not is_weak)):
+    if not ((entry.is_cited and is_disputed) if is_weak else (entry.is_cited or is_disputed)):
         return Outcome()
     outcome = unexplained(entry, missing, evidence, quotes if is_disputed else ())
     if not (is_weak or is_yes):
@@ -261,9 +263,17 @@ def _are_about(quotes: Sequence[Quote], statement: Statement, evidence: Evidence
     return all(name & own for name in asked)
 
 
-def _share_nothing(quotes: Sequence[Quote], statement: Statement, evidence: Evidence) -> bool:
-    """Whether they are in its language, and have none of its words. They would show no proof."""
-    languages = {evidence.sources[quote.source].language for quote in quotes}
-    is_comparable = languages <= {statement.language.partition("-")[0], ""}
-    quoted = {term for quote in quotes for term in terms(quote.passage)}
-    return is_comparable and quoted.isdisjoint(terms(statement.text))
+def _miss_the_point(quotes: Sequence[Quote], entry: Entry, evidence: Evidence) -> bool:
+    """Whether they have none of the statement's words, or lack one that points to another line."""
+    said = set(terms(entry.statement.text))
+    unquoted = said.difference(*(terms(quote.passage) for quote in quotes))
+    texts = {quote.source: evidence.sources[quote.source] for quote in quotes}
+    language = entry.statement.language.partition("-")[0]
+    if unquoted == said and all(text.language in (language, "") for text in texts.values()):
+        return True
+    for quote in quotes:
+        text = texts[quote.source]
+        above = (line for piece in text.pieces_of(quote) for line in text.headings_of(piece))
+        unquoted.difference_update(*map(terms, (evidence.given, text.source.title, *above)))
+    lines = {x.text for one in entry.shown for x in (one, *one.neighbours) if x.source > 0}
+    return 1 in Counter(word for line in lines for word in unquoted & {*terms(line)}).values()

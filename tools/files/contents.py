@@ -61,7 +61,9 @@ def contents_of(
     try:
         return parsed(_contents, workspace, entry, max_bytes, True)
     except ToolError as error:  # what is typed still stands, and a model may see the rest
-        return typed._replace(unread=_NO_OCR.fill(why=error.phrase))
+        why = error.phrase
+        sections = [s._replace(unread=why) if s.is_picture else s for s in typed.sections]
+        return typed._replace(unread=_NO_OCR.fill(why=why), sections=sections)
 
 
 def picture_of(workspace: Workspace, entry: Entry, number: int, max_bytes: int) -> bytes:

@@ -37,10 +37,11 @@ def caller():
     def build(workspace, **limits):
         tools = {tool.name: tool for tool in file_tools(workspace, **limits)}
 
-        async def call(name, replies=None, language="en", evidence_tokens=0, **arguments):
-            context = ToolContext(
-                date(2027, 3, 1), language, replies=replies or {}, evidence_tokens=evidence_tokens
-            )
+        async def call(
+            name, replies=None, language="en", evidence_tokens=0, can_see=False, **arguments
+        ):
+            known = {"evidence_tokens": evidence_tokens, "can_see": can_see}
+            context = ToolContext(date(2027, 3, 1), language, replies=replies or {}, **known)
             return await tools[name].run(arguments, context)
 
         return call

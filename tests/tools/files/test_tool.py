@@ -99,6 +99,11 @@ async def test_a_report_is_read_even_if_ocr_of_its_pictures_passes_a_limit(
     assert read.documents[0].text.startswith("The ferry leaves at nine.")
     assert read.caveat.en == "Pictures were not read. a.pdf: It took too long."
 
+    scan = Image.new("RGB", (60, 80), "blue")
+    workspace.write("b.pdf", drawn(lambda canvas: canvas.drawInlineImage(scan, 0, 0, 600, 800)))
+    with pytest.raises(ToolError, match="It took too long"):  # after the model has failed too
+        await call("read_file", path="b.pdf", can_see=True)
+
 
 async def test_searches_see_changes_and_read_only_what_changed(workspace, call, monkeypatch):
     for name in ("a.md", "b.md", "c.md"):

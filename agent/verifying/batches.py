@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from agent.context.concurrency import all_of
 from agent.models.profile import ModelProfile
-from agent.verifying.contract import Case, Judge, Judgement
+from agent.verifying.contract import Case, Judge, Judgement, with_neighbours
 from language.phrase import Phrase, PlainError
 from language.tokens import tokens
 
@@ -92,7 +92,7 @@ def _batches(
     shown: set[str] = set()
     for entry in entries:
         case = check.case(entry)
-        own = {x.text for excerpt in case.excerpts for x in (excerpt, *excerpt.neighbours)}
+        own = {x.text for x in with_neighbours(case.excerpts)}
         fits = sum(map(tokens, shown | own)) <= SHARE_FOR_SOURCES * profile.evidence_tokens
         most = SMALL_BATCH if profile.is_small else LARGEST_BATCH * fits
         if not batches or len(batches[-1]) >= most:

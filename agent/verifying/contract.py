@@ -1,6 +1,6 @@
 """The seam between the engine and whatever judges the meaning of a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 
@@ -15,6 +15,11 @@ class Excerpt(NamedTuple):
     neighbours: tuple["Excerpt", ...] = ()  # which a judge must see with it
     origin: str = ""  # the source's site and date
     is_last: bool = True  # nothing follows it in its source
+
+
+def with_neighbours(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    """Return all that a judge sees when it is shown these."""
+    return [seen for excerpt in excerpts for seen in (excerpt, *excerpt.neighbours)]
 
 
 class Case(NamedTuple):

@@ -6,8 +6,9 @@ from itertools import chain
 from urllib.parse import urlsplit
 
 from agent.evidence.source_text import SourceText
-from agent.verifying.contract import Excerpt
+from agent.verifying.contract import Excerpt, with_neighbours
 from agent.verifying.statements import Statement
+from language.locales import primary_language
 from language.phrase import language_of
 from language.ranking import Index, Ranker, in_turn
 from language.tokens import tokens
@@ -58,7 +59,7 @@ class Excerpts:
 
     def are_all(self, excerpts: Sequence[Excerpt], statement: Statement) -> bool:
         """Whether they leave out nothing of the statement's sources."""
-        shown = {(x.source, x.place) for one in excerpts for x in (one, *one.neighbours)}
+        shown = {(x.source, x.place) for x in with_neighbours(excerpts)}
         return all(place in shown for place in self._by_rank(self._own(statement)))
 
     def may_have_missed(self, excerpts: Sequence[Excerpt], statement: Statement) -> bool:
@@ -68,7 +69,7 @@ class Excerpts:
 
     def _foreign(self, statement: Statement) -> list[int]:
         """Return its sources in another language, which share no words with it to go by."""
-        language, script = statement.language.partition("-")[0], language_of(statement.text)
+        language, script = primary_language(statement.language), language_of(statement.text)
         return [
             id_
             for id_ in self._own(statement)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from agent.context.model import Failure, RunModel
 from agent.models.shapes import TEXT, Keyed, Schema, object_schema
-from agent.verifying.contract import Case, Excerpt, Judgement
+from agent.verifying.contract import Case, Excerpt, Judgement, with_neighbours
 from language.figures import figures_in
 from language.phrase import PlainError
 from language.quoting import as_data
@@ -136,7 +136,7 @@ def _fitting(excerpts: Sequence[Excerpt], room: int, numbered: bool) -> tuple[li
     """
     chosen: dict[tuple[int, int], Excerpt] = {}
     for excerpt in excerpts:
-        more = chosen | {(x.source, x.place): x for x in (*excerpt.neighbours, excerpt)}
+        more = chosen | {(x.source, x.place): x for x in with_neighbours([excerpt])}
         if chosen and len(more) > len(chosen) and tokens(_written(more.values(), numbered)) > room:
             return list(chosen.values()), True
         chosen = more

@@ -7,12 +7,13 @@ from typing import Literal
 
 from agent.evidence.source_text import Quote, SourceText, quote_parts
 from agent.records.claims import Basis, Reason, Verdict
-from agent.verifying.contract import Excerpt, Judgement
+from agent.verifying.contract import Excerpt, Judgement, with_neighbours
 from agent.verifying.evidence import USER, Evidence
 from agent.verifying.statements import Statement
 from agent.verifying.working import FACTORS, Operand, Working, evaluate, may_follow
 from language.amounts import Amount
 from language.figures import Figure, figures_in
+from language.locales import primary_language
 from language.names import names_in
 from language.phrase import language_of
 from language.terms import terms
@@ -169,7 +170,7 @@ def _workings(
     known = [one for quote in quotes for one in operands_in(quote.source, quote.passage)]
     known += [*operands_in(USER, evidence.given), *proved]
     known += [(f, None) for f in entry.statement.numbers if _is_counted(f)]  # it may suppose so
-    shown = (x for one in entry.shown for x in (one, *one.neighbours))
+    shown = with_neighbours(entry.shown)
     known += [one for x in shown for one in operands_in(x.source, x.text.strip())]
     dates = [evidence.today, *(evidence.sources[q.source].source.published for q in quotes)]
     known += [(figures_in(str(day))[0], Basis(quote=str(day))) for day in dates if day]
@@ -268,12 +269,12 @@ def _miss_the_point(quotes: Sequence[Quote], entry: Entry, evidence: Evidence) -
     said = set(terms(entry.statement.text))
     unquoted = said.difference(*(terms(quote.passage) for quote in quotes))
     texts = {quote.source: evidence.sources[quote.source] for quote in quotes}
-    language = entry.statement.language.partition("-")[0]
+    language = primary_language(entry.statement.language)
     if unquoted == said and all(text.language in (language, "") for text in texts.values()):
         return True
     for quote in quotes:
         text = texts[quote.source]
         above = (line for piece in text.pieces_of(quote) for line in text.headings_of(piece))
         unquoted.difference_update(*map(terms, (evidence.given, text.source.title, *above)))
-    lines = {x.text for one in entry.shown for x in (one, *one.neighbours) if x.source > 0}
+    lines = {x.text for x in with_neighbours(entry.shown) if x.source > 0}
     return 1 in Counter(word for line in lines for word in unquoted & {*terms(line)}).values()

@@ -8,7 +8,6 @@ from pathlib import Path
 from agent.account import Account, Ask
 from agent.executing.consent import UNATTENDED
 from agent.export.markdown import answer_markdown
-from agent.export.markup import is_web_address
 from agent.export.report import to_json
 from agent.planning.proposals import ProposedPlan, plan_steps
 from agent.records.commands import (
@@ -26,6 +25,7 @@ from agent.records.run import Run
 from cli.progress import Progress
 from cli.terminal import err, local_timezone, out
 from language.decoding import decode_text
+from language.markdown.links import is_web_address
 from language.phrase import Language, Phrase, PlainError
 from tools.contract import NO, YES, Question
 from tools.files.reading import read_sections

@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 
-from language.markdown.links import link_key
+from language.markdown.links import is_web_address, link_key
 from language.markdown.marks import marks_in
 from language.markdown.parser import markdown_parser
 
@@ -17,10 +17,6 @@ _SLOT_START, _SLOT_END = "\u2e28", "\u2e29"  # hold a place; punctuation, so emp
 _SLOT = re.compile(rf"{_SLOT_START}(\d+){_SLOT_END}")
 _OWN_PICTURES = "./media/"  # where the page serves a picture that is cited
 _WORDS_AT_AN_END = 5
-
-
-def is_web_address(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://"))
 
 
 def link(url: str, words: str, kind: str = "") -> Markup:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from agent.evidence.age import age_warning
-from agent.export.markup import is_web_address
 from agent.records import wording
 from agent.records.run import Run, Source
+from language.markdown.links import is_web_address
 from language.phrase import Language
 
 

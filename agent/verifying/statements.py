@@ -8,7 +8,7 @@ from functools import cached_property
 from language.detection import detect_language
 from language.figures import Figure, figures_in, with_hedges
 from language.markdown.layout import HIDDEN, without_math
-from language.markdown.links import ADDRESS, LINK
+from language.markdown.links import ADDRESS, LINK, is_web_address
 from language.markdown.marks import MARK, brackets_in
 from language.markdown.sentences import Sentence, sentences
 
@@ -91,7 +91,7 @@ def statements(
 def _addresses(text: str) -> list[str]:
     found = (match["angled"] or match[0] for match in ADDRESS.finditer(text))
     whole = (f"https://{one}" if one.startswith("www.") else one for one in found)
-    return [address for address in whole if address.lower().startswith(("http://", "https://"))]
+    return [address for address in whole if is_web_address(address)]
 
 
 def _figures(sentence: Sentence, language: str) -> list[Figure]:

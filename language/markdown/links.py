@@ -27,6 +27,10 @@ _ENDS_AN_ADDRESS = re.compile(r"[.,;:!?)*_]*(?:\s|$)")
 _DEFINITIONS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
 
+def is_web_address(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
 def tidy_links(text: str, urls: Mapping[int, str]) -> str:
     """Keep only the links to these sources. Other addresses become code, which no viewer links."""
     known = {link_key(url): quote(url, safe="%/:?#@!$&+,;=~*'") for url in urls.values()}

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from pydantic import BaseModel, Field
 
 from language.markdown.escaping import literal_markdown
+from language.markdown.links import is_web_address
 from language.markdown.marks import MARK, labelled_line, marks_in
 from language.phrase import Phrase
 from tools.contract import Document
@@ -63,5 +64,5 @@ def references_in(text: str, sources: Mapping[int, Document]) -> dict[int, Refer
 
 def source_line(number: int, title: str, url: str) -> str:
     address = quote(url, safe="%/:?#@!$&+,;=~*'()")
-    where = f" <{address}>" * address.lower().startswith(("http://", "https://"))
+    where = f" <{address}>" * is_web_address(url)
     return f"[{number}] {literal_markdown(title)}{where}"

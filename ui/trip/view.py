@@ -8,9 +8,9 @@ import streamlit as st
 
 from agent.export.document import stem_from
 from agent.export.html import source_urls
-from agent.export.markup import is_web_address
 from agent.records.run import Run
 from agent.runtime.by_hand import why_not_by_hand
+from language.markdown.links import is_web_address
 from tools.contract import Attachment
 from tools.trips.ics import calendar_file
 from tools.trips.trip import ITINERARY

@@ -152,21 +152,25 @@ def _whereabouts(trip: Trip) -> Iterator[tuple[Day, Spot | None]]:
 
 def _add_holidays(trip: Trip) -> None:
     for day, spot in _whereabouts(trip):
-        day.holiday = _holidays(spot, day.date.year).get(day.date) if spot else None
+        day.holiday = _holiday_on(day.date, spot) if spot else None
 
 
-@lru_cache(256)
-def _holidays(spot: Spot, year: int) -> dict[date, Phrase]:
-    import holidays
-
+def _holiday_on(day: date, spot: Spot) -> Phrase | None:
     country = spot.country or ("CN" if spot.in_china else "")
     if country == "CN" and spot.province in _OWN_CALENDAR:
         country = spot.province
+    return _holidays(country, spot.province, day.year).get(day)
+
+
+@lru_cache(64)
+def _holidays(country: str, province: str, year: int) -> dict[date, Phrase]:
+    import holidays
+
     try:
         national = holidays.country_holidays(country)
     except NotImplementedError:  # a country that the package has no calendar for
         return {}
-    part = spot.province if spot.province in national.subdivisions else None
+    part = province if province in national.subdivisions else None
     chinese = "zh_CN" if "zh_CN" in national.supported_languages else "en_US"
     en, zh = (
         holidays.country_holidays(country, part, year, language=language)

@@ -27,7 +27,7 @@ BAD_SECRETS = Phrase(
     zh="无法读取本应用的 Secrets，管理员修复之前暂停使用。内容必须是 TOML 格式，文字要加引号。",
 )
 
-SLOW_IMPORTS = ("agent.models.connection", "ddgs.ddgs", "genai_prices", "rjieba")
+SLOW_IMPORTS = ("ddgs.ddgs", "genai_prices", "rjieba")
 
 VISITOR_IDLE_SECONDS = 12 * 3600
 MOST_VISITORS = 10_000

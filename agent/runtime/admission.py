@@ -134,10 +134,8 @@ class Admission:
             raise PlainError(TOO_MANY_RUNS.fill(limit=limit))
 
     async def _plan_faults(self, steps: list[PlanStep], depth: Depth) -> list[Phrase]:
-        scratch, limits = (
-            private_workspace(self._database, "unused"),
-            self._settings.limits.at(depth),
-        )
+        scratch = private_workspace(self._database, "unused")
+        limits = self._settings.limits.at(depth)
         async with self._dispatcher.runtime.abilities.toolset(self._settings, scratch) as toolset:
             return plan_faults(steps, toolset.tools, limits.room_for_steps())
 

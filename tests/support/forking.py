@@ -16,7 +16,6 @@ IMPORTED = [
     "uvicorn.protocols.websockets.auto",
     "ui.page",
     "ui.chat.conversation",
-    "agent.models.connection",
     "tools.trips.ability",
     "ddgs.ddgs",
     "genai_prices",

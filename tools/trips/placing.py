@@ -165,11 +165,8 @@ class Placer:
 
     def add_rest(self, index: int) -> None:
         """After lunch. A nap takes the place of a plain rest that is too short for one."""
-        day, length, naps = (
-            self.trip.days[index],
-            party.pace_of(self.trip).rest,
-            party.naps(self.trip),
-        )
+        day = self.trip.days[index]
+        length, naps = party.pace_of(self.trip).rest, party.naps(self.trip)
         rests, saved = [item for item in day.items if item.kind == "rest"], day.items
         if not length or any(r.end - r.start >= party.SHORTEST_NAP or not naps for r in rests):
             return

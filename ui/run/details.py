@@ -41,10 +41,8 @@ def step_html(run: Run, step: Step) -> str:
 
 
 def call_html(run: Run, call: Call, thought: str) -> str:
-    turns, facts = (
-        [(thought, [call])],
-        [_took(call.started, call.result.at if call.result else None)],
-    )
+    turns = [(thought, [call])]
+    facts = [_took(call.started, call.result.at if call.result else None)]
     return _render(run, call.readings, step=None, turns=turns, facts=facts, scope="", purpose="")
 
 

@@ -10,13 +10,12 @@ from benchmarks.verdicts.items import whole_answers
 from tests.support.script import judging
 
 
-@pytest.mark.parametrize("tuning", [False, True])
-def test_the_set_is_balanced_and_each_statement_is_one_claim(tuning):
+@pytest.mark.parametrize(("tuning", "each"), [(False, 30), (True, 60)])
+def test_the_set_is_balanced_and_each_statement_is_one_claim(tuning, each):
     found = [(a, *pair) for a in whole_answers(tuning) for pair in a.claims_by_item(a.check())]
     assert [item.text for _, item, claims in found if len(claims) != 1] == []
     stated = [(answer, item) for answer, item, _ in found if item.label != "none"]
-    labels = Counter(item.label for _, item in stated)
-    assert labels["true"] == labels["false"] >= 30
+    assert Counter(item.label for _, item in stated) == {"true": each, "false": each}
     assert sum(item.kind == "sum" for _, item in stated) >= 12
     assert sum(answer.language not in ("en", "zh") for answer, _ in stated) >= 12
 
